@@ -1,0 +1,50 @@
+// The portable kernels. Each has one output, and takes its attributes as lists
+// of ints and floats in the order given here. Axes are not negative.
+//
+//   name          inputs                   ints                     floats
+//   conv          x, filter, [bias]        groups, WINDOW
+//   max_pool      x                        size[S], WINDOW
+//   avg_pool      x                        countPads, size[S], WINDOW
+//   matmul        lhs, rhs, [bias]         transposeLhs, transposeRhs
+//   add sub mul div max min     lhs, rhs
+//   clamp         x                                                 min, max
+//   hard_sigmoid  x                                                 alpha, beta
+//   hard_swish sigmoid tanh sqrt     x
+//   softmax       x                        axis
+//   reduce_mean   x                        axes, ascending
+//   quantize dequantize cast copy    x
+//   transpose     x                        permutation
+//   concat        one or more              axis
+//   slice         x                        starts[R], steps[R]
+//   pad           x                        before[R], after[R]      value
+//   gather        x, indices               axis
+//   read_scalar   x; no output, but writes one register
+//   fill_scalar   none, but reads one register
+//
+// Spatial ops are channels-last with S = 1 to 3 spatial axes, a filter is
+// [spatial..., inputs / groups, outputs], and WINDOW is strides[S],
+// dilations[S], padsBefore[S], padsAfter[S]. A pool's output may be one longer
+// than the windows that fit; the overhang never counts towards an average.
+//
+// The operands of a binary op, and the batch axes of matmul, have equal rank
+// and broadcast from extent 1. Integer `div` truncates. `reduce_mean` keeps the
+// reduced axes, with extent 1. `copy` needs only equal types and element
+// counts. A step of `slice` and an index of `gather` may be negative.
+
+#ifndef PRECAST_RUNTIME_KERNELS_KERNELS_H
+#define PRECAST_RUNTIME_KERNELS_KERNELS_H
+
+#include "runtime/core/Kernel.h"
+
+#include <string_view>
+
+namespace precast::kernels {
+
+runtime::Span<const runtime::Kernel> getAllKernels();
+
+/// Null if there is none of that name.
+const runtime::Kernel *findKernel(std::string_view name);
+
+} // namespace precast::kernels
+
+#endif // PRECAST_RUNTIME_KERNELS_KERNELS_H
