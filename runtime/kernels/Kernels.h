@@ -30,6 +30,12 @@
 // and broadcast from extent 1. Integer `div` truncates. `reduce_mean` keeps the
 // reduced axes, with extent 1. `copy` needs only equal types and element
 // counts. A step of `slice` and an index of `gather` may be negative.
+//
+// A bias is [outputs]. Integers wrap on overflow, and dividing one by zero
+// fails the run. `cast` wraps between integers; from a float it truncates and
+// saturates, and NaN becomes 0. The scalar kernels take the register to hold
+// the bits of a double exactly when the tensor's type is a float. The output of
+// `copy` or of an elementwise op may be an input of the same type and shape.
 
 #ifndef PRECAST_RUNTIME_KERNELS_KERNELS_H
 #define PRECAST_RUNTIME_KERNELS_KERNELS_H
@@ -39,6 +45,15 @@
 #include <string_view>
 
 namespace precast::kernels {
+
+/// An application that lists kernels by these names links only those.
+extern const runtime::Kernel kConv, kMaxPool, kAvgPool, kMatMul;
+extern const runtime::Kernel kAdd, kSub, kMul, kDiv, kMax, kMin;
+extern const runtime::Kernel kClamp, kHardSigmoid, kHardSwish;
+extern const runtime::Kernel kSigmoid, kTanh, kSqrt, kSoftmax, kReduceMean;
+extern const runtime::Kernel kQuantize, kDequantize, kCast, kCopy;
+extern const runtime::Kernel kTranspose, kConcat, kSlice, kPad, kGather;
+extern const runtime::Kernel kReadScalar, kFillScalar;
 
 runtime::Span<const runtime::Kernel> getAllKernels();
 

@@ -1,0 +1,27 @@
+# The runtime builds as part of Precast, or alone and without LLVM.
+cmake_minimum_required(VERSION 3.20)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(PrecastRuntime LANGUAGES CXX)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+endif()
+
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH PRECAST_INCLUDE_ROOT)
+
+# A section for each function lets an application's linker drop the kernels and
+# backends that it does not name.
+function(precast_add_runtime_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_include_directories(${name} PUBLIC ${PRECAST_INCLUDE_ROOT})
+  target_compile_features(${name} PUBLIC cxx_std_17)
+  target_compile_options(${name} PRIVATE
+    -Wall -Wextra -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
+  set_target_properties(${name} PROPERTIES
+    CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+add_subdirectory(schema)
+add_subdirectory(core)
+add_subdirectory(kernels)

@@ -1,0 +1,18 @@
+#include "runtime/core/Sizes.h"
+
+namespace precast::runtime {
+
+std::optional<size_t> getByteSize(ElementType type, Span<const int64_t> shape) {
+  auto bytes = static_cast<ptrdiff_t>(getElementBytes(type));
+  bool isEmpty = false;
+  for (int64_t extent : shape) {
+    if (extent == 0)
+      isEmpty = true;
+    else if (extent < 0 || __builtin_mul_overflow(bytes, extent, &bytes))
+      return std::nullopt;
+  }
+  size_t size = isEmpty ? 0 : static_cast<size_t>(bytes);
+  return getInfo(type).bits == 4 ? (size + 1) / 2 : size;
+}
+
+} // namespace precast::runtime

@@ -1,0 +1,96 @@
+#include "runtime/kernels/Checks.h"
+#include "runtime/kernels/Contraction.h"
+#include "runtime/kernels/Kernels.h"
+#include "runtime/kernels/LoopNest.h"
+
+namespace precast::kernels {
+namespace {
+
+/// Which axes of the operands play which part, given the transpose flags.
+struct Axes {
+  explicit Axes(const KernelCall &call) {
+    uint32_t last = call.outputs[0].rank - 1;
+    lhsRows = call.ints[0] != 0 ? last : last - 1;
+    lhsDepth = call.ints[0] != 0 ? last - 1 : last;
+    rhsDepth = call.ints[1] != 0 ? last : last - 1;
+    rhsColumns = call.ints[1] != 0 ? last - 1 : last;
+  }
+
+  uint32_t lhsRows;
+  uint32_t lhsDepth;
+  uint32_t rhsDepth;
+  uint32_t rhsColumns;
+};
+
+Status checkMatMul(const KernelCall &call) {
+  PRECAST_RETURN_IF_ERROR(checkSignature(call, {2, 3, 2}));
+  const Tensor &lhs = call.inputs[0];
+  const Tensor &rhs = call.inputs[1];
+  const Tensor &output = call.outputs[0];
+  if (output.rank < 2)
+    return invalid("the output must have rank 2 or more, found shape {}",
+                   output.getShape());
+  PRECAST_RETURN_IF_ERROR(checkBroadcast(lhs, rhs, output, output.rank - 2));
+  Axes axes(call);
+  int64_t depth = lhs.extents[axes.lhsDepth];
+  if (rhs.extents[axes.rhsDepth] != depth ||
+      lhs.extents[axes.lhsRows] != output.extents[output.rank - 2] ||
+      rhs.extents[axes.rhsColumns] != output.extents[output.rank - 1])
+    return invalid("shapes {} and {}, transposed {}, do not multiply to {}",
+                   lhs.getShape(), rhs.getShape(), call.ints,
+                   output.getShape());
+  return checkContraction(call, axes.rhsColumns, depth);
+}
+
+template <typename P>
+void multiplyMatrices(const KernelCall &call) {
+  const Tensor &lhs = call.inputs[0];
+  const Tensor &output = call.outputs[0];
+  Axes axes(call);
+  Strides lhsStrides = getStrides(lhs);
+  Strides rhsStrides = getStrides(call.inputs[1]);
+  Strides outputStrides = getStrides(output);
+  LoopNest<3> batches;
+  for (size_t axis = 0; axis + 2 < output.rank; ++axis)
+    batches.addLoop(output.extents[axis],
+                    {lhsStrides[axis], rhsStrides[axis], outputStrides[axis]});
+
+  RowBlock block = {};
+  block.depth = lhs.extents[axes.lhsDepth];
+  block.columns = block.outputRowStride = output.extents[output.rank - 1];
+  block.weightsDepthStride = rhsStrides[axes.rhsDepth];
+  block.weightsColumnStride = rhsStrides[axes.rhsColumns];
+  int64_t rowCount = lhs.extents[axes.lhsRows];
+  int64_t rowStride = lhsStrides[axes.lhsRows];
+  int64_t depthStride = lhsStrides[axes.lhsDepth];
+
+  batches.forEach([&](const LoopNest<3>::Offsets &batch) {
+    forEachPiece<kTileRows>(rowCount, [&](int64_t firstRow, int64_t count) {
+      block.rows = count;
+      block.weightsOffset = batch[1];
+      block.outputOffset = batch[2] + firstRow * block.columns;
+      multiplyBlock<P>(
+          call, block, [&](int64_t first, int64_t depth, auto *rows) {
+            int64_t offset =
+                batch[0] + firstRow * rowStride + first * depthStride;
+            for (int64_t row = 0; row < count; ++row)
+              loadCentered(lhs, {offset + row * rowStride, depth, depthStride},
+                           getZeroPoint(lhs), rows[row]);
+          });
+    });
+  });
+}
+
+Status runMatMul(const KernelCall &call) {
+  if (getElementCount(call.outputs[0]) != 0)
+    visitPrecision(call, [&](auto precision) {
+      multiplyMatrices<decltype(precision)>(call);
+    });
+  return {};
+}
+
+} // namespace
+
+const runtime::Kernel kMatMul = {"matmul", checkMatMul, runMatMul};
+
+} // namespace precast::kernels
