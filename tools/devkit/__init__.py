@@ -1,0 +1,1 @@
+"""The Python behind `tools/dev`: the demo, the reference models and the benchmark."""
