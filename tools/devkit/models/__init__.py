@@ -1,0 +1,1 @@
+"""Reference models and their sample inputs, made on first use and cached."""
