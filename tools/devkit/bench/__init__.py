@@ -1,0 +1,1 @@
+"""Precast timed beside other inference engines."""

@@ -1,0 +1,40 @@
+"""The figures that the benchmark must reach."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+
+from devkit.bench.rounds import Timing
+from devkit.binaries import CompileCost
+
+MIN_RATIO = 0.6
+MIN_MEAN_RATIO = 0.8
+
+COMPILE_BUDGET_MODEL = "resnet50"
+COMPILE_BUDGET = CompileCost(seconds=30, peak_bytes=10**9)
+
+
+def mean_ratio(timings: Sequence[Timing]) -> float:
+    return statistics.geometric_mean(timing.ratio for timing in timings)
+
+
+def is_within_budget(cost: CompileCost) -> bool:
+    return cost.seconds < COMPILE_BUDGET.seconds and cost.peak_bytes < COMPILE_BUDGET.peak_bytes
+
+
+def shortfalls(
+    timings: Sequence[Timing], compile_costs: Mapping[tuple[str, str], CompileCost]
+) -> list[str]:
+    found = [
+        f"{timing.cell.model} in {timing.cell.precision} on {timing.cell.threads} thread(s) "
+        f"has ratio {timing.ratio:.3f}, under {MIN_RATIO}"
+        for timing in timings
+        if timing.ratio < MIN_RATIO
+    ]
+    if (mean := mean_ratio(timings)) < MIN_MEAN_RATIO:
+        found.append(f"the geometric mean of the ratios is {mean:.3f}, under {MIN_MEAN_RATIO}")
+    found += [
+        f"compiling {model} in {precision} took {cost}, beyond {COMPILE_BUDGET}"
+        for (model, precision), cost in compile_costs.items()
+        if model == COMPILE_BUDGET_MODEL and not is_within_budget(cost)
+    ]
+    return found
