@@ -1,0 +1,70 @@
+"""Runs clang-tidy on all cores, skipping files that were clean and cannot have changed."""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+from devkit import cache, checkout
+from devkit.lint.build_graph import Compilation, compilations
+
+_PROGRAM = "clang-tidy-22"
+_COMMAND = [_PROGRAM, "--quiet", "-p", str(checkout.BUILD)]
+_CLEAN_MARKERS = cache.ROOT / "clang-tidy"
+
+
+def passes(sources: Sequence[Path]) -> bool:
+    built = compilations()
+    unbuilt = [source for source in sources if source.resolve() not in built]
+    for source in unbuilt:
+        print(f"{source}: error: no CMake target compiles this file, so it cannot be checked")
+
+    version = subprocess.check_output([_PROGRAM, "--version"], text=True)
+    markers = {
+        source: _clean_marker(source, built[source.resolve()], version)
+        for source in sources
+        if source not in unbuilt
+    }
+    pending = {
+        source: marker for source, marker in markers.items() if not (marker and marker.exists())
+    }
+    print(f"{len(pending)} to check; {len(markers) - len(pending)} known to be clean", flush=True)
+    return _check_all(pending) and not unbuilt
+
+
+def _clean_marker(source: Path, built: Sequence[Compilation], version: str) -> Path | None:
+    """A file named for all that decides the result, or None if some of that is unknown."""
+    if not all(compilation.project_inputs for compilation in built):
+        return None
+    configurations = (checkout.ROOT / folder / ".clang-tidy" for folder in source.parents)
+    inputs = {path for path in configurations if path.exists()}
+    inputs.update(*(compilation.project_inputs for compilation in built))
+    commands = [compilation.command for compilation in built]
+    key = "\0".join([version, *_COMMAND, *commands, cache.fingerprint(sorted(inputs))])
+    return _CLEAN_MARKERS / hashlib.sha256(key.encode()).hexdigest()
+
+
+def _check_all(markers: dict[Path, Path | None]) -> bool:
+    _CLEAN_MARKERS.mkdir(parents=True, exist_ok=True)
+    pool = ThreadPoolExecutor(max_workers=len(os.sched_getaffinity(0)))
+    sources = {pool.submit(_check, source): source for source in markers}
+    all_clean = True
+    try:
+        for number, job in enumerate(as_completed(sources), start=1):
+            source, result = sources[job], job.result()
+            print(f"[{number}/{len(sources)}] {source}", flush=True)
+            if result.returncode != 0 or result.stdout:
+                print(result.stdout + result.stderr, end="", flush=True)
+                all_clean = False
+            elif marker := markers[source]:
+                marker.touch()
+    finally:
+        # Without this, an interrupt would wait for the whole queue.
+        pool.shutdown(cancel_futures=True)
+    return all_clean
+
+
+def _check(source: Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([*_COMMAND, source], capture_output=True, text=True, errors="replace")
