@@ -1,0 +1,96 @@
+"""What goes into a compile and what comes out: external data, dimensions, the two files."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import checks
+import networks
+from checks import assert_close, expected_outputs
+from devkit import binaries, tensors
+from graphs import graph_of
+
+
+def contents(program):
+    return program.read_bytes(), program.with_suffix(".weights").read_bytes()
+
+
+@pytest.mark.parametrize("mode", ["float", "portable", "int8", "qnn"])
+def test_two_compiles_give_the_same_bytes(mode):
+    g = graph_of(networks.resnet)
+    int8 = checks.calibration_flags(g.samples(6))
+    flags = {
+        "float": [],
+        "portable": ["--target", "portable"],
+        "int8": int8,
+        "qnn": [*int8, *checks.QNN],
+    }[mode]
+    programs = []
+    # Different folders, so that a path that leaks into the output shows.
+    for folder in (Path("first"), Path("second")):
+        folder.mkdir()
+        model = g.save(folder / "model.onnx")
+        programs.append(binaries.compile_model(model, folder / "model.precast", *flags))
+    assert contents(programs[0]) == contents(programs[1])
+
+
+@pytest.mark.parametrize("one_file", [True, False])
+def test_external_data_is_found_beside_the_model(one_file):
+    g = graph_of(networks.resnet)
+    Path("elsewhere").mkdir()
+    options = {"all_tensors_to_one_file": one_file, "size_threshold": 128}
+    model = g.save("elsewhere/model.onnx", save_as_external_data=True, **options)
+    assert len(list(model.parent.iterdir())) > 1
+    program = checks.compile_for("host", model)
+    samples = g.samples(1)
+    assert_close(binaries.run_each(program, samples), expected_outputs(g.save(), samples))
+
+
+def test_program_and_weights_suffice_wherever_they_are_moved():
+    g = graph_of(networks.mobilenet)
+    Path("built").mkdir()
+    model, samples = g.save(), g.samples(1)
+    expected = expected_outputs(model, samples)
+    binaries.compile_model(model, Path("built/model.precast"))
+    model.unlink()
+    for name in ("model.precast", "model.weights"):
+        shutil.copy(Path("built", name), name)
+    shutil.rmtree("built")
+    assert_close(binaries.run_each(Path("model.precast"), samples), expected)
+
+
+def test_compiling_again_replaces_both_files_and_leaves_no_others():
+    for seed in (1, 2):
+        g = graph_of(networks.mobilenet, seed=seed)
+        program = binaries.compile_model(g.save(), Path("model.precast"))
+    assert {path.name for path in Path().iterdir()} == {
+        "model.onnx",
+        "model.precast",
+        "model.weights",
+    }
+    samples = g.samples(1)
+    assert_close(binaries.run_each(program, samples), expected_outputs(g.save(), samples))
+
+
+def test_named_dimensions_are_set_by_flags():
+    def build(g):
+        x = g.input(3, 4, 9, 6, declared_shape=["batch", 4, "height", 6])
+        return g.op("Flatten", g.same_conv(x, 5))
+
+    checks.assert_float_results(graph_of(build), flags=["--dim", "batch=3", "--dim", "height=9"])
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_one_sample_goes_in_and_out_unstacked(save):
+    g = graph_of(networks.two_inputs_three_outputs)
+    model, (sample,) = g.save(), g.samples(1)
+    # In another order than the model's, as inputs are matched by name.
+    save("inputs.npz", **dict(reversed(sample.items())))
+    program = checks.compile_for("host", model)
+    command = [binaries.PRECAST_RUN, program, "--inputs", "inputs.npz", "--outputs", "outputs.npz"]
+    result = checks.invoke(*command)
+    assert result.returncode == 0, result.stderr
+    actual = tensors.stack([tensors.load(Path("outputs.npz"))])
+    assert_close(actual, expected_outputs(model, [sample]))

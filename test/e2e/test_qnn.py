@@ -1,0 +1,83 @@
+"""The qnn delegate, run by its simulator."""
+
+from pathlib import Path
+
+import pytest
+
+import checks
+import networks
+from checks import QNN, THREAD_COUNTS, assert_near, assert_refused, assert_same_bits
+from devkit import binaries
+from graphs import graph_of
+from networks import seeded
+
+MIN_SQNR_DB = 24
+FULLY = "--require-full-delegation"
+
+
+def assert_delegated_results(graph, *flags):
+    """Near float, and the same bits whatever runs the rest. Returns what `inspect` says."""
+    model, samples = graph.save(), graph.samples(4)
+    flags = [*checks.calibration_flags(samples), *QNN, *flags]
+    reference = binaries.run_each(checks.compile_for("portable", model, *flags), samples)
+    assert_near(reference, checks.expected_outputs(model, samples), MIN_SQNR_DB)
+    program = checks.compile_for("host", model, *flags)
+    for threads in THREAD_COUNTS:
+        assert_same_bits(binaries.run_each(program, samples, "--threads", threads), reference)
+    return binaries.inspect(program)
+
+
+def rank_6_in_the_middle(g):
+    """The NPU takes no tensor of rank 6, so the layers on either side are parted."""
+    x = g.op("Relu", g.same_conv(g.input(1, 3, 8, 8), 16))
+    x = g.op("Reshape", x, g.ints(1, 2, 2, 4, 8, 8))
+    x = g.op("Transpose", x, perm=[0, 3, 4, 1, 5, 2], name="pixel_shuffle")
+    return g.same_conv(g.op("Reshape", x, g.ints(1, 4, 16, 16)), 8)
+
+
+def convolution_3d_at_the_end(g):
+    """Work that the NPU refuses and that is too heavy to be left to anything but the CPU."""
+    x = g.op("Relu", g.same_conv(g.input(1, 3, 8, 8), 16))
+    return g.conv(g.op("Reshape", x, g.ints(1, 4, 4, 8, 8)), 8, (3, 3, 3))
+
+
+@pytest.mark.parametrize("family", [networks.resnet, networks.mobilenet])
+def test_network_is_one_partition(family):
+    report = assert_delegated_results(graph_of(family), FULLY, "--soc", "SM8650")
+    assert report["partitions"] == {"qnn": 1, "cpu": 0}
+    assert report["ops"]["qnn"] > 0
+    assert report["ops"]["cpu"] == report["ops"]["portable"] == 0
+
+
+@pytest.mark.parametrize(
+    ("build", "seed"),
+    [
+        (networks.squeeze_and_excite, 0),
+        (networks.densenet, 0),
+        (networks.two_inputs_three_outputs, 0),
+        *seeded(networks.random_convolution, range(200, 210)),
+        *seeded(networks.random_pool, range(200, 204)),
+        *seeded(networks.random_linear, range(200, 202)),
+    ],
+)
+def test_delegated_results(build, seed):
+    assert assert_delegated_results(graph_of(build, seed=seed))["ops"]["qnn"] > 0
+
+
+def test_refused_op_parts_the_graph():
+    report = assert_delegated_results(graph_of(rank_6_in_the_middle))
+    assert report["partitions"]["qnn"] == 2
+    assert report["ops"]["cpu"] + report["ops"]["portable"] > 0
+
+
+def test_work_is_split_between_qnn_and_cpu():
+    report = assert_delegated_results(graph_of(convolution_3d_at_the_end))
+    assert report["partitions"]["qnn"] == 1
+    assert report["partitions"]["cpu"] >= 1
+
+
+def test_full_delegation_names_the_node_that_prevents_it():
+    g = graph_of(rank_6_in_the_middle)
+    flags = [*checks.calibration_flags(g.samples(2)), *QNN, FULLY]
+    command = [binaries.PRECAST, "compile", g.save(), "-o", Path("model.precast"), *flags]
+    assert_refused(*command, mentions=["pixel_shuffle"])

@@ -1,0 +1,62 @@
+"""Wrong usage gives status 2, before any file is read."""
+
+import pytest
+
+from checks import invoke
+from devkit import checkout
+
+COMPILE = "precast compile model.onnx -o model.precast"
+
+
+def invoke_line(line):
+    tool, *arguments = line.split()
+    return invoke(checkout.BINARIES / tool, *arguments)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "precast",
+        "precast transmogrify",
+        "precast compile",
+        "precast compile model.onnx",
+        f"{COMPILE} --no-such-flag",
+        f"{COMPILE} --target abacus",
+        f"{COMPILE} --quantize w3a5",
+        f"{COMPILE} --quantize w8a8",
+        f"{COMPILE} --calibration samples",
+        f"{COMPILE} --delegate abacus",
+        f"{COMPILE} --require-full-delegation",
+        f"{COMPILE} --dim batch",
+        f"{COMPILE} --dim batch=-1",
+        f"{COMPILE} --dim batch=many",
+        "precast inspect",
+        "precast-run",
+        "precast-run model.precast --no-such-flag",
+        "precast-run model.precast --threads 0",
+        "precast-run model.precast --threads many",
+        "precast-run model.precast --bench 0",
+    ],
+)
+def test_wrong_usage(line):
+    result = invoke_line(line)
+    assert result.returncode == 2, result.stderr
+    assert result.stderr
+    assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "topic"),
+    [("precast", "inspect"), ("precast compile", "--quantize"), ("precast-run", "--threads")],
+)
+def test_help(command, topic):
+    result = invoke_line(f"{command} --help")
+    assert result.returncode == 0, result.stderr
+    assert topic in result.stdout
+
+
+@pytest.mark.parametrize("arguments", [[], ["transmogrify"], ["demo", "--fast"], ["build", "-x"]])
+def test_wrong_usage_of_the_dev_script(arguments):
+    result = invoke(checkout.ROOT / "tools" / "dev", *arguments)
+    assert result.returncode == 2
+    assert "usage: tools/dev" in result.stderr

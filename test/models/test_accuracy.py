@@ -1,0 +1,60 @@
+"""Real networks on real photographs, against ONNX Runtime's float logits."""
+
+import numpy as np
+import pytest
+
+from devkit import binaries, onnx_runtime
+from devkit.models import store
+from devkit.models.catalog import BATCH_DIMENSION, INPUT_NAME, OUTPUT_NAME, RECIPES
+from devkit.tensors import sqnr_db
+
+MIN_FLOAT_SQNR_DB = 80
+
+
+def logits_sqnr_db(name, samples, outputs):
+    expected = onnx_runtime.run_each(store.float_model(name), samples)
+    return sqnr_db(expected[OUTPUT_NAME], outputs[OUTPUT_NAME])
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_float(name, compiled, photographs, record_property):
+    samples = photographs[:8]
+    sqnr = logits_sqnr_db(name, samples, binaries.run_each(compiled(name), samples))
+    record_property("SQNR (dB)", sqnr)
+    assert sqnr >= MIN_FLOAT_SQNR_DB
+
+
+def test_float_in_a_batch(photographs, tmp_path, record_property):
+    name, size = "resnet18_legacy", 3
+    batch = [{INPUT_NAME: np.concatenate([sample[INPUT_NAME] for sample in photographs[:size]])}]
+    flags = ["--dim", f"{BATCH_DIMENSION}={size}"]
+    program = binaries.compile_model(store.float_model(name), tmp_path / "model.precast", *flags)
+    sqnr = logits_sqnr_db(name, batch, binaries.run_each(program, batch))
+    record_property("SQNR (dB)", sqnr)
+    assert sqnr >= MIN_FLOAT_SQNR_DB
+
+
+@pytest.mark.parametrize(("name", "min_sqnr_db"), [("resnet18", 25), ("resnet50", 22.5)])
+def test_int8(name, min_sqnr_db, compiled, int8, photographs, record_property):
+    sqnr = logits_sqnr_db(name, photographs, binaries.run_each(compiled(name, *int8), photographs))
+    peer = onnx_runtime.run_each(store.onnx_runtime_int8_model(name), photographs)
+    record_property("SQNR (dB)", sqnr)
+    record_property(
+        "SQNR of ONNX Runtime, 7-bit weights (dB)", logits_sqnr_db(name, photographs, peer)
+    )
+    assert sqnr >= min_sqnr_db
+
+
+def test_resnet18_on_qnn(compiled, int8, photographs, record_property):
+    # Few samples, as the simulator is plain C++.
+    name, samples = "resnet18", photographs[:8]
+    delegated = compiled(name, *int8, "--delegate", "qnn", "--require-full-delegation")
+    report = binaries.inspect(delegated)
+    assert report["partitions"] == {"qnn": 1, "cpu": 0}
+    assert report["ops"]["cpu"] == report["ops"]["portable"] == 0
+
+    on_qnn = logits_sqnr_db(name, samples, binaries.run_each(delegated, samples))
+    on_cpu = logits_sqnr_db(name, samples, binaries.run_each(compiled(name, *int8), samples))
+    record_property("SQNR on qnn (dB)", on_qnn)
+    record_property("SQNR on cpu (dB)", on_cpu)
+    assert abs(on_qnn - on_cpu) <= 1
