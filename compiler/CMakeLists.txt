@@ -1,0 +1,15 @@
+add_subdirectory(support)
+add_subdirectory(backends)
+
+# The stages, in order.
+add_subdirectory(import)
+add_subdirectory(simplify)
+add_subdirectory(place)
+add_subdirectory(quantize)
+add_subdirectory(partition)
+add_subdirectory(lower)
+add_subdirectory(plan)
+add_subdirectory(emit)
+
+add_subdirectory(execute)
+add_subdirectory(pipeline)

@@ -1,0 +1,77 @@
+// What the compiler asks of a backend. The stages know backends only through
+// this, so a new one registers itself and edits none of them.
+
+#ifndef PRECAST_COMPILER_BACKENDS_BACKEND_H
+#define PRECAST_COMPILER_BACKENDS_BACKEND_H
+
+#include "dialects/graph/GraphOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::precast {
+
+/// Where the ops go that no backend takes.
+constexpr StringLiteral kPortable = "portable";
+
+/// What a backend demands of the quantizer for one op.
+struct EncodingRules {
+  /// The encoding that the result must have, whatever calibration saw.
+  quant::UniformQuantizedType fixedResult;
+};
+
+/// A backend, set up for one target.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// Rewrites within `graph` that let this backend take more ops. They run
+  /// before any op is placed, and must keep the model's meaning.
+  virtual void addRewrites(RewritePatternSet &patterns) const {}
+
+  /// Nothing if the backend can run `op`, and else a reason for the user. It is
+  /// asked before quantization, and again with the final types.
+  virtual std::optional<std::string> whyUnsupported(Operation *op) const = 0;
+
+  /// Asked for each op placed here, while its types are still float.
+  virtual EncodingRules getEncodingRules(Operation *op) const { return {}; }
+
+  /// Adds module passes that replace this backend's `graph.partition`s by
+  /// `graph.dispatch`es of `program.delegate`s. They may leave `graph.reshape`s
+  /// behind, which cost nothing.
+  virtual void buildLoweringPipeline(OpPassManager &passes) const = 0;
+};
+
+struct BackendKind {
+  StringRef name;
+  /// Reports an unknown target at the location and returns null.
+  std::unique_ptr<Backend> (*create)(StringRef target, Location loc);
+  /// Adds the dialects that lowering may create.
+  void (*addDialects)(DialectRegistry &registry);
+};
+
+/// Not thread-safe: call it before compiling anything.
+void registerBackend(const BackendKind &kind);
+
+/// Adds the dialects of every registered backend.
+void addBackendDialects(DialectRegistry &registry);
+
+struct NamedBackend {
+  StringAttr name;
+  std::unique_ptr<Backend> backend;
+};
+
+/// Creates the backends that a module lists in `graph.backends`, best first.
+FailureOr<std::vector<NamedBackend>> createBackends(ModuleOp module);
+
+void setBackends(ModuleOp module, ArrayRef<graph::BackendAttr> backends);
+
+/// The backend on which `op` has been placed, or null.
+StringAttr getPlacement(Operation *op);
+
+/// The partitions of one backend, in order.
+SmallVector<graph::PartitionOp> getPartitions(ModuleOp module,
+                                              StringRef backend);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_BACKENDS_BACKEND_H

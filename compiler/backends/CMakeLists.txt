@@ -1,0 +1,3 @@
+precast_library(PrecastBackend Backend.cpp LINK PrecastProgramDialect)
+
+add_subdirectory(cpu)

@@ -1,0 +1,24 @@
+#ifndef PRECAST_COMPILER_IMPORT_IMPORT_H
+#define PRECAST_COMPILER_IMPORT_IMPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <map>
+
+namespace mlir::precast {
+
+struct ImportOptions {
+  /// The extent that each symbolic dimension is to have.
+  std::map<std::string, int64_t> dims;
+};
+
+/// Reads an ONNX model, or MLIR text, into a verified module. Weights stay in
+/// the model's files, which are mapped for as long as the context lives. Null
+/// after one error has been reported.
+OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
+                                  MLIRContext *context);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_IMPORT_IMPORT_H

@@ -1,0 +1,2 @@
+precast_passes(Lower)
+precast_library(PrecastLower Lower.cpp LINK PrecastBackend)

@@ -1,0 +1,2 @@
+precast_passes(Place)
+precast_library(PrecastPlace Place.cpp LINK PrecastBackend)

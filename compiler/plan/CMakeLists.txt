@@ -1,0 +1,7 @@
+precast_passes(Plan)
+precast_library(PrecastPlan
+  AssignOffsets.cpp
+  ConvertToProgram.cpp
+  Lifetimes.cpp
+  Pipeline.cpp
+  LINK PrecastProgramDialect PrecastSupport)

@@ -1,0 +1,42 @@
+include "mlir/Pass/PassBase.td"
+
+def ConvertToProgramPass : Pass<"convert-to-program", "ModuleOp"> {
+  let summary = "Turns functions over tensors into methods over buffers";
+  let description = [{
+    A dispatch becomes a delegate call, a reshape a view, and any other op a
+    portable call. A result is computed directly in the caller's buffer.
+
+    ```mlir
+    func.func @f(%x: tensor<4xf32> {graph.name = "x"})
+        -> (tensor<4xf32> {graph.name = "y"}) {
+      %y = graph.tanh %x
+      return %y
+    }
+    ```
+    becomes
+    ```mlir
+    program.method @f {
+      %x = program.input "x" : <4xf32>
+      %y = program.output "y" : <4xf32>
+      program.kernel "tanh" ins(%x) outs(%y)
+      program.return
+    }
+    ```
+  }];
+  let dependentDialects = ["program::ProgramDialect"];
+}
+
+def AssignOffsetsPass : Pass<"assign-offsets", "program::MethodOp"> {
+  let summary = "Places buffers in the arena, sharing memory where it can";
+  let description = [{
+    ```mlir
+    %0 = program.alloc : <16xf32>
+    %1 = program.alloc : <16xf32>
+    ```
+    becomes, if both are live at once,
+    ```mlir
+    %0 = program.alloc at 0 : <16xf32>
+    %1 = program.alloc at 64 : <16xf32>
+    ```
+  }];
+}

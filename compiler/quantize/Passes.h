@@ -1,0 +1,17 @@
+#ifndef PRECAST_COMPILER_QUANTIZE_PASSES_H
+#define PRECAST_COMPILER_QUANTIZE_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::precast {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "compiler/quantize/Passes.h.inc"
+
+void buildQuantizePipeline(OpPassManager &passes, StringRef calibrationPath);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_QUANTIZE_PASSES_H

@@ -1,0 +1,119 @@
+#include "compiler/simplify/Passes.h"
+#include "dialects/graph/Builder.h"
+#include "dialects/graph/Constants.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::precast {
+
+#define GEN_PASS_DEF_FOLDINTOLINEARPASS
+#include "compiler/simplify/Passes.h.inc"
+
+using namespace graph;
+
+/// The float conv or matmul with constant parameters that makes `value`, if
+/// nothing else sees that.
+static Operation *getLinearProducer(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<ConvOp, MatMulOp>(op) || !value.hasOneUse() ||
+      !getElementType(value).isF32())
+    return nullptr;
+  return llvm::all_of(op->getOperands().drop_front(), getConstantAttr)
+             ? op
+             : nullptr;
+}
+
+/// Whether `value` is a finite constant that varies along the last axis at
+/// most.
+static bool isFinitePerChannel(Value value) {
+  if (!getConstantAttr(value) ||
+      llvm::product_of(getShape(value).drop_back()) != 1)
+    return false;
+  FailureOr<ConstantData> data = evaluate(value);
+  return succeeded(data) && llvm::all_of(data->getValues<float>(), [](float x) {
+           return std::isfinite(x);
+         });
+}
+
+static bool hasZero(Value constant) {
+  return llvm::is_contained(evaluate(constant)->getValues<float>(), 0.0f);
+}
+
+namespace {
+/// linear(x, w, b) * c = linear(x, w * c, b * c), and
+/// linear(x, w, b) + c = linear(x, w, b + c); likewise for / and -.
+template <typename Op>
+struct FoldPerChannelConstant : OpRewritePattern<Op> {
+  using OpRewritePattern<Op>::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(Op op,
+                                PatternRewriter &rewriter) const override {
+    // The folder has moved a commutative op's constant to the right.
+    Operation *linear = getLinearProducer(op.getLhs());
+    if (!linear || op.getLhs().getType() != op.getType() ||
+        !isFinitePerChannel(op.getRhs()) ||
+        (std::is_same_v<Op, DivOp> && hasZero(op.getRhs())))
+      return failure();
+
+    graph::Builder builder(
+        rewriter, rewriter.getFusedLoc({linear->getLoc(), op.getLoc()}));
+    Value constant = builder.reshape(op.getRhs(), getShape(op.getRhs()).back());
+    SmallVector<Value> operands(linear->getOperands());
+    if constexpr (llvm::is_one_of<Op, MulOp, DivOp>::value) {
+      for (Value &parameter : llvm::drop_begin(operands))
+        parameter = builder.binary<Op>(parameter, constant);
+    } else {
+      int64_t channels = op.getType().getShape().back();
+      if (operands.size() == 2)
+        operands.push_back(
+            builder.constant(SmallVector<float>(channels), channels));
+      operands.back() = builder.binary<Op>(operands.back(), constant);
+    }
+    rewriter.replaceOp(op, builder.rebuild(linear, operands));
+    return success();
+  }
+};
+
+/// Only for a convolution, since a pool does not pad with zeros.
+struct FoldZeroPadding : OpRewritePattern<ConvOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(ConvOp conv,
+                                PatternRewriter &rewriter) const override {
+    auto pad = conv.getInput().getDefiningOp<PadOp>();
+    auto isSpatial = [](ArrayRef<int64_t> pads) {
+      return pads.front() == 0 && pads.back() == 0;
+    };
+    if (!pad || !pad.getValue().isZero() || !isSpatial(pad.getBefore()) ||
+        !isSpatial(pad.getAfter()))
+      return failure();
+
+    auto addSpatial = [](ArrayRef<int64_t> own, ArrayRef<int64_t> pads) {
+      SmallVector<int64_t> sums(own);
+      for (auto [sum, extra] : llvm::zip(sums, pads.drop_front()))
+        sum += extra;
+      return sums;
+    };
+    rewriter.modifyOpInPlace(conv, [&] {
+      conv.setPadsBefore(addSpatial(conv.getPadsBefore(), pad.getBefore()));
+      conv.setPadsAfter(addSpatial(conv.getPadsAfter(), pad.getAfter()));
+      conv.getInputMutable().assign(pad.getInput());
+    });
+    return success();
+  }
+};
+
+struct FoldIntoLinearPass : impl::FoldIntoLinearPassBase<FoldIntoLinearPass> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add<FoldPerChannelConstant<AddOp>, FoldPerChannelConstant<SubOp>,
+                 FoldPerChannelConstant<MulOp>, FoldPerChannelConstant<DivOp>,
+                 FoldZeroPadding>(&getContext());
+    if (failed(applyPatternsGreedily(
+            getOperation(), std::move(patterns),
+            GreedyRewriteConfig().setUseTopDownTraversal())))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace mlir::precast

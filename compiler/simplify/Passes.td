@@ -1,0 +1,56 @@
+include "mlir/Pass/PassBase.td"
+
+def SinkTransposesPass : Pass<"sink-transposes", "func::FuncOp"> {
+  let summary = "Moves transposes towards the results, where most cancel";
+  let description = [{
+    An importer wraps each spatial op in transposes to channels-last and back.
+    Passing them through the ops in between leaves them only at a model's edges.
+
+    ```mlir
+    %0 = graph.transpose %x {permutation = array<i64: 0, 3, 1, 2>}
+    %1 = graph.tanh %0
+    %2 = graph.transpose %1 {permutation = array<i64: 0, 2, 3, 1>}
+    ```
+    becomes
+    ```mlir
+    %2 = graph.tanh %x
+    ```
+  }];
+}
+
+def FoldIntoLinearPass : Pass<"fold-into-linear", "func::FuncOp"> {
+  let summary = "Folds per-channel constants and zero padding into conv and "
+                "matmul";
+  let description = [{
+    This is how batch normalization disappears. The new weights are new
+    constants, so another user of the old ones is not affected.
+
+    ```mlir
+    %0 = graph.conv %x, %w
+    %1 = graph.mul %0, %scale
+    %2 = graph.add %1, %shift
+    ```
+    becomes
+    ```mlir
+    %2 = graph.conv %x, %w_times_scale, %shift
+    ```
+  }];
+}
+
+def ApplyBackendRewritesPass : Pass<"apply-backend-rewrites", "ModuleOp"> {
+  let summary = "Applies the rewrites of the module's backends, and "
+                "canonicalizes";
+  let description = [{
+    A backend restates ops that it lacks in terms of ops that it has. For one
+    without a broadcasting bias, say,
+
+    ```mlir
+    %y = graph.matmul %a, %b, %bias
+    ```
+    might become
+    ```mlir
+    %0 = graph.matmul %a, %b
+    %y = graph.add %0, %bias
+    ```
+  }];
+}

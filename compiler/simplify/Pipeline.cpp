@@ -1,0 +1,17 @@
+#include "compiler/simplify/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace mlir::precast {
+
+void buildSimplifyPipeline(OpPassManager &passes) {
+  OpPassManager &method = passes.nest<func::FuncOp>();
+  // Before canonicalizing, which turns some transposes into reshapes.
+  method.addPass(createSinkTransposesPass());
+  method.addPass(createCanonicalizerPass());
+  method.addPass(createCSEPass());
+  method.addPass(createFoldIntoLinearPass());
+  passes.addPass(createApplyBackendRewritesPass());
+}
+
+} // namespace mlir::precast

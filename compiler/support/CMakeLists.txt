@@ -1,0 +1,6 @@
+precast_library(PrecastSupport
+  ArenaPlanner.cpp
+  Diagnostics.cpp
+  Grouping.cpp
+  Progress.cpp
+  LINK PrecastGraphDialect)

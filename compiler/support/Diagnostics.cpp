@@ -1,0 +1,59 @@
+#include "compiler/support/Diagnostics.h"
+
+#include "compiler/support/Progress.h"
+#include "dialects/graph/GraphOps.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace mlir::precast {
+
+std::string describeSource(Location loc) {
+  return llvm::join(graph::getSourceNames(loc), ", ");
+}
+
+std::string makePrintable(StringRef text, bool keepLayout) {
+  std::string printable;
+  for (unsigned char byte : text) {
+    bool isLayout = byte == '\n' || byte == '\t';
+    if ((byte < ' ' || byte == 0x7f) && !(keepLayout && isLayout))
+      printable += "\\x" + llvm::utohexstr(byte, /*LowerCase=*/true, 2);
+    else
+      printable += byte;
+  }
+  return printable;
+}
+
+static void print(Diagnostic &diagnostic, raw_ostream &stream) {
+  Progress::clear();
+  switch (diagnostic.getSeverity()) {
+  case DiagnosticSeverity::Error:
+    stream << "error: ";
+    break;
+  case DiagnosticSeverity::Warning:
+    stream << "warning: ";
+    break;
+  case DiagnosticSeverity::Note:
+  case DiagnosticSeverity::Remark:
+    stream << "note: ";
+    break;
+  }
+  Location loc = diagnostic.getLocation();
+  SmallVector<StringRef> names = graph::getSourceNames(loc);
+  if (!names.empty())
+    stream << "node \"" << makePrintable(names.front()) << "\": ";
+  else if (auto text = loc->findInstanceOf<FileLineColLoc>())
+    stream << makePrintable(text.getFilename()) << ':' << text.getLine() << ':'
+           << text.getColumn() << ": ";
+  stream << makePrintable(diagnostic.str(), /*keepLayout=*/true) << '\n';
+  for (Diagnostic &note : diagnostic.getNotes())
+    print(note, stream);
+}
+
+UserDiagnosticHandler::UserDiagnosticHandler(MLIRContext *context,
+                                             raw_ostream &stream)
+    : ScopedDiagnosticHandler(context, [&stream](Diagnostic &diagnostic) {
+        print(diagnostic, stream);
+      }) {
+  context->printOpOnDiagnostic(false);
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,2 @@
+add_subdirectory(graph)
+add_subdirectory(program)

@@ -1,0 +1,133 @@
+#include "dialects/graph/Builder.h"
+
+#include "dialects/graph/Constants.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::precast::graph {
+
+RankedTensorType Builder::withShape(Value input, ArrayRef<int64_t> shape) {
+  if (!input)
+    return nullptr;
+  if (isValidShape(shape))
+    return getTensorType(input).clone(shape);
+  emitError(loc) << "the shape " << formatShape(shape)
+                 << " is negative or too large: a tensor has at most "
+                 << runtime::kMaxRank << " axes and " << kMaxElements
+                 << " elements";
+  return nullptr;
+}
+
+Value Builder::finish(Operation *op) {
+  auto discard = [&](Value replacement) {
+    // Through a rewriter, since a listener has been told of the op.
+    IRRewriter(builder).eraseOp(op);
+    return replacement;
+  };
+  if (llvm::is_contained(op->getOperands(), Value())) {
+    op->setOperands({});
+    return discard(nullptr);
+  }
+
+  Value result = op->getResult(0);
+  if (isa<InferShapedTypeOpInterface>(op)) {
+    FailureOr<Shape> shape = inferResultShape(op);
+    Type type = succeeded(shape) ? withShape(result, *shape) : nullptr;
+    if (!type)
+      return discard(nullptr);
+    result.setType(type);
+  }
+  if (failed(op->getName().verifyInvariants(op)))
+    return discard(nullptr);
+
+  SmallVector<Value, 1> folded;
+  if (succeeded(builder.tryFold(op, folded)) && !folded.empty())
+    return discard(folded.front());
+  return result;
+}
+
+Value Builder::rebuild(Operation *op, ValueRange operands,
+                       function_ref<void(Operation *)> adjust) {
+  Operation *copy = builder.clone(*op);
+  copy->setLoc(loc);
+  copy->setOperands(operands);
+  if (adjust)
+    adjust(copy);
+  return finish(copy);
+}
+
+Value Builder::constant(TypedAttr value, Type elementType) {
+  auto type = cast<RankedTensorType>(value.getType());
+  return ConstantOp::create(
+      builder, loc, elementType ? type.clone(elementType) : type, value);
+}
+
+Value Builder::constant(ArrayRef<float> values, ArrayRef<int64_t> shape) {
+  return constant(copyToAttr(RankedTensorType::get(shape, builder.getF32Type()),
+                             {reinterpret_cast<const char *>(values.data()),
+                              values.size() * sizeof(float)}));
+}
+
+Value Builder::reshape(Value input, ArrayRef<int64_t> shape) {
+  RankedTensorType type = withShape(input, shape);
+  return type ? finish(ReshapeOp::create(builder, loc, type, input)) : nullptr;
+}
+
+Value Builder::expandToRank(Value input, size_t rank) {
+  if (!input || getShape(input).size() >= rank)
+    return input;
+  Shape shape(rank - getShape(input).size(), 1);
+  llvm::append_range(shape, getShape(input));
+  return reshape(input, shape);
+}
+
+Value Builder::transpose(Value input, ArrayRef<int64_t> permutation) {
+  return create<TransposeOp>(input, permutation);
+}
+
+Value Builder::concat(ValueRange inputs, int64_t axis) {
+  if (!inputs.front())
+    return nullptr;
+  return finish(
+      ConcatOp::create(builder, loc, inputs.front().getType(), inputs, axis));
+}
+
+Value Builder::slice(Value input, ArrayRef<int64_t> starts,
+                     ArrayRef<int64_t> steps, ArrayRef<int64_t> shape) {
+  RankedTensorType type = withShape(input, shape);
+  if (!type)
+    return nullptr;
+  return finish(SliceOp::create(builder, loc, type, input, starts, steps));
+}
+
+Value Builder::pad(Value input, ArrayRef<int64_t> before,
+                   ArrayRef<int64_t> after, float value) {
+  return create<PadOp>(input, before, after, APFloat(value));
+}
+
+Value Builder::clamp(Value input, float min, float max) {
+  return create<ClampOp>(input, APFloat(min), APFloat(max));
+}
+
+static SmallVector<int64_t> getChannelsLastOrder(Value input) {
+  auto order = llvm::to_vector(llvm::seq<int64_t>(getShape(input).size()));
+  if (order.size() > 2)
+    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
+}
+
+Value Builder::toChannelsLast(Value input) {
+  return input ? transpose(input, getChannelsLastOrder(input)) : nullptr;
+}
+
+Value Builder::toChannelsFirst(Value input) {
+  if (!input)
+    return nullptr;
+  return transpose(input, invertPermutationVector(getChannelsLastOrder(input)));
+}
+
+Value Builder::getStoredValues(Value constant) {
+  return this->constant(getConstantAttr(constant));
+}
+
+} // namespace mlir::precast::graph

@@ -1,0 +1,88 @@
+#ifndef PRECAST_DIALECTS_GRAPH_BUILDER_H
+#define PRECAST_DIALECTS_GRAPH_BUILDER_H
+
+#include "dialects/graph/GraphOps.h"
+
+namespace mlir::precast::graph {
+
+/// Builds ops, inferring their shapes, verifying them and folding them.
+///
+/// An invalid op is reported at the builder's location and gives a null value.
+/// A null operand gives a null value too, so a caller need only check its last
+/// result; an optional operand must be checked before it is passed. Operands
+/// that fold away are left for dead code elimination.
+class Builder {
+public:
+  Builder(OpBuilder &builder, Location loc) : builder(builder), loc(loc) {}
+
+  OpBuilder &getOpBuilder() const { return builder; }
+  Location getLoc() const { return loc; }
+
+  /// An op with an inferred shape and the element type of `input`. The rest are
+  /// its other operands and attributes, as its ODS builder takes them.
+  template <typename Op, typename... Args>
+  Value create(Value input, Args &&...rest) {
+    if (!input)
+      return nullptr;
+    return finish(Op::create(builder, loc, input.getType(), input,
+                             std::forward<Args>(rest)...));
+  }
+
+  /// `cast`, `quantize` or `dequantize`.
+  template <typename Op>
+  Value convert(Value input, Type elementType) {
+    if (!input)
+      return nullptr;
+    return finish(Op::create(builder, loc,
+                             getTensorType(input).clone(elementType), input));
+  }
+
+  /// A binary op that broadcasts as NumPy does, adding leading axes.
+  template <typename Op>
+  Value binary(Value lhs, Value rhs) {
+    if (!lhs || !rhs)
+      return nullptr;
+    size_t rank = std::max(getShape(lhs).size(), getShape(rhs).size());
+    lhs = expandToRank(lhs, rank);
+    return create<Op>(lhs, expandToRank(rhs, rank));
+  }
+
+  /// A copy of `op` over other operands, with the element type that it had.
+  /// `adjust` may change the copy's attributes before its shape is inferred.
+  Value rebuild(Operation *op, ValueRange operands,
+                function_ref<void(Operation *)> adjust = nullptr);
+
+  /// `elementType` adds an encoding to the stored values.
+  Value constant(TypedAttr value, Type elementType = nullptr);
+  Value constant(ArrayRef<float> values, ArrayRef<int64_t> shape);
+
+  Value reshape(Value input, ArrayRef<int64_t> shape);
+  Value expandToRank(Value input, size_t rank);
+  Value transpose(Value input, ArrayRef<int64_t> permutation);
+  Value concat(ValueRange inputs, int64_t axis);
+  Value slice(Value input, ArrayRef<int64_t> starts, ArrayRef<int64_t> steps,
+              ArrayRef<int64_t> shape);
+  Value pad(Value input, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
+            float value = 0);
+  Value clamp(Value input, float min, float max);
+
+  /// Between [batch, channels, spatial...] and the layout of the spatial ops.
+  Value toChannelsLast(Value input);
+  Value toChannelsFirst(Value input);
+
+  /// A quantized constant's stored values, as plain integers.
+  Value getStoredValues(Value constant);
+
+private:
+  /// The type of `input` under `shape`, or null after reporting that it is
+  /// invalid.
+  RankedTensorType withShape(Value input, ArrayRef<int64_t> shape);
+  Value finish(Operation *op);
+
+  OpBuilder &builder;
+  Location loc;
+};
+
+} // namespace mlir::precast::graph
+
+#endif // PRECAST_DIALECTS_GRAPH_BUILDER_H

@@ -1,0 +1,24 @@
+precast_tablegen(GraphOps.td
+  GraphDialect.h.inc "-gen-dialect-decls -dialect=graph"
+  GraphDialect.cpp.inc "-gen-dialect-defs -dialect=graph"
+  GraphAttrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=graph"
+  GraphAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=graph"
+  GraphOps.h.inc -gen-op-decls
+  GraphOps.cpp.inc -gen-op-defs)
+precast_tablegen(GraphInterfaces.td
+  GraphInterfaces.h.inc -gen-op-interface-decls
+  GraphInterfaces.cpp.inc -gen-op-interface-defs)
+
+precast_library(PrecastGraphDialect
+  Builder.cpp
+  Constants.cpp
+  ElementwiseOps.cpp
+  GraphDialect.cpp
+  KernelInvocation.cpp
+  LinearOps.cpp
+  MovementOps.cpp
+  ReductionOps.cpp
+  StructureOps.cpp
+  Types.cpp
+  Window.cpp
+  LINK PrecastKernels)

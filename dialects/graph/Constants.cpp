@@ -1,0 +1,200 @@
+#include "dialects/graph/Constants.h"
+
+#include "dialects/graph/GraphOps.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/Alignment.h"
+
+namespace mlir::precast::graph {
+
+/// Results up to this size fold at once.
+static constexpr int64_t kMaxEagerBytes = 16 << 10;
+
+/// A deferred computation is a tree that repeats any shared part, so one with
+/// more steps than this is evaluated and kept.
+static constexpr int64_t kMaxDeferredSteps = 48;
+
+ConstantData ConstantData::borrow(ArrayRef<char> bytes) {
+  ConstantData data;
+  data.bytes = bytes;
+  return data;
+}
+
+ConstantData ConstantData::allocate(size_t size) {
+  ConstantData data;
+  data.owned.reset(new char[size]);
+  data.bytes = {data.owned.get(), size};
+  return data;
+}
+
+bool isConstantAttr(Attribute attribute) {
+  return isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr, DeferredAttr>(
+      attribute);
+}
+
+static ConstantData evaluateDense(DenseElementsAttr dense) {
+  bool isBool = dense.getElementType().isInteger(1);
+  ArrayRef<char> raw = dense.getRawData();
+  if (!isBool && !dense.isSplat())
+    return ConstantData::borrow(raw);
+
+  auto data = ConstantData::allocate(getByteSize(dense.getType()));
+  char *out = data.getMutableBytes();
+  if (isBool)
+    llvm::copy(dense.getValues<bool>(), out);
+  else
+    for (int64_t index = 0; index < dense.size(); ++index)
+      out = llvm::copy(raw, out);
+  return data;
+}
+
+static FailureOr<ConstantData>
+evaluateResource(DenseResourceElementsAttr resource,
+                 std::optional<Location> loc) {
+  ArrayRef<char> raw = resource.getData();
+  int64_t size = getByteSize(resource.getType());
+  if (static_cast<int64_t>(raw.size()) != size)
+    return emitOptionalError(loc, "expected a constant of ", size,
+                             " bytes, found ", raw.size());
+  // A tensor inside a protobuf can start at any byte.
+  llvm::Align alignment(getElementBytes(resource.getElementType()));
+  if (llvm::isAddrAligned(alignment, raw.data()))
+    return ConstantData::borrow(raw);
+  auto data = ConstantData::allocate(size);
+  llvm::copy(raw, data.getMutableBytes());
+  return data;
+}
+
+static FailureOr<ConstantData> evaluateDeferred(DeferredAttr deferred,
+                                                std::optional<Location> loc) {
+  if (deferred.getKernel() == "copy")
+    return evaluate(deferred.getOperands()[0], loc);
+
+  SmallVector<ConstantData, 3> operands;
+  SmallVector<const void *> pointers;
+  for (Attribute operand : deferred.getOperands()) {
+    FailureOr<ConstantData> data = evaluate(operand, loc);
+    if (failed(data))
+      return failure();
+    pointers.push_back(data->getBytes().data());
+    operands.push_back(std::move(*data));
+  }
+  auto result =
+      ConstantData::allocate(getByteSize(cast<ShapedType>(deferred.getType())));
+  pointers.push_back(result.getBytes().data());
+
+  FunctionType signature = deferred.getSignature();
+  auto emitAtLoc = [&] { return emitError(*loc); };
+  if (failed(
+          KernelInvocation(deferred.getSpec(), signature.getInputs(),
+                           signature.getResults())
+              .run(pointers, loc ? function_ref<InFlightDiagnostic()>(emitAtLoc)
+                                 : nullptr)))
+    return failure();
+  return result;
+}
+
+FailureOr<ConstantData> evaluate(Attribute constant,
+                                 std::optional<Location> loc) {
+  if (auto dense = dyn_cast<DenseElementsAttr>(constant))
+    return evaluateDense(dense);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))
+    return evaluateResource(resource, loc);
+  return evaluateDeferred(cast<DeferredAttr>(constant), loc);
+}
+
+TypedAttr getConstantAttr(Value value) {
+  auto constant = value.getDefiningOp<ConstantOp>();
+  return constant ? constant.getValue() : nullptr;
+}
+
+FailureOr<ConstantData> evaluate(Value value) {
+  if (TypedAttr constant = getConstantAttr(value))
+    return evaluate(constant, value.getLoc());
+  return failure();
+}
+
+TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes) {
+  if (static_cast<int64_t>(bytes.size()) > kMaxEagerBytes)
+    return DenseResourceElementsAttr::get(
+        storageType, "constant",
+        HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, alignof(int64_t),
+                                                      /*dataIsMutable=*/false));
+  if (storageType.getElementType().isInteger(1))
+    return DenseElementsAttr::get(storageType,
+                                  ArrayRef(llvm::to_vector_of<bool>(bytes)));
+  return DenseElementsAttr::getFromRawBuffer(storageType, bytes);
+}
+
+static int64_t countSteps(Attribute constant) {
+  auto deferred = dyn_cast<DeferredAttr>(constant);
+  if (!deferred)
+    return 0;
+  int64_t steps = 1;
+  for (Attribute operand : deferred.getOperands())
+    steps += countSteps(operand);
+  return steps;
+}
+
+static bool isSmall(Type type) {
+  return getByteSize(cast<ShapedType>(type)) <= kMaxEagerBytes;
+}
+
+TypedAttr foldKernel(const KernelSpec &spec, ArrayRef<Attribute> operands,
+                     TypeRange operandTypes, RankedTensorType resultType) {
+  mlir::Builder builder(resultType.getContext());
+  auto deferred = DeferredAttr::get(
+      builder.getContext(), builder.getStringAttr(spec.name),
+      builder.getArrayAttr(operands), builder.getDenseI64ArrayAttr(spec.ints),
+      builder.getDenseF32ArrayAttr(spec.floats),
+      builder.getFunctionType(operandTypes, resultType));
+  if (!(isSmall(resultType) && llvm::all_of(operandTypes, isSmall)) &&
+      countSteps(deferred) <= kMaxDeferredSteps)
+    return deferred;
+
+  FailureOr<ConstantData> data = evaluate(deferred, std::nullopt);
+  if (failed(data))
+    return nullptr;
+  return copyToAttr(getStorageType(resultType), data->getBytes());
+}
+
+Type DeferredAttr::getType() const {
+  return getStorageType(cast<RankedTensorType>(getSignature().getResult(0)));
+}
+
+static KernelSpec makeSpec(StringAttr kernel, Attribute ints,
+                           Attribute floats) {
+  KernelSpec spec{kernel.getValue()};
+  llvm::append_range(spec.ints, cast<DenseI64ArrayAttr>(ints).asArrayRef());
+  llvm::append_range(spec.floats, cast<DenseF32ArrayAttr>(floats).asArrayRef());
+  return spec;
+}
+
+KernelSpec DeferredAttr::getSpec() const {
+  return makeSpec(getKernel(), getInts(), getFloats());
+}
+
+LogicalResult DeferredAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                   StringAttr kernel, ArrayAttr operands,
+                                   Attribute ints, Attribute floats,
+                                   FunctionType signature) {
+  if (!isa<DenseI64ArrayAttr>(ints) || !isa<DenseF32ArrayAttr>(floats))
+    return emitError() << "expected arrays of i64 and of f32";
+  if (signature.getNumInputs() != operands.size() ||
+      signature.getNumResults() != 1 ||
+      !llvm::all_of(signature.getInputs(), isValidTensor) ||
+      !isValidTensor(signature.getResult(0)))
+    return emitError() << "expected a tensor type for each operand and for one "
+                          "result, found "
+                       << signature;
+  for (auto [operand, type] : llvm::zip(operands, signature.getInputs()))
+    if (!isConstantAttr(operand) ||
+        cast<TypedAttr>(operand).getType() !=
+            getStorageType(cast<RankedTensorType>(type)))
+      return emitError() << "expected a constant operand for " << type;
+  return KernelInvocation(makeSpec(kernel, ints, floats), signature.getInputs(),
+                          signature.getResults())
+      .check(emitError);
+}
+
+} // namespace mlir::precast::graph

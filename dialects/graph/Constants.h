@@ -1,0 +1,57 @@
+// The values of constants: dense elements, mapped resources, and deferred
+// computations over those.
+
+#ifndef PRECAST_DIALECTS_GRAPH_CONSTANTS_H
+#define PRECAST_DIALECTS_GRAPH_CONSTANTS_H
+
+#include "dialects/graph/KernelInvocation.h"
+#include "mlir/IR/BuiltinAttributes.h"
+
+namespace mlir::precast::graph {
+
+/// The stored values of a constant, aligned for their type. It borrows from the
+/// attribute where it can.
+class ConstantData {
+public:
+  static ConstantData borrow(ArrayRef<char> bytes);
+  static ConstantData allocate(size_t size);
+
+  ArrayRef<char> getBytes() const { return bytes; }
+  /// Only for allocated data.
+  char *getMutableBytes() { return owned.get(); }
+
+  template <typename T>
+  ArrayRef<T> getValues() const {
+    return {reinterpret_cast<const T *>(bytes.data()),
+            bytes.size() / sizeof(T)};
+  }
+
+private:
+  ArrayRef<char> bytes;
+  std::unique_ptr<char[]> owned;
+};
+
+/// Whether `evaluate` knows this kind of attribute.
+bool isConstantAttr(Attribute attribute);
+
+/// Computes a constant's bytes, reporting a failure at `loc` if there is one.
+FailureOr<ConstantData> evaluate(Attribute constant,
+                                 std::optional<Location> loc);
+
+/// Null unless `value` is the result of a `graph.constant`.
+TypedAttr getConstantAttr(Value value);
+
+/// Evaluates `value`. Fails, silently, if it is not a constant.
+FailureOr<ConstantData> evaluate(Value value);
+
+/// An attribute that owns a copy of `bytes`. A bool takes a byte.
+TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes);
+
+/// The result of a kernel over constants: its elements if all is small, and
+/// else a deferred computation. Null if the kernel fails on these values.
+TypedAttr foldKernel(const KernelSpec &spec, ArrayRef<Attribute> operands,
+                     TypeRange operandTypes, RankedTensorType resultType);
+
+} // namespace mlir::precast::graph
+
+#endif // PRECAST_DIALECTS_GRAPH_CONSTANTS_H

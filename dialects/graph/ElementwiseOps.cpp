@@ -1,0 +1,68 @@
+#include "dialects/graph/GraphOps.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::precast::graph {
+
+std::optional<Shape> detail::broadcast(ArrayRef<int64_t> lhs,
+                                       ArrayRef<int64_t> rhs) {
+  if (lhs.size() != rhs.size())
+    return std::nullopt;
+  Shape result;
+  for (auto [left, right] : llvm::zip(lhs, rhs)) {
+    if (left != right && left != 1 && right != 1)
+      return std::nullopt;
+    result.push_back(left == 1 ? right : left);
+  }
+  return result;
+}
+
+FailureOr<Shape> detail::inferPointwiseShape(ValueRange operands,
+                                             std::optional<Location> loc) {
+  ArrayRef<int64_t> lhs = getShape(operands.front());
+  ArrayRef<int64_t> rhs = getShape(operands.back());
+  if (std::optional<Shape> result = broadcast(lhs, rhs))
+    return *result;
+  return emitOptionalError(loc, "the shapes ", formatShape(lhs), " and ",
+                           formatShape(rhs), " do not broadcast");
+}
+
+OpFoldResult ClampOp::fold(FoldAdaptor) {
+  float low = getMin().convertToFloat();
+  float high = getMax().convertToFloat();
+  bool changesNothing = low == -INFINITY && high == INFINITY;
+  if (isQuantized(getInput())) {
+    Encoding encoding = Encoding::get(getInput());
+    changesNothing = encoding.quantize(low) == encoding.lowest &&
+                     encoding.quantize(high) == encoding.highest;
+  }
+  return changesNothing ? getInput() : nullptr;
+}
+
+/// Merges two clamps, by passing the inner one's bounds through the outer one.
+LogicalResult ClampOp::canonicalize(ClampOp op, PatternRewriter &rewriter) {
+  auto inner = op.getInput().getDefiningOp<ClampOp>();
+  if (!inner)
+    return failure();
+  auto apply = [&](const APFloat &bound) {
+    return llvm::minimum(llvm::maximum(bound, op.getMin()), op.getMax());
+  };
+  APFloat low = apply(inner.getMin());
+  APFloat high = apply(inner.getMax());
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getInputMutable().assign(inner.getInput());
+    op.setMin(low);
+    op.setMax(high);
+  });
+  return success();
+}
+
+OpFoldResult CastOp::fold(FoldAdaptor) { return detail::foldIfSameType(*this); }
+
+OpFoldResult QuantizeOp::fold(FoldAdaptor) {
+  if (auto dequantize = getInput().getDefiningOp<DequantizeOp>())
+    if (dequantize.getInput().getType() == getType())
+      return dequantize.getInput();
+  return detail::foldIfSameType(*this);
+}
+
+} // namespace mlir::precast::graph

@@ -1,0 +1,72 @@
+#ifndef PRECAST_DIALECTS_GRAPH_ELEMENTWISEOPS_TD
+#define PRECAST_DIALECTS_GRAPH_ELEMENTWISEOPS_TD
+
+include "dialects/graph/GraphBase.td"
+
+// `floats` is the kernel's attributes, as C++ expressions.
+class Graph_PointwiseOp<string mnemonic, string floats, list<Trait> traits>
+    : Graph_InferredOp<mnemonic, !listconcat([Graph_Pointwise], traits)> {
+  let extraClassDefinition = inferenceDefinition # [{
+    FailureOr<Shape> $cppClass::inferShape(Adaptor op,
+                                           std::optional<Location> loc) {
+      return detail::inferPointwiseShape(op.getOperands(), loc);
+    }
+    KernelSpec $cppClass::getKernel() {
+      return {"}] # mnemonic # [{", {}, {}] # floats # [{}};
+    }
+  }];
+}
+
+class Graph_UnaryOp<string mnemonic, string what, string floats = "",
+                    list<Trait> traits = []>
+    : Graph_PointwiseOp<mnemonic, floats, traits> {
+  let summary = what;
+  let arguments = (ins Graph_Tensor:$input);
+}
+
+class Graph_BinaryOp<string mnemonic, string what, list<Trait> traits = []>
+    : Graph_PointwiseOp<mnemonic, "", traits> {
+  let summary = what;
+  let arguments = (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs);
+}
+
+def Graph_AddOp : Graph_BinaryOp<"add", "Sum", [Commutative]>;
+def Graph_SubOp : Graph_BinaryOp<"sub", "Difference">;
+def Graph_MulOp : Graph_BinaryOp<"mul", "Product", [Commutative]>;
+def Graph_DivOp : Graph_BinaryOp<"div", "Quotient; integers truncate">;
+def Graph_MaxOp : Graph_BinaryOp<"max", "Greater value", [Commutative]>;
+def Graph_MinOp : Graph_BinaryOp<"min", "Lesser value", [Commutative]>;
+
+def Graph_SigmoidOp : Graph_UnaryOp<"sigmoid", "1 / (1 + exp(-x))">;
+def Graph_TanhOp : Graph_UnaryOp<"tanh", "Hyperbolic tangent">;
+def Graph_SqrtOp : Graph_UnaryOp<"sqrt", "Square root">;
+def Graph_HardSwishOp
+    : Graph_UnaryOp<"hard_swish", "x * clamp(x / 6 + 1 / 2, 0, 1)">;
+
+def Graph_HardSigmoidOp : Graph_UnaryOp<"hard_sigmoid",
+    "clamp(x * alpha + beta, 0, 1)",
+    "getAlpha().convertToFloat(), getBeta().convertToFloat()"> {
+  let arguments = (ins Graph_Tensor:$input, F32Attr:$alpha, F32Attr:$beta);
+}
+
+def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
+    "getMin().convertToFloat(), getMax().convertToFloat()",
+    [Graph_KeepsEncoding]> {
+  let description = [{
+    ReLU is a clamp to [0, infinity]. The bounds are real values even if the
+    tensor is quantized, and the op folds away if its encoding ends within them.
+  }];
+  let arguments = (ins Graph_Tensor:$input, F32Attr:$min, F32Attr:$max);
+  let hasFolder = 1;
+  let hasCanonicalizeMethod = 1;
+}
+
+let hasFolder = 1 in {
+  def Graph_CastOp : Graph_UnaryOp<"cast", "Converts between plain types">;
+  def Graph_QuantizeOp : Graph_UnaryOp<"quantize",
+      "Rounds real or quantized values to the result's encoding">;
+}
+def Graph_DequantizeOp : Graph_UnaryOp<"dequantize",
+    "The real values of a quantized tensor">;
+
+#endif // PRECAST_DIALECTS_GRAPH_ELEMENTWISEOPS_TD

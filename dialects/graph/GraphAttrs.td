@@ -1,0 +1,55 @@
+#ifndef PRECAST_DIALECTS_GRAPH_GRAPHATTRS_TD
+#define PRECAST_DIALECTS_GRAPH_GRAPHATTRS_TD
+
+include "dialects/graph/GraphBase.td"
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+
+class Graph_Attr<string name, string attrMnemonic, list<Trait> traits = []>
+    : AttrDef<Graph_Dialect, name, traits> {
+  let mnemonic = attrMnemonic;
+}
+
+def Graph_DeferredAttr : Graph_Attr<"Deferred", "deferred",
+                                    [TypedAttrInterface]> {
+  let summary = "A constant that a portable kernel will compute from others";
+  let description = [{
+    Folding a weight would copy it, and a context never frees an attribute. So
+    large constants fold to this recipe, which is evaluated when their bytes are
+    needed and then forgotten. The signature has the encodings, if any; the
+    attribute's own type is that of the stored values.
+
+    ```mlir
+    #graph.deferred<"transpose" [dense_resource<w> : tensor<64x512xf32>],
+        ints = array<i64: 1, 0>, floats = array<f32>,
+        (tensor<64x512xf32>) -> tensor<512x64xf32>>
+    ```
+  }];
+  let parameters = (ins "StringAttr":$kernel, "ArrayAttr":$operands,
+                        "Attribute":$ints, "Attribute":$floats,
+                        "FunctionType":$signature);
+  let assemblyFormat = [{
+    `<` $kernel $operands `,` `ints` `=` $ints `,` `floats` `=` $floats `,`
+    $signature `>`
+  }];
+  let extraClassDeclaration = [{
+    Type getType() const;
+    KernelSpec getSpec() const;
+  }];
+  let genVerifyDecl = 1;
+}
+
+def Graph_BackendAttr : Graph_Attr<"Backend", "backend"> {
+  let summary = "A backend, and the hardware that it compiles for";
+  let description = [{
+    ```mlir
+    module attributes {graph.backends = [#graph.backend<"qnn", "SM8650">,
+                                         #graph.backend<"cpu", "x86-64-v3">]}
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$name,
+                        StringRefParameter<>:$target);
+  let assemblyFormat = "`<` $name `,` $target `>`";
+}
+
+#endif // PRECAST_DIALECTS_GRAPH_GRAPHATTRS_TD

@@ -1,0 +1,161 @@
+#include "dialects/graph/Constants.h"
+#include "dialects/graph/GraphOps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FoldInterfaces.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::precast::graph {
+
+static ParseResult parseEncodedType(OpAsmParser &parser, TypedAttr value,
+                                    Type &type) {
+  type = value.getType();
+  if (succeeded(parser.parseOptionalKeyword("as")))
+    return parser.parseType(type);
+  return success();
+}
+
+static void printEncodedType(OpAsmPrinter &printer, Operation *,
+                             TypedAttr value, Type type) {
+  if (type != value.getType())
+    printer << " as " << type;
+}
+
+} // namespace mlir::precast::graph
+
+#include "dialects/graph/GraphDialect.cpp.inc"
+#include "dialects/graph/GraphInterfaces.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "dialects/graph/GraphAttrs.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "dialects/graph/GraphOps.cpp.inc"
+
+namespace mlir::precast::graph {
+
+namespace {
+/// Folds any op over constants by its portable kernel.
+struct KernelFolder : DialectFoldInterface {
+  using DialectFoldInterface::DialectFoldInterface;
+
+  LogicalResult fold(Operation *op, ArrayRef<Attribute> operands,
+                     SmallVectorImpl<OpFoldResult> &results) const override {
+    auto kernelOp = dyn_cast<KernelOp>(op);
+    // Folding `dequantize` would undo the saving that quantizing made.
+    if (!kernelOp || isa<DequantizeOp>(op) ||
+        !llvm::all_of(operands, [](Attribute operand) {
+          return operand && isConstantAttr(operand);
+        }))
+      return failure();
+    TypedAttr folded =
+        foldKernel(kernelOp.getKernel(), operands, op->getOperandTypes(),
+                   getTensorType(op->getResult(0)));
+    if (folded)
+      results.push_back(folded);
+    return success(folded != nullptr);
+  }
+};
+} // namespace
+
+void GraphDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "dialects/graph/GraphAttrs.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/graph/GraphOps.cpp.inc"
+      >();
+  addInterfaces<KernelFolder>();
+}
+
+Operation *GraphDialect::materializeConstant(OpBuilder &builder,
+                                             Attribute value, Type type,
+                                             Location loc) {
+  if (!isConstantAttr(value))
+    return nullptr;
+  return ConstantOp::create(builder, loc, type, cast<TypedAttr>(value));
+}
+
+LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute attribute) {
+  StringAttr name = attribute.getName();
+  Attribute value = attribute.getValue();
+  auto expect = [&](bool holds, StringRef what) -> LogicalResult {
+    if (holds)
+      return success();
+    return op->emitError() << "expected " << name << " to be " << what;
+  };
+  if (name == getBackendsAttrHelper().getName()) {
+    auto list = dyn_cast<ArrayAttr>(value);
+    return expect(isa<ModuleOp>(op) && list &&
+                      llvm::all_of(list, llvm::IsaPred<BackendAttr>),
+                  "a list of #graph.backend, on a module");
+  }
+  if (name == getPlacementAttrHelper().getName())
+    return expect(isa<KernelOp>(op) && isa<StringAttr>(value),
+                  "a backend's name, on an op with a kernel");
+  if (name == getDeclinedAttrHelper().getName()) {
+    auto reasons = dyn_cast<DictionaryAttr>(value);
+    return expect(reasons &&
+                      llvm::all_of(reasons,
+                                   [](NamedAttribute reason) {
+                                     return isa<StringAttr>(reason.getValue());
+                                   }),
+                  "a dictionary of strings");
+  }
+  return op->emitError() << "unknown attribute " << name;
+}
+
+FailureOr<Shape> inferResultShape(Operation *op) {
+  SmallVector<ShapedTypeComponents, 1> results;
+  if (failed(cast<InferShapedTypeOpInterface>(op).inferReturnTypeComponents(
+          op->getContext(), op->getLoc(), op->getOperands(),
+          op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
+          op->getRegions(), results)))
+    return failure();
+  return Shape(results.front().getDims());
+}
+
+LogicalResult detail::verifyKernelOp(Operation *op) {
+  if (isa<InferShapedTypeOpInterface>(op)) {
+    FailureOr<Shape> expected = inferResultShape(op);
+    if (failed(expected))
+      return failure();
+    ArrayRef<int64_t> found = getShape(op->getResult(0));
+    if (found != ArrayRef(*expected))
+      return op->emitOpError()
+             << "expected a result of shape " << formatShape(*expected)
+             << ", found " << formatShape(found);
+  }
+  return KernelInvocation(cast<KernelOp>(op).getKernel(), op->getOperandTypes(),
+                          op->getResultTypes())
+      .check([&] { return op->emitError(); });
+}
+
+LogicalResult detail::verifyAxis(int64_t axis, ArrayRef<int64_t> shape,
+                                 std::optional<Location> loc) {
+  if (axis >= 0 && axis < static_cast<int64_t>(shape.size()))
+    return success();
+  return emitOptionalError(loc, "there is no axis ", axis, " in ",
+                           formatShape(shape));
+}
+
+OpFoldResult detail::foldIfSameType(Operation *op) {
+  Value input = op->getOperand(0);
+  return input.getType() == op->getResult(0).getType() ? input : nullptr;
+}
+
+SmallVector<StringRef> getSourceNames(Location loc) {
+  llvm::SetVector<StringRef> names;
+  loc->walk([&](Location part) {
+    if (auto named = dyn_cast<NameLoc>(part))
+      names.insert(named.getName());
+    return WalkResult::advance();
+  });
+  return SmallVector<StringRef>(names.getArrayRef());
+}
+
+} // namespace mlir::precast::graph

@@ -1,0 +1,52 @@
+#ifndef PRECAST_DIALECTS_GRAPH_GRAPHOPS_H
+#define PRECAST_DIALECTS_GRAPH_GRAPHOPS_H
+
+#include "dialects/graph/KernelInvocation.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace mlir::precast::graph {
+
+// GraphBase.td describes these traits.
+template <typename Op>
+struct Pointwise : OpTrait::TraitBase<Op, Pointwise> {};
+template <typename Op>
+struct KeepsEncoding : OpTrait::TraitBase<Op, KeepsEncoding> {};
+
+namespace detail {
+LogicalResult verifyKernelOp(Operation *op);
+LogicalResult verifyAxis(int64_t axis, ArrayRef<int64_t> shape,
+                         std::optional<Location> loc);
+FailureOr<Shape> inferPointwiseShape(ValueRange operands,
+                                     std::optional<Location> loc);
+/// Nothing unless the ranks are equal and unequal extents include a 1.
+std::optional<Shape> broadcast(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs);
+/// The first operand of `op`, if it has the type of the result.
+OpFoldResult foldIfSameType(Operation *op);
+} // namespace detail
+
+/// The shape of the result of an op that implements shape inference.
+FailureOr<Shape> inferResultShape(Operation *op);
+
+/// Whether transposing `shape` moves only axes of extent 1.
+bool keepsElementOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> permutation);
+
+/// The names of the source model's nodes that `loc` stands for.
+SmallVector<StringRef> getSourceNames(Location loc);
+
+} // namespace mlir::precast::graph
+
+#include "dialects/graph/GraphDialect.h.inc"
+#include "dialects/graph/GraphInterfaces.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "dialects/graph/GraphAttrs.h.inc"
+
+#define GET_OP_CLASSES
+#include "dialects/graph/GraphOps.h.inc"
+
+#endif // PRECAST_DIALECTS_GRAPH_GRAPHOPS_H

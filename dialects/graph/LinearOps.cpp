@@ -1,0 +1,65 @@
+#include "dialects/graph/GraphOps.h"
+#include "dialects/graph/Window.h"
+
+namespace mlir::precast::graph {
+
+static LogicalResult verifyBias(Value bias, int64_t channels,
+                                std::optional<Location> loc) {
+  if (!bias || getShape(bias) == ArrayRef(channels))
+    return success();
+  return emitOptionalError(loc, "expected a bias of shape [", channels,
+                           "], found ", formatShape(getShape(bias)));
+}
+
+FailureOr<Shape> ConvOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  ArrayRef<int64_t> input = getShape(op.getInput());
+  ArrayRef<int64_t> filter = getShape(op.getFilter());
+  if (filter.size() != input.size() || filter.size() < 3)
+    return emitOptionalError(
+        loc, "expected an input and a filter of one rank, at least 3, found ",
+        formatShape(input), " and ", formatShape(filter));
+  FailureOr<Shape> result = Window::ofConv(op).inferShape(input, loc);
+  if (failed(result))
+    return failure();
+
+  auto groups = static_cast<int64_t>(op.getGroups());
+  int64_t outputs = filter.back();
+  if (groups < 1 || input.back() % groups != 0 || outputs % groups != 0)
+    return emitOptionalError(loc, groups, " groups do not divide ",
+                             input.back(), " input and ", outputs,
+                             " output channels");
+  int64_t groupInputs = filter[filter.size() - 2];
+  if (groupInputs != input.back() / groups)
+    return emitOptionalError(loc, "the filter takes ", groupInputs,
+                             " channels in each group, but the input has ",
+                             input.back() / groups);
+  if (failed(verifyBias(op.getBias(), outputs, loc)))
+    return failure();
+  result->back() = outputs;
+  return result;
+}
+
+KernelSpec ConvOp::getKernel() {
+  KernelSpec spec{"conv", {static_cast<int64_t>(getGroups())}};
+  Window::ofConv(*this).appendTo(spec.ints);
+  return spec;
+}
+
+FailureOr<Shape> MatMulOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  ArrayRef<int64_t> lhs = getShape(op.getLhs());
+  ArrayRef<int64_t> rhs = getShape(op.getRhs());
+  std::optional<Shape> result;
+  if (lhs.size() >= 2 && rhs.size() >= 2 && lhs.back() == rhs[rhs.size() - 2])
+    result = detail::broadcast(lhs.drop_back(2), rhs.drop_back(2));
+  if (!result)
+    return emitOptionalError(loc, "cannot multiply ", formatShape(lhs), " by ",
+                             formatShape(rhs));
+  if (failed(verifyBias(op.getBias(), rhs.back(), loc)))
+    return failure();
+  result->append({lhs[lhs.size() - 2], rhs.back()});
+  return *result;
+}
+
+KernelSpec MatMulOp::getKernel() { return {"matmul", {false, false}}; }
+
+} // namespace mlir::precast::graph

@@ -1,0 +1,45 @@
+#ifndef PRECAST_DIALECTS_GRAPH_MOVEMENTOPS_TD
+#define PRECAST_DIALECTS_GRAPH_MOVEMENTOPS_TD
+
+include "dialects/graph/GraphBase.td"
+
+def Graph_ReshapeOp : Graph_KernelOp<"reshape", [Graph_KeepsEncoding]> {
+  let summary = "The same elements in the same order, under another shape";
+  let arguments = (ins Graph_Tensor:$input);
+  let hasFolder = 1;
+}
+
+def Graph_TransposeOp : Graph_InferredOp<"transpose", [Graph_KeepsEncoding]> {
+  let summary = "Axis i of the result is axis `permutation[i]` of the input";
+  let arguments = (ins Graph_Tensor:$input, DenseI64ArrayAttr:$permutation);
+  let hasFolder = 1;
+  let hasCanonicalizeMethod = 1;
+}
+
+def Graph_ConcatOp : Graph_InferredOp<"concat"> {
+  let summary = "Joins tensors of one element type and encoding along `axis`";
+  let arguments = (ins Variadic<Graph_Tensor>:$inputs, I64Attr:$axis);
+  let hasFolder = 1;
+}
+
+def Graph_SliceOp : Graph_KernelOp<"slice", [Graph_KeepsEncoding]> {
+  let summary = "Element i along each axis is the input's `starts + i * steps`";
+  let arguments = (ins Graph_Tensor:$input, DenseI64ArrayAttr:$starts,
+                       DenseI64ArrayAttr:$steps);
+  let hasFolder = 1;
+}
+
+def Graph_PadOp : Graph_InferredOp<"pad"> {
+  let summary = "Surrounds a tensor with the real value `value`";
+  let arguments = (ins Graph_Tensor:$input, DenseI64ArrayAttr:$before,
+                       DenseI64ArrayAttr:$after, F32Attr:$value);
+  let hasFolder = 1;
+}
+
+def Graph_GatherOp : Graph_InferredOp<"gather", [Graph_KeepsEncoding]> {
+  let summary = "Picks slices along `axis`; negative indices count from its end";
+  let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$indices,
+                       I64Attr:$axis);
+}
+
+#endif // PRECAST_DIALECTS_GRAPH_MOVEMENTOPS_TD

@@ -1,0 +1,41 @@
+#include "dialects/graph/Constants.h"
+#include "dialects/graph/GraphOps.h"
+
+namespace mlir::precast::graph {
+
+LogicalResult ConstantOp::verify() {
+  if (!isConstantAttr(getValue()))
+    return emitOpError("expected dense, resource or deferred elements");
+  Type expected = getStorageType(getType());
+  if (getValue().getType() != expected)
+    return emitOpError() << "expected a value of type " << expected
+                         << ", found " << getValue().getType();
+  return success();
+}
+
+OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
+
+LogicalResult RangeOp::verify() {
+  if (!getType().getElementType().isF32())
+    return emitOpError() << "expected f32 elements, found " << getType();
+  if (!(getMin() <= getMax()))
+    return emitOpError("expected min to be at most max");
+  return success();
+}
+
+LogicalResult YieldOp::verify() {
+  TypeRange expected = (*this)->getParentOp()->getResultTypes();
+  if (TypeRange(getOperandTypes()) != expected)
+    return emitOpError() << "expected values of types (" << expected
+                         << "), found (" << getOperandTypes() << ")";
+  return success();
+}
+
+LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  if (!symbols.lookupNearestSymbolFrom(*this, getDelegateAttr()))
+    return emitOpError() << "refers to an unknown delegate "
+                         << getDelegateAttr();
+  return success();
+}
+
+} // namespace mlir::precast::graph

@@ -1,0 +1,77 @@
+// Tensor types, and how they map to the runtime's.
+
+#ifndef PRECAST_DIALECTS_GRAPH_TYPES_H
+#define PRECAST_DIALECTS_GRAPH_TYPES_H
+
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Value.h"
+#include "runtime/core/Tensor.h"
+
+namespace mlir::precast {
+
+namespace runtime = ::precast::runtime;
+
+namespace graph {
+
+using Shape = SmallVector<int64_t, 4>;
+
+/// Far above any real tensor, and low enough that sums of sizes cannot wrap.
+constexpr int64_t kMaxElements = int64_t(1) << 40;
+
+/// Whether the extents are known, few enough and small enough.
+bool isValidShape(ArrayRef<int64_t> shape);
+bool isValidTensor(Type type);
+
+/// As in "[1, 3, 224, 224]".
+std::string formatShape(ArrayRef<int64_t> shape);
+
+inline RankedTensorType getTensorType(Value value) {
+  return cast<RankedTensorType>(value.getType());
+}
+inline ArrayRef<int64_t> getShape(Value value) {
+  return getTensorType(value).getShape();
+}
+inline Type getElementType(Value value) {
+  return getTensorType(value).getElementType();
+}
+inline bool isQuantized(Value value) {
+  return isa<quant::QuantizedType>(getElementType(value));
+}
+
+/// The plain type in which an element is stored. Signed integers are signless.
+Type getStorageType(Type elementType);
+RankedTensorType getStorageType(RankedTensorType type);
+
+std::optional<runtime::ElementType> getRuntimeType(Type elementType);
+Type getElementType(MLIRContext *context, runtime::ElementType type);
+
+int64_t getElementBytes(Type elementType);
+int64_t getByteSize(ShapedType type);
+
+/// A quantized type's parameters, in the precision in which the runtime has
+/// them. Empty for a plain type.
+struct Encoding {
+  static Encoding get(Type elementType);
+  static Encoding get(Value value) { return get(getElementType(value)); }
+
+  /// The scale of a channel, whether or not channels have their own.
+  float getScale(int64_t channel = 0) const {
+    return scales[axis < 0 ? 0 : channel];
+  }
+  int32_t getZeroPoint() const { return zeroPoints.front(); }
+  /// The stored value nearest to `real`, for a per-tensor encoding.
+  int32_t quantize(float real) const;
+
+  SmallVector<float, 1> scales;
+  SmallVector<int32_t, 1> zeroPoints;
+  int32_t axis = -1;
+  /// The limits of the storage type.
+  int64_t lowest = 0;
+  int64_t highest = 0;
+};
+
+} // namespace graph
+} // namespace mlir::precast
+
+#endif // PRECAST_DIALECTS_GRAPH_TYPES_H

@@ -1,0 +1,129 @@
+#include "dialects/program/ProgramOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::precast::program {
+
+static LogicalResult verifyWritable(Operation *op, ValueRange outputs) {
+  for (auto [index, output] : llvm::enumerate(outputs))
+    if (isa_and_nonnull<InputOp, ConstantOp>(getOwner(output).getDefiningOp()))
+      return op->emitOpError() << "output " << index << " is read-only";
+  return success();
+}
+
+static SmallVector<Type> getTensorTypes(ValueRange buffers) {
+  return llvm::map_to_vector(buffers, [](Value buffer) -> Type {
+    return cast<BufferType>(buffer.getType()).getTensor();
+  });
+}
+
+LogicalResult KernelOp::verify() {
+  if (failed(verifyWritable(*this, getOutputs())))
+    return failure();
+  SmallVector<Type> inputs = getTensorTypes(getInputs());
+  SmallVector<Type> outputs = getTensorTypes(getOutputs());
+  // The runtime checks the rest, once it knows their extents.
+  if (!llvm::all_of(llvm::concat<Type>(inputs, outputs), graph::isValidTensor))
+    return success();
+  graph::KernelSpec spec{getName(), llvm::to_vector(getInts()),
+                         llvm::to_vector<2>(getFloats())};
+  return graph::KernelInvocation(spec, inputs, outputs)
+      .check([&] { return emitError(); }, getReads().size(),
+             getWrites().size());
+}
+
+LogicalResult CallOp::verify() { return verifyWritable(*this, getOutputs()); }
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  if (!symbols.lookupNearestSymbolFrom<DelegateOp>(*this, getDelegateAttr()))
+    return emitOpError() << "refers to an unknown delegate "
+                         << getDelegateAttr();
+  return success();
+}
+
+OpFoldResult ScalarOp::fold(FoldAdaptor) { return getValueAttr(); }
+
+LogicalResult SymbolOp::verify() {
+  if (getMinAttr().getInt() < 0 ||
+      getMinAttr().getInt() > getMaxAttr().getInt())
+    return emitOpError("expected 0 <= min <= max");
+  if (llvm::none_of(getResult().getUsers(), llvm::IsaPred<InputOp>))
+    return emitOpError("is not an extent of any input");
+  return success();
+}
+
+/// Nothing if the runtime would fail.
+static std::optional<int64_t> compute(Operator kind, int64_t lhs, int64_t rhs) {
+  int64_t result = 0;
+  switch (kind) {
+  case Operator::Add:
+    return llvm::AddOverflow(lhs, rhs, result) ? std::nullopt
+                                               : std::optional(result);
+  case Operator::Sub:
+    return llvm::SubOverflow(lhs, rhs, result) ? std::nullopt
+                                               : std::optional(result);
+  case Operator::Mul:
+    return llvm::MulOverflow(lhs, rhs, result) ? std::nullopt
+                                               : std::optional(result);
+  case Operator::FloorDiv:
+  case Operator::FloorMod:
+    if (rhs == 0 || llvm::divideSignedWouldOverflow(lhs, rhs))
+      return std::nullopt;
+    if (kind == Operator::FloorDiv)
+      return llvm::divideFloorSigned(lhs, rhs);
+    result = lhs % rhs;
+    return result != 0 && (result < 0) != (rhs < 0) ? result + rhs : result;
+  case Operator::Min:
+    return std::min(lhs, rhs);
+  case Operator::Max:
+    return std::max(lhs, rhs);
+  case Operator::Equal:
+    return lhs == rhs;
+  case Operator::NotEqual:
+    return lhs != rhs;
+  case Operator::Less:
+    return lhs < rhs;
+  case Operator::LessEqual:
+    return lhs <= rhs;
+  }
+  llvm_unreachable("unknown operator");
+}
+
+OpFoldResult ComputeOp::fold(FoldAdaptor operands) {
+  auto lhs = dyn_cast_if_present<IntegerAttr>(operands.getLhs());
+  auto rhs = dyn_cast_if_present<IntegerAttr>(operands.getRhs());
+  if (!lhs || !rhs)
+    return nullptr;
+  std::optional<int64_t> result =
+      compute(getKind(), lhs.getInt(), rhs.getInt());
+  return result ? IntegerAttr::get(getType(), *result) : nullptr;
+}
+
+LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {
+  if (!matchPattern(op.getCondition(), m_NonZero()))
+    return failure();
+  rewriter.eraseOp(op);
+  return success();
+}
+
+SuccessorOperands JumpOp::getSuccessorOperands(unsigned) {
+  return SuccessorOperands(getValuesMutable());
+}
+
+SuccessorOperands BranchOp::getSuccessorOperands(unsigned index) {
+  return SuccessorOperands(index == 0 ? getTrueValuesMutable()
+                                      : getFalseValuesMutable());
+}
+
+LogicalResult BranchOp::canonicalize(BranchOp op, PatternRewriter &rewriter) {
+  APInt condition;
+  if (!matchPattern(op.getCondition(), m_ConstantInt(&condition)))
+    return failure();
+  unsigned taken = condition.isZero() ? 1 : 0;
+  rewriter.replaceOpWithNewOp<JumpOp>(
+      op, op.getSuccessorOperands(taken).getForwardedOperands(),
+      op->getSuccessor(taken));
+  return success();
+}
+
+} // namespace mlir::precast::program

@@ -1,0 +1,118 @@
+#ifndef PRECAST_DIALECTS_PROGRAM_INSTRUCTIONOPS_TD
+#define PRECAST_DIALECTS_PROGRAM_INSTRUCTIONOPS_TD
+
+include "dialects/program/ProgramBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+
+// A call reads buffers and scalars, and writes buffers and scalars.
+class Program_CallingOp<string mnemonic, string callee, list<Trait> traits = []>
+    : Program_MethodBodyOp<mnemonic,
+                           !listconcat([AttrSizedOperandSegments], traits)> {
+  dag callArguments = (ins
+    Arg<Variadic<Program_Buffer>, "", [MemRead]>:$inputs,
+    Arg<Variadic<Program_Buffer>, "", [MemWrite]>:$outputs,
+    Variadic<I64>:$reads);
+  let results = (outs Variadic<I64>:$writes);
+  let assemblyFormat = callee # [{
+    (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    (`outs` `(` $outputs^ `:` type($outputs) `)`)?
+    (`reads` `(` $reads^ `)`)? attr-dict (`->` type($writes)^)?
+  }];
+  let hasVerifier = 1;
+}
+
+def Program_KernelOp : Program_CallingOp<"kernel", "$name"> {
+  let summary = "Calls a portable kernel";
+  let arguments = !con((ins StrAttr:$name), callArguments,
+                       (ins DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$ints,
+                            DefaultValuedAttr<DenseF32ArrayAttr, "{}">:$floats));
+}
+
+def Program_CallOp : Program_CallingOp<"call", "$delegate `[` $entry `]`",
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Calls an entry point of a delegate";
+  let arguments = !con((ins FlatSymbolRefAttr:$delegate, I32Attr:$entry),
+                       callArguments);
+}
+
+def Program_ScalarOp : Program_MethodBodyOp<"scalar", [ConstantLike, Pure]> {
+  let summary = "A constant scalar";
+  let arguments = (ins I64Attr:$value);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$value attr-dict";
+  let hasFolder = 1;
+}
+
+def Program_SymbolOp : Program_MethodBodyOp<"symbol"> {
+  let summary = "An extent that the caller chooses by the shapes of the inputs";
+  let arguments = (ins StrAttr:$name, I64Attr:$min, I64Attr:$max);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$name `from` $min `to` $max attr-dict";
+  let hasVerifier = 1;
+}
+
+def Program_ScalarInputOp : Program_MethodBodyOp<"scalar_input"> {
+  let summary = "A scalar from the caller; a float comes as a double's bits";
+  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$name $kind attr-dict";
+}
+
+def Program_ScalarOutputOp : Program_MethodBodyOp<"scalar_output"> {
+  let summary = "Gives a scalar to the caller";
+  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind, I64:$value);
+  let assemblyFormat = "$name $kind $value attr-dict";
+}
+
+// Not Pure: it can fail, so it may be dropped if unused but not speculated.
+def Program_ComputeOp : Program_MethodBodyOp<"compute", [NoMemoryEffect]> {
+  let summary = "Scalar arithmetic; overflow or division by zero fails the run";
+  let description = [{
+    ```mlir
+    %next = program.compute add %i, %one
+    %more = program.compute less %next, %n
+    ```
+  }];
+  let arguments = (ins Program_Operator:$kind, I64:$lhs, I64:$rhs);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$kind $lhs `,` $rhs attr-dict";
+  let hasFolder = 1;
+}
+
+def Program_CheckOp : Program_MethodBodyOp<"check"> {
+  let summary = "Fails the run with a message if the condition is zero";
+  let arguments = (ins I64:$condition, StrAttr:$message);
+  let assemblyFormat = "$condition `,` $message attr-dict";
+  let hasCanonicalizeMethod = 1;
+}
+
+def Program_JumpOp : Program_MethodBodyOp<"jump",
+    [DeclareOpInterfaceMethods<BranchOpInterface>, Pure, Terminator]> {
+  let summary = "Goes to a block, giving it scalars";
+  let arguments = (ins Variadic<I64>:$values);
+  let successors = (successor AnySuccessor:$target);
+  let assemblyFormat = "$target (`(` $values^ `)`)? attr-dict";
+}
+
+def Program_BranchOp : Program_MethodBodyOp<"branch",
+    [AttrSizedOperandSegments, DeclareOpInterfaceMethods<BranchOpInterface>,
+     Pure, Terminator]> {
+  let summary = "Goes to the first block unless the condition is zero";
+  let arguments = (ins I64:$condition, Variadic<I64>:$trueValues,
+                       Variadic<I64>:$falseValues);
+  let successors = (successor AnySuccessor:$trueTarget,
+                              AnySuccessor:$falseTarget);
+  let assemblyFormat = [{
+    $condition `,` $trueTarget (`(` $trueValues^ `)`)? `,`
+    $falseTarget (`(` $falseValues^ `)`)? attr-dict
+  }];
+  let hasCanonicalizeMethod = 1;
+}
+
+def Program_ReturnOp : Program_MethodBodyOp<"return", [Pure, Terminator]> {
+  let summary = "Ends the method";
+  let assemblyFormat = "attr-dict";
+}
+
+#endif // PRECAST_DIALECTS_PROGRAM_INSTRUCTIONOPS_TD

@@ -1,0 +1,36 @@
+#ifndef PRECAST_DIALECTS_PROGRAM_PROGRAMOPS_TD
+#define PRECAST_DIALECTS_PROGRAM_PROGRAMOPS_TD
+
+include "dialects/program/BufferOps.td"
+include "dialects/program/InstructionOps.td"
+
+def Program_MethodOp : Program_Op<"method",
+    [HasParent<"ModuleOp">, IsolatedFromAbove, NoRegionArguments, Symbol]> {
+  let summary = "An entry point, whose inputs and outputs are in order of "
+                "declaration";
+  let arguments = (ins SymbolNameAttr:$sym_name);
+  let regions = (region MinSizedRegion<1>:$body);
+  let assemblyFormat = "$sym_name attr-dict-with-keyword $body";
+  let hasRegionVerifier = 1;
+}
+
+def Program_DelegateOp : Program_Op<"delegate",
+    [HasParent<"ModuleOp">, Symbol]> {
+  let summary = "Bytes that only the runtime half of a backend understands";
+  let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$backend,
+                       TypedAttrInterface:$blob);
+  let builders = [OpBuilder<(ins "StringRef":$name, "StringRef":$backend,
+                                 "ArrayRef<uint8_t>":$bytes)>];
+  let assemblyFormat = "$sym_name $backend attr-dict $blob";
+  let hasVerifier = 1;
+}
+
+def Program_StateOp : Program_Op<"state", [HasParent<"ModuleOp">, Symbol]> {
+  let summary = "Memory that starts as zeros, outlives calls, and is shared by "
+                "all methods";
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       TypeAttrOf<Program_Buffer>:$type);
+  let assemblyFormat = "$sym_name attr-dict `:` $type";
+}
+
+#endif // PRECAST_DIALECTS_PROGRAM_PROGRAMOPS_TD

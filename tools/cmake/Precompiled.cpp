@@ -1,0 +1,1 @@
+// CMake needs a source file on which to hang the precompiled header.
