@@ -1,4 +1,13 @@
 precast_add_runtime_library(PrecastRuntimeCore
+  Hash.cpp
+  Interpreter.cpp
+  Machine.cpp
+  Method.cpp
+  Operators.cpp
+  Program.cpp
   Result.cpp
-  Sizes.cpp)
-target_link_libraries(PrecastRuntimeCore PRIVATE PrecastSchema)
+  SchemaViews.cpp
+  Session.cpp
+  Sizes.cpp
+  Verifier.cpp)
+target_link_libraries(PrecastRuntimeCore PUBLIC PrecastSchema)

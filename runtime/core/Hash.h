@@ -1,0 +1,15 @@
+#ifndef PRECAST_RUNTIME_CORE_HASH_H
+#define PRECAST_RUNTIME_CORE_HASH_H
+
+#include "runtime/core/Span.h"
+
+#include <cstdint>
+
+namespace precast::runtime {
+
+/// XXH64 with seed 0. It finds accidents; it does not authenticate.
+uint64_t hashBytes(Span<const uint8_t> bytes);
+
+} // namespace precast::runtime
+
+#endif // PRECAST_RUNTIME_CORE_HASH_H

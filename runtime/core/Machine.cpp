@@ -1,0 +1,195 @@
+#include "runtime/core/Machine.h"
+
+#include "runtime/core/Sizes.h"
+
+#include <algorithm>
+#include <new>
+
+namespace precast::runtime {
+namespace {
+
+/// Hands out consecutive parts of a block, or null ones if there is no block.
+class Carver {
+public:
+  explicit Carver(uint8_t *base) : base(base) {}
+
+  uint8_t *takeBytes(uint64_t count, uint64_t size,
+                     uint64_t alignment = Session::kMemoryAlignment) {
+    std::optional<uint64_t> start = checkedAlignUp(used, alignment);
+    std::optional<uint64_t> bytes = checkedMul(count, size);
+    if (!start || !bytes || !fitsWithin(*start, *bytes, PTRDIFF_MAX)) {
+      used = UINT64_MAX;
+      return nullptr;
+    }
+    used = *start + *bytes;
+    return base ? base + *start : nullptr;
+  }
+
+  template <typename T>
+  void take(T *&array, uint64_t count) {
+    array = reinterpret_cast<T *>(takeBytes(count, sizeof(T), alignof(T)));
+  }
+
+  /// Aligns, and returns the size of what was taken since the last region.
+  size_t endRegion() {
+    takeBytes(0, 0);
+    return static_cast<size_t>(used - std::exchange(regionStart, used));
+  }
+
+  bool hasOverflowed() const { return used == UINT64_MAX; }
+
+private:
+  uint8_t *base;
+  uint64_t used = 0;
+  uint64_t regionStart = 0;
+};
+
+/// The most that any method or call needs.
+struct Maxima {
+  uint64_t arenaBytes = 0;
+  uint32_t registers = 0;
+  uint32_t tensors = 0;
+  uint32_t callTensors = 0;
+  uint32_t callScalars = 0;
+};
+
+Maxima findMaxima(const schema::Program &program) {
+  Maxima most;
+  for (const schema::Method *method : *program.methods()) {
+    most.arenaBytes = std::max(most.arenaBytes, method->arena_bytes());
+    most.registers = std::max(most.registers, method->register_count());
+    most.tensors = std::max(most.tensors, method->tensors()->size());
+    for (const schema::Instruction *instruction : *method->instructions()) {
+      const schema::Call *call = instruction->operation_as_Call();
+      if (!call)
+        continue;
+      most.callTensors = std::max(
+          most.callTensors, getSize(call->inputs()) + getSize(call->outputs()));
+      most.callScalars = std::max(
+          most.callScalars, getSize(call->reads()) + getSize(call->writes()));
+    }
+  }
+  return most;
+}
+
+Status reportMissing(const char *what, std::string_view name) {
+  return Status(StatusCode::Unsupported,
+                "the program needs the {} \"{}\", which this application does "
+                "not include",
+                what, name);
+}
+
+Status layOutKernels(Machine &machine, Carver &carver) {
+  Span<const Kernel> available = machine.environment.kernels;
+  uint32_t count = getSize(machine.program->kernels());
+  carver.take(machine.kernels, count);
+  for (uint32_t index = 0; index < count; ++index) {
+    std::string_view name = toView(machine.program->kernels()->Get(index));
+    const Kernel *found = available.begin();
+    while (found != available.end() && name != found->name)
+      ++found;
+    if (found == available.end())
+      return reportMissing("portable kernel", name);
+    if (machine.kernels)
+      machine.kernels[index] = found;
+  }
+  return {};
+}
+
+/// Raises `scratchBytes` to what the delegates need for each worker.
+Status layOutDelegates(Machine &machine, Carver &carver,
+                       uint64_t &scratchBytes) {
+  Span<const Backend *const> available = machine.environment.backends;
+  uint32_t count = getSize(machine.program->delegates());
+  carver.take(machine.delegates, count);
+  for (uint32_t index = 0; index < count; ++index) {
+    const schema::Delegate &delegate =
+        *machine.program->delegates()->Get(index);
+    std::string_view name = toView(delegate.backend());
+    const Backend *const *found = available.begin();
+    while (found != available.end() && name != (*found)->getName())
+      ++found;
+    if (found == available.end())
+      return reportMissing("backend", name);
+    PRECAST_RETURN_IF_ERROR((*found)->checkAvailable(toSpan(delegate.blob())));
+    DelegateNeeds needs = (*found)->getNeeds(toSpan(delegate.blob()));
+    scratchBytes = std::max(scratchBytes, needs.scratchBytes);
+    uint8_t *instance = carver.takeBytes(1, needs.instanceBytes);
+    if (machine.delegates)
+      machine.delegates[index] = {*found, instance, needs.entryCount, false};
+  }
+  return {};
+}
+
+void layOutBindings(Machine &machine, Carver &carver) {
+  const Tables<schema::Method> &methods = *machine.program->methods();
+  carver.take(machine.bindings, methods.size());
+  for (uint32_t index = 0; index < methods.size(); ++index) {
+    Binding *bindings = nullptr;
+    carver.take(bindings, methods[index]->inputs()->size() +
+                              methods[index]->outputs()->size());
+    if (machine.bindings)
+      machine.bindings[index] = bindings;
+  }
+}
+
+size_t layOutState(Machine &machine, Carver &carver) {
+  uint8_t *start = carver.takeBytes(0, 0);
+  for (uint32_t index = 0; index < getSize(machine.program->states());
+       ++index) {
+    uint8_t *state =
+        carver.takeBytes(1, machine.program->states()->Get(index)->bytes());
+    if (machine.states)
+      machine.states[index] = state;
+  }
+  machine.allState = {start, carver.endRegion()};
+  return machine.allState.size();
+}
+
+} // namespace
+
+Result<MemoryNeeds> layOutMachine(const Program &program,
+                                  const Environment &environment,
+                                  uint8_t *memory) {
+  Carver carver(memory);
+  carver.takeBytes(1, sizeof(Machine));
+  Machine machine;
+  machine.program = &program.getSchema();
+  machine.weights = program.getWeights().data();
+  machine.environment = environment;
+
+  uint64_t scratchBytes = 0;
+  PRECAST_RETURN_IF_ERROR(layOutKernels(machine, carver));
+  PRECAST_RETURN_IF_ERROR(layOutDelegates(machine, carver, scratchBytes));
+  layOutBindings(machine, carver);
+  Maxima most = findMaxima(*machine.program);
+  carver.take(machine.states, getSize(machine.program->states()));
+  carver.take(machine.registers, most.registers);
+  carver.take(machine.portOfTensor, most.tensors);
+  carver.take(machine.callTensors, most.callTensors);
+  carver.take(machine.callBuffers, most.callTensors);
+  carver.take(machine.callScalars, most.callScalars);
+
+  MemoryNeeds needs;
+  needs.bookkeeping = carver.endRegion();
+  needs.state = layOutState(machine, carver);
+
+  machine.scratch = carver.takeBytes(1, scratchBytes);
+  machine.scratchStride = carver.endRegion();
+  if (environment.executor)
+    carver.takeBytes(environment.executor->getWorkerCount() - 1,
+                     machine.scratchStride);
+  needs.scratch = machine.scratchStride + carver.endRegion();
+
+  machine.arena = carver.takeBytes(1, most.arenaBytes);
+  needs.arena = carver.endRegion();
+
+  if (carver.hasOverflowed())
+    return Status(StatusCode::OutOfMemory,
+                  "the program needs more memory than can be addressed");
+  if (memory)
+    new (memory) Machine(machine);
+  return needs;
+}
+
+} // namespace precast::runtime
