@@ -1,0 +1,52 @@
+#ifndef PRECAST_RUNTIME_EXTENSIONS_LOADEDPROGRAM_H
+#define PRECAST_RUNTIME_EXTENSIONS_LOADEDPROGRAM_H
+
+#include "runtime/core/Program.h"
+#include "runtime/extensions/Buffer.h"
+#include "runtime/platform/Mapping.h"
+
+#include <string>
+
+namespace precast::runtime {
+
+/// "model.weights" for "model.precast".
+std::string getWeightsPath(const std::string &programPath);
+
+/// "model.0123456789abcdef.weights". Replacing a program takes two renames, and
+/// between them a compile keeps the weights of the one in place here.
+std::string getHashedWeightsPath(const std::string &programPath, uint64_t hash);
+
+/// A Program together with its bytes. It needs no backend, so it also serves to
+/// examine a program that was compiled for another machine.
+class LoadedProgram {
+public:
+  /// Maps the program, and its weights from whichever of the two paths above
+  /// has the right ones. Errors name the file at fault.
+  static Result<LoadedProgram> fromFile(const std::string &path);
+
+  /// Both ranges must outlive the result. One that is misaligned is copied.
+  static Result<LoadedProgram> fromMemory(Span<const uint8_t> bytes,
+                                          Span<const uint8_t> weights);
+
+  const Program &get() const { return program; }
+
+  /// Program::checkWeightsHash, with the file's name in the error.
+  Status checkWeightsHash() const;
+
+private:
+  explicit LoadedProgram(const Program &program) : program(program) {}
+
+  static Result<LoadedProgram> withWeightsAt(const std::string &weightsPath,
+                                             Span<const uint8_t> bytes);
+
+  Program program;
+  std::string weightsPath;
+  Mapping programFile;
+  Mapping weightsFile;
+  Buffer programCopy;
+  Buffer weightsCopy;
+};
+
+} // namespace precast::runtime
+
+#endif // PRECAST_RUNTIME_EXTENSIONS_LOADEDPROGRAM_H
