@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(precast-run
+  Inputs.cpp
+  Json.cpp
+  Main.cpp
+  Outputs.cpp
+  Run.cpp)
+target_link_libraries(precast-run PRIVATE PrecastNumpy PrecastRunner CLI11::CLI11)
+target_compile_options(precast-run PRIVATE -Wall -Wextra)
+set_target_properties(precast-run PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)

@@ -1,0 +1,163 @@
+#include "tools/precast-run/Inputs.h"
+
+#include "runtime/extensions/numpy/Numpy.h"
+#include "runtime/kernels/Cast.h"
+
+#include <algorithm>
+#include <random>
+
+namespace precast::run {
+
+using namespace runtime;
+using numpy::Array;
+
+Result<Arrays> readInputs(const std::string &path, const Method &method) {
+  Result<Arrays> found = numpy::readArrays(path);
+  if (!found.ok())
+    return found;
+  if (found->size() == 1 && found->front().name.empty() &&
+      method.getInputCount() == 1)
+    found->front().name = method.getInput(0).name;
+
+  Arrays ordered(method.getInputCount());
+  for (Array &array : *found) {
+    Result<size_t> index = method.findInput(array.name);
+    if (!index.ok())
+      return index.status().withContext("{}", path.c_str());
+    ordered[*index] = std::move(array);
+  }
+  for (size_t index = 0; index < ordered.size(); ++index) {
+    if (ordered[index].tensor.data)
+      continue;
+    Status error(StatusCode::NotFound,
+                 "{}: input \"{}\" is missing; the inputs are:", path.c_str(),
+                 method.getInput(index).name);
+    for (size_t other = 0; other < ordered.size(); ++other)
+      error.append("{} \"{}\"", other == 0 ? "" : ",",
+                   method.getInput(other).name);
+    return error;
+  }
+  return ordered;
+}
+
+/// Uses the generator's own bits, since distributions differ between libraries.
+static void fillRandomly(Array &array, std::mt19937 &random) {
+  ElementType type = array.tensor.type;
+  size_t width = getElementBytes(type);
+  bool takesAnyBits = type != ElementType::Bool && width <= 2;
+  for (size_t offset = 0; offset < array.storage.size(); offset += width) {
+    uint8_t *element = array.storage.data() + offset;
+    uint64_t bits = random();
+    if (kernels::isFloat(type)) {
+      double real = static_cast<double>(bits) * 0x1p-31 - 1;
+      kernels::castElements(ElementType::F64, &real, type, element, 1);
+    } else {
+      bits &= takesAnyBits ? UINT64_MAX : 1;
+      std::memcpy(element, &bits, width);
+    }
+  }
+}
+
+/// Inputs that share a symbol get one value for it: its greatest.
+static Result<Array> generateInput(const PortInfo &port, std::mt19937 &random) {
+  std::string name(port.name);
+  if (port.kind != ValueKind::Tensor) {
+    int64_t value = port.values.symbol.empty() ? 1 : port.values.max;
+    Result<Array> array = Array::allocate(name, getScalarType(port.kind), {});
+    if (array.ok())
+      kernels::fillWithCast(array->tensor, ElementType::I64, &value);
+    return array;
+  }
+  int64_t shape[kMaxRank] = {};
+  for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
+    shape[axis] = port.extents[axis].max;
+  Result<Array> array =
+      Array::allocate(name, port.tensor.type, {shape, port.tensor.rank});
+  if (array.ok())
+    fillRandomly(*array, random);
+  return array;
+}
+
+Result<Arrays> generateInputs(const Method &method) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must be repeatable.
+  std::mt19937 random(1);
+  Arrays arrays;
+  for (size_t index = 0; index < method.getInputCount(); ++index) {
+    Result<Array> array = generateInput(method.getInput(index), random);
+    if (!array.ok())
+      return array.status();
+    arrays.push_back(std::move(*array));
+  }
+  return arrays;
+}
+
+Result<int64_t> countEntries(const Arrays &arrays) {
+  if (arrays.empty())
+    return Status(StatusCode::InvalidArgument,
+                  "--stacked needs a method with inputs");
+  const Array &first = arrays.front();
+  for (const Array &array : arrays) {
+    if (array.tensor.rank == 0 || array.tensor.extents[0] == 0)
+      return Status(StatusCode::InvalidArgument,
+                    "input \"{}\" has no entries along a leading axis: its "
+                    "shape is {}",
+                    array.name.c_str(), array.tensor.getShape());
+    if (array.tensor.extents[0] != first.tensor.extents[0])
+      return Status(StatusCode::InvalidArgument,
+                    "input \"{}\" has {} entries, but \"{}\" has {}",
+                    array.name.c_str(), array.tensor.extents[0],
+                    first.name.c_str(), first.tensor.extents[0]);
+  }
+  return first.tensor.extents[0];
+}
+
+static Tensor getEntry(const Array &array, int64_t entry) {
+  Tensor tensor = array.tensor;
+  --tensor.rank;
+  std::copy_n(array.tensor.extents + 1, tensor.rank, tensor.extents);
+  tensor.data = array.storage.data() + entry * getByteSize(tensor);
+  return tensor;
+}
+
+static ValueKind getScalarKind(ElementType type) {
+  if (type == ElementType::Bool)
+    return ValueKind::Bool;
+  return kernels::isFloat(type) ? ValueKind::Float : ValueKind::Int;
+}
+
+static Result<Value> getScalar(const PortInfo &port, const Tensor &tensor) {
+  if (tensor.rank != 0 || getScalarKind(tensor.type) != port.kind)
+    return Status(StatusCode::InvalidArgument,
+                  "input \"{}\" must be {} of shape [], found {} of shape {}",
+                  port.name, describe(port.kind), getInfo(tensor.type).name,
+                  tensor.getShape());
+  Value value;
+  value.kind = port.kind;
+  kernels::castElements(tensor.type, tensor.data, ElementType::F64, &value.real,
+                        1);
+  kernels::castElements(tensor.type, tensor.data, ElementType::I64,
+                        &value.integer, 1);
+  if (tensor.type == ElementType::U64 && value.integer < 0)
+    return Status(StatusCode::InvalidArgument,
+                  "input \"{}\" does not fit in an int64", port.name);
+  return value;
+}
+
+Result<std::vector<Value>> getValues(const Method &method, const Arrays &arrays,
+                                     std::optional<int64_t> entry) {
+  std::vector<Value> values;
+  for (size_t index = 0; index < arrays.size(); ++index) {
+    PortInfo port = method.getInput(index);
+    Tensor tensor =
+        entry ? getEntry(arrays[index], *entry) : arrays[index].tensor;
+    Result<Value> value = port.kind == ValueKind::Tensor
+                              ? Result<Value>(Value(tensor))
+                              : getScalar(port, tensor);
+    if (!value.ok())
+      return value.status();
+    values.push_back(*value);
+  }
+  return values;
+}
+
+} // namespace precast::run

@@ -1,0 +1,44 @@
+// From arrays to the inputs of a method. The arrays are in the order of its
+// ports, and one of rank 0 stands for a scalar.
+
+#ifndef PRECAST_TOOLS_PRECAST_RUN_INPUTS_H
+#define PRECAST_TOOLS_PRECAST_RUN_INPUTS_H
+
+#include "runtime/core/Method.h"
+#include "runtime/extensions/numpy/Array.h"
+
+#include <vector>
+
+namespace precast::run {
+
+using runtime::Method;
+using runtime::Result;
+using Arrays = std::vector<runtime::numpy::Array>;
+
+/// The type of the array that holds a scalar.
+inline runtime::ElementType getScalarType(runtime::ValueKind kind) {
+  if (kind == runtime::ValueKind::Bool)
+    return runtime::ElementType::Bool;
+  return kind == runtime::ValueKind::Float ? runtime::ElementType::F64
+                                           : runtime::ElementType::I64;
+}
+
+/// Matches the file's arrays to the ports by name. A lone .npy has none, and
+/// serves a method with one input.
+Result<Arrays> readInputs(const std::string &path, const Method &method);
+
+/// Seeded values at the greatest shapes: floats from -1 to 1, any value for the
+/// smallest integers, and 0 or 1 for those that are likely to be indices.
+Result<Arrays> generateInputs(const Method &method);
+
+/// The leading extent, which stacked arrays must share.
+Result<int64_t> countEntries(const Arrays &arrays);
+
+/// Views of the arrays, or of one entry of each if they are stacked.
+Result<std::vector<runtime::Value>> getValues(const Method &method,
+                                              const Arrays &arrays,
+                                              std::optional<int64_t> entry);
+
+} // namespace precast::run
+
+#endif // PRECAST_TOOLS_PRECAST_RUN_INPUTS_H

@@ -1,0 +1,72 @@
+#include "runtime/platform/ThreadPool.h"
+#include "tools/precast-run/Run.h"
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+using precast::run::Options;
+
+constexpr int kRefused = 1;
+constexpr int kWrongUsage = 2;
+
+static void declareOptions(CLI::App &app, Options &options) {
+  constexpr int kMaxThreads = precast::runtime::ThreadPool::kMaxWorkers;
+  constexpr int kMaxBenchRuns = 100'000'000;
+
+  app.add_option("PROGRAM", options.program,
+                 "The .precast file; its .weights file lies beside it")
+      ->required();
+  app.add_option("--method", options.method,
+                 "The method to run (default: the only one, else forward)")
+      ->option_text("NAME");
+  CLI::Option *inputs =
+      app.add_option(
+             "--inputs", options.inputs,
+             "Arrays keyed by input name (default: seeded random values)")
+          ->option_text("IN.npz");
+  app.add_option("--outputs", options.outputs,
+                 "Where to save the outputs (default: print a summary)")
+      ->option_text("OUT.npz");
+  app.add_option("--threads", options.threads, "Threads to use (default: 1)")
+      ->check(CLI::Range(1, kMaxThreads))
+      ->option_text("N");
+  app.add_option("--bench", options.benchRuns, "Warm up, then time RUNS runs")
+      ->check(CLI::Range(1, kMaxBenchRuns))
+      ->option_text("RUNS");
+  app.add_flag("--json", options.json, "Report as one JSON object");
+  app.add_flag("--stacked", options.stacked,
+               "Run once for each entry along an extra leading axis of the "
+               "inputs, carrying state, and stack the outputs")
+      ->needs(inputs);
+}
+
+static int fail(int exitStatus, const char *message, const char *hint = "") {
+  std::fprintf(stderr, "error: %s%s\n", message, hint);
+  return exitStatus;
+}
+
+int main(int argc, char **argv) {
+  // A closed pipe or a file size limit then fails the write, not the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  CLI::App app("Runs a compiled Precast program.", "precast-run");
+  Options options;
+  declareOptions(app, options);
+  try {
+    app.parse(argc, argv);
+    precast::runtime::Status status = precast::run::runProgram(options);
+    if (!status.ok())
+      return fail(kRefused, status.message());
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    return fail(kWrongUsage, error.what(), " (see precast-run --help)");
+  } catch (const std::bad_alloc &) {
+    return fail(kRefused, "out of memory");
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    return fail(kRefused, "cannot write to standard output");
+  return 0;
+}

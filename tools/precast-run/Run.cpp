@@ -1,0 +1,205 @@
+#include "tools/precast-run/Run.h"
+
+#include "runtime/extensions/Runner.h"
+#include "runtime/extensions/numpy/Numpy.h"
+#include "tools/precast-run/Json.h"
+#include "tools/precast-run/Outputs.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <unistd.h>
+
+namespace precast::run {
+namespace {
+
+using namespace runtime;
+
+class Stopwatch {
+public:
+  double getMilliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start)
+        .count();
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+};
+
+/// A line on a terminal that counts slow steps, and is erased afterwards.
+class Progress {
+public:
+  Progress(const char *noun, int64_t total) : noun(noun), total(total) {}
+
+  ~Progress() {
+    if (isShown)
+      std::fputs("\r\033[K", stderr);
+  }
+
+  void update(int64_t done) {
+    constexpr double kIntervalMs = 100;
+    if (!isTerminal || sinceShown.getMilliseconds() < kIntervalMs)
+      return;
+    std::fprintf(stderr, "\r%" PRId64 " of %" PRId64 " %s", done, total, noun);
+    sinceShown = {};
+    isShown = true;
+  }
+
+private:
+  const char *noun;
+  int64_t total;
+  bool isTerminal = isatty(STDERR_FILENO) != 0;
+  bool isShown = false;
+  Stopwatch sinceShown;
+};
+
+/// In milliseconds.
+struct Timings {
+  double getMedian() const {
+    return (runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) / 2;
+  }
+
+  double load = 0;
+  double weightsHash = 0;
+  /// Ascending, and empty without a benchmark.
+  std::vector<double> runs;
+};
+
+Result<Method> chooseMethod(const Program &program, const Options &options) {
+  if (!options.method && program.getMethodCount() == 1)
+    return program.getMethod(0);
+  return program.findMethod(options.method.value_or("forward"));
+}
+
+Status runEntry(Runner &runner, const Method &method, const Arrays &inputs,
+                std::optional<int64_t> entry, OutputCollector &collector) {
+  Result<std::vector<Value>> values = getValues(method, inputs, entry);
+  if (!values.ok())
+    return values.status();
+  Result<std::vector<Value>> outputs = runner.run(method, *values);
+  return outputs.ok() ? collector.add(*outputs) : outputs.status();
+}
+
+Result<OutputCollector> runAll(Runner &runner, const Method &method,
+                               const Arrays &inputs, bool isStacked) {
+  if (!isStacked) {
+    OutputCollector collector(method, std::nullopt);
+    PRECAST_RETURN_IF_ERROR(
+        runEntry(runner, method, inputs, std::nullopt, collector));
+    return collector;
+  }
+  Result<int64_t> count = countEntries(inputs);
+  if (!count.ok())
+    return count.status();
+  OutputCollector collector(method, *count);
+  Progress progress("entries", *count);
+  for (int64_t entry = 0; entry < *count; ++entry) {
+    progress.update(entry);
+    Status status = runEntry(runner, method, inputs, entry, collector);
+    if (!status.ok())
+      return status.withContext("entry {}", entry);
+  }
+  return collector;
+}
+
+/// Repeats the session's last run. Each starts from fresh state, since a method
+/// that fills a cache cannot go on for ever.
+Status bench(Session &session, const Method &method, int64_t runs,
+             std::vector<double> &times) {
+  constexpr int64_t kWarmUpRuns = 3;
+  Progress progress("runs", runs);
+  for (int64_t run = -kWarmUpRuns; run < runs; ++run) {
+    progress.update(std::max<int64_t>(run, 0));
+    session.resetState();
+    Stopwatch stopwatch;
+    PRECAST_RETURN_IF_ERROR(session.run(method));
+    if (run >= 0)
+      times.push_back(stopwatch.getMilliseconds());
+  }
+  std::sort(times.begin(), times.end());
+  return {};
+}
+
+void printJson(const Options &options, const Runner &runner,
+               const Method &method, const Timings &timings,
+               const Arrays &outputs) {
+  json::Members members = {
+      {"method", json::formatString(method.getName())},
+      {"threads", std::to_string(options.threads)},
+      {"memory_bytes", std::to_string(runner.getMemoryNeeds().getTotal())},
+      {"load_ms", json::formatNumber(timings.load)},
+      {"weights_hash_ms", json::formatNumber(timings.weightsHash)}};
+  if (!timings.runs.empty()) {
+    members.emplace_back("runs", std::to_string(timings.runs.size()));
+    members.emplace_back("median_ms", json::formatNumber(timings.getMedian()));
+    members.emplace_back("min_ms", json::formatNumber(timings.runs.front()));
+    members.emplace_back("max_ms", json::formatNumber(timings.runs.back()));
+  }
+  std::vector<std::string> summaries;
+  for (const numpy::Array &output : outputs)
+    summaries.push_back(summarizeAsJson(output));
+  members.emplace_back("outputs", json::formatArray(summaries));
+  std::puts(json::formatObject(members).c_str());
+}
+
+void printText(const Options &options, const Timings &timings,
+               const Arrays &outputs) {
+  if (!options.outputs)
+    for (const numpy::Array &output : outputs)
+      std::puts(summarizeAsText(output).c_str());
+  if (timings.runs.empty())
+    return;
+  std::printf("load: %.3f ms, and %.3f ms to check the weights\n", timings.load,
+              timings.weightsHash);
+  std::printf(
+      "run: median %.3f ms, min %.3f, max %.3f (runs: %zu, threads: %u)\n",
+      timings.getMedian(), timings.runs.front(), timings.runs.back(),
+      timings.runs.size(), options.threads);
+}
+
+} // namespace
+
+Status runProgram(const Options &options) {
+  Timings timings;
+  Stopwatch loading;
+  Result<Runner> runner = Runner::fromFile(
+      options.program, {options.threads, /*checkWeightsHash=*/false});
+  if (!runner.ok())
+    return runner.status();
+  timings.load = loading.getMilliseconds();
+  Stopwatch hashing;
+  PRECAST_RETURN_IF_ERROR(runner->getLoadedProgram().checkWeightsHash());
+  timings.weightsHash = hashing.getMilliseconds();
+
+  Result<Method> method = chooseMethod(runner->getProgram(), options);
+  if (!method.ok())
+    return method.status();
+  Result<Arrays> inputs = options.inputs ? readInputs(*options.inputs, *method)
+                                         : generateInputs(*method);
+  if (!inputs.ok())
+    return inputs.status();
+  if (!options.inputs && !inputs->empty())
+    std::fputs("note: no --inputs, so running on seeded random values\n",
+               stderr);
+
+  Result<OutputCollector> outputs =
+      runAll(*runner, *method, *inputs, options.stacked);
+  if (!outputs.ok())
+    return outputs.status();
+  if (options.benchRuns != 0)
+    PRECAST_RETURN_IF_ERROR(
+        bench(runner->getSession(), *method, options.benchRuns, timings.runs));
+  if (options.outputs)
+    PRECAST_RETURN_IF_ERROR(
+        numpy::writeNpz(*options.outputs, outputs->getArrays()));
+
+  if (options.json)
+    printJson(options, *runner, *method, timings, outputs->getArrays());
+  else
+    printText(options, timings, outputs->getArrays());
+  return {};
+}
+
+} // namespace precast::run

@@ -1,0 +1,27 @@
+#ifndef PRECAST_TOOLS_PRECAST_RUN_RUN_H
+#define PRECAST_TOOLS_PRECAST_RUN_RUN_H
+
+#include "runtime/core/Result.h"
+
+#include <string>
+
+namespace precast::run {
+
+struct Options {
+  std::string program;
+  std::optional<std::string> method;
+  std::optional<std::string> inputs;
+  std::optional<std::string> outputs;
+  uint32_t threads = 1;
+  /// Zero for no benchmark.
+  uint32_t benchRuns = 0;
+  bool json = false;
+  bool stacked = false;
+};
+
+/// Does all that the command line asks, and reports on standard output.
+runtime::Status runProgram(const Options &options);
+
+} // namespace precast::run
+
+#endif // PRECAST_TOOLS_PRECAST_RUN_RUN_H
