@@ -7,8 +7,26 @@
 #include "runtime/kernels/Arithmetic.h"
 
 #include <cstring>
+#include <iterator>
 
 namespace precast::kernels {
+
+constexpr float kLog2OfE = 1.44269504f;
+/// ln 2 in two parts, the first so short that its multiples are exact.
+constexpr float kLn2High = 0.693145751953125f;
+constexpr float kLn2Low = 1.42860682e-6f;
+
+/// Taylor's series from degree 8 down to 2, exact in f32 within ln(2) / 2.
+inline constexpr float kExponentialSeries[] = {
+    1.0f / 40320, 1.0f / 5040, 1.0f / 720, 1.0f / 120,
+    1.0f / 24,    1.0f / 6,    1.0f / 2};
+
+/// Beyond these the exponential is 0 or infinite anyway.
+constexpr float kLeastExponent = -105.0f;
+constexpr float kGreatestExponent = 89.0f;
+
+/// From here on the hyperbolic tangent rounds to 1.
+constexpr float kTanhLimit = 10.0f;
 
 /// e^x = 2^exponent * (1 + fraction)
 struct ExponentialParts {
@@ -18,21 +36,11 @@ struct ExponentialParts {
 
 /// Needs |x| < 128.
 inline ExponentialParts splitExponential(float x) {
-  constexpr float kLog2OfE = 1.44269504f;
-  // ln 2 in two parts, the first so short that its multiples are exact.
-  constexpr float kLn2High = 0.693145751953125f;
-  constexpr float kLn2Low = 1.42860682e-6f;
-
   float exponent = (x * kLog2OfE + kRoundingBias) - kRoundingBias;
   float rest = (x - exponent * kLn2High) - exponent * kLn2Low;
-  // With |rest| <= ln(2) / 2, Taylor's series to degree 8 is exact in f32.
-  float tail = 1.0f / 40320;
-  tail = tail * rest + 1.0f / 5040;
-  tail = tail * rest + 1.0f / 720;
-  tail = tail * rest + 1.0f / 120;
-  tail = tail * rest + 1.0f / 24;
-  tail = tail * rest + 1.0f / 6;
-  tail = tail * rest + 1.0f / 2;
+  float tail = kExponentialSeries[0];
+  for (size_t term = 1; term < std::size(kExponentialSeries); ++term)
+    tail = tail * rest + kExponentialSeries[term];
   return {static_cast<int32_t>(exponent), rest + rest * rest * tail};
 }
 
@@ -45,9 +53,9 @@ inline float getPowerOfTwo(int32_t exponent) {
 }
 
 inline float exponential(float x) {
-  // Beyond these the result is 0 or infinite anyway. NaN takes the lower.
-  float limited = x > -105.0f ? x : -105.0f;
-  limited = limited < 89.0f ? limited : 89.0f;
+  // NaN takes the lower limit.
+  float limited = x > kLeastExponent ? x : kLeastExponent;
+  limited = limited < kGreatestExponent ? limited : kGreatestExponent;
   ExponentialParts parts = splitExponential(limited);
   // Two steps reach the subnormals and infinity, which one power cannot.
   int32_t half = parts.exponent / 2;
@@ -62,9 +70,8 @@ inline float sigmoid(float x) {
 }
 
 inline float hyperbolicTangent(float x) {
-  // From 10 on the result rounds to 1.
   float magnitude = __builtin_fabsf(x);
-  magnitude = magnitude < 10.0f ? magnitude : 10.0f;
+  magnitude = magnitude < kTanhLimit ? magnitude : kTanhLimit;
   // e^2x - 1, formed so that nothing cancels near zero.
   ExponentialParts parts = splitExponential(2.0f * magnitude);
   float power = getPowerOfTwo(parts.exponent);
