@@ -68,7 +68,7 @@ def Graph_YieldOp : Graph_Op<"yield",
     [ParentOneOf<["PartitionOp", "FusionOp"]>, Pure, Terminator]> {
   let summary = "Gives the results of a partition or fusion";
   let arguments = (ins Variadic<Graph_Tensor>:$values);
-  let builders = [OpBuilder<(ins), [{}]>];
+  let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
   let hasVerifier = 1;
 }
