@@ -1,0 +1,58 @@
+#include "compiler/import/Import.h"
+
+#include "compiler/import/Dimensions.h"
+#include "compiler/import/MappedFile.h"
+#include "compiler/import/onnx/ImportOnnx.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::precast {
+
+static OwningOpRef<ModuleOp> importText(StringRef path, const MappedFile &file,
+                                        const ImportOptions &options,
+                                        MLIRContext *context) {
+  Location loc = UnknownLoc::get(context);
+  // Text has no symbols, so any --dim is a mistake.
+  if (failed(DimensionBinder(options).verify(loc)))
+    return nullptr;
+
+  // A copy, because the lexer needs a terminating zero.
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(file.getBytes(), path), SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  if (module && module->getBodyRegion().getOps().empty()) {
+    emitError(loc) << '"' << path << "\" holds no operations";
+    return nullptr;
+  }
+  return module;
+}
+
+OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
+                                  MLIRContext *context) {
+  // Builders carry on past a failure, and later errors only echo the first.
+  bool hasFailed = false;
+  ScopedDiagnosticHandler dropLaterErrors(context, [&](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+                   std::exchange(hasFailed, true));
+  });
+
+  auto emitFileError = [&] { return emitError(UnknownLoc::get(context)); };
+  FailureOr<MappedFile> file = MappedFile::open(path, emitFileError);
+  if (failed(file))
+    return nullptr;
+  if (file->getBytes().empty()) {
+    emitFileError() << '"' << path << "\" is empty";
+    return nullptr;
+  }
+
+  auto import = path.ends_with(".mlir") ? importText : onnx::importOnnx;
+  OwningOpRef<ModuleOp> module = import(path, *file, options, context);
+  if (!module || hasFailed || failed(verify(*module)))
+    return nullptr;
+  return module;
+}
+
+} // namespace mlir::precast

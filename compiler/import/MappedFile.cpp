@@ -1,0 +1,41 @@
+#include "compiler/import/MappedFile.h"
+
+#include "dialects/graph/Constants.h"
+#include "mlir/IR/AsmState.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace mlir::precast {
+
+/// Constants up to this size are copied, so that patterns see their values.
+static constexpr size_t kMaxCopiedBytes = 16 << 10;
+
+FailureOr<MappedFile> MappedFile::open(StringRef path, ErrorEmitter emitError) {
+  auto refuse = [&](const Twine &reason) -> LogicalResult {
+    return emitError() << "cannot read \"" << path << "\": " << reason;
+  };
+  llvm::sys::fs::file_status status;
+  if (std::error_code error = llvm::sys::fs::status(path, status))
+    return refuse(error.message());
+  // A pipe or a device cannot be mapped, and may never end.
+  if (!llvm::sys::fs::is_regular_file(status))
+    return refuse("it is not a regular file");
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/false);
+  if (!buffer)
+    return refuse(buffer.getError().message());
+  return MappedFile(std::move(*buffer));
+}
+
+TypedAttr MappedFile::getConstant(RankedTensorType type, StringRef bytes,
+                                  StringRef name) const {
+  ArrayRef<char> data(bytes.data(), bytes.size());
+  if (data.size() <= kMaxCopiedBytes)
+    return graph::copyToAttr(type, data);
+  auto keepMapped = [owner = buffer](void *, size_t, size_t) {};
+  return DenseResourceElementsAttr::get(
+      type, name.empty() ? "constant" : name,
+      UnmanagedAsmResourceBlob::allocateWithAlign(data, /*align=*/1,
+                                                  std::move(keepMapped)));
+}
+
+} // namespace mlir::precast

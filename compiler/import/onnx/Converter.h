@@ -1,0 +1,55 @@
+#ifndef PRECAST_COMPILER_IMPORT_ONNX_CONVERTER_H
+#define PRECAST_COMPILER_IMPORT_ONNX_CONVERTER_H
+
+#include "compiler/import/onnx/Node.h"
+
+namespace mlir::precast::onnx {
+
+/// The opsets of the default domain whose meaning the converters follow.
+constexpr int64_t kOldestOpset = 7;
+constexpr int64_t kNewestOpset = 29;
+
+struct AttributeSpec {
+  StringRef name;
+  AttributeKind kind;
+  bool isRequired = false;
+};
+constexpr bool kRequired = true;
+
+/// Inputs after the first `least` are optional, unless the op is variadic.
+struct InputCount {
+  size_t least;
+  size_t most;
+};
+constexpr size_t kVariadic = SIZE_MAX;
+
+/// How to import an op, from one opset until that of the op's next row.
+struct Converter {
+  /// Checks the node's inputs and attributes against this row.
+  LogicalResult verify(const NodeProto &node, int64_t opset,
+                       Location loc) const;
+
+  StringRef opType;
+  int64_t sinceOpset;
+  InputCount inputs;
+  /// Adds a result for each leading output that it supports.
+  LogicalResult (*convert)(Node &node);
+  /// A node that has any other attribute is refused.
+  std::vector<AttributeSpec> attributes = {};
+};
+
+/// Null if the op is not supported in that opset.
+const Converter *findConverter(const NodeProto &node, int64_t opset);
+
+// The rows of each family in ops/.
+ArrayRef<Converter> getConstantConverters();
+ArrayRef<Converter> getElementwiseConverters();
+ArrayRef<Converter> getLinearConverters();
+ArrayRef<Converter> getMovementConverters();
+ArrayRef<Converter> getReductionConverters();
+ArrayRef<Converter> getReshapeConverters();
+ArrayRef<Converter> getSpatialConverters();
+
+} // namespace mlir::precast::onnx
+
+#endif // PRECAST_COMPILER_IMPORT_ONNX_CONVERTER_H

@@ -1,0 +1,182 @@
+#include "compiler/import/onnx/ImportOnnx.h"
+
+#include "compiler/import/Dimensions.h"
+#include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/GraphImporter.h"
+#include "compiler/import/onnx/Types.h"
+#include "compiler/import/onnx/proto/Reader.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/InterleavedRange.h"
+
+namespace mlir::precast::onnx {
+
+/// The version of the default domain.
+static FailureOr<int64_t> getOpset(const ModelProto &model, StringRef path,
+                                   Location loc) {
+  for (const OpsetProto &opset : model.opsets) {
+    if (!opset.domain.empty())
+      continue;
+    if (opset.version >= kOldestOpset && opset.version <= kNewestOpset)
+      return opset.version;
+    return emitError(loc) << '"' << path << "\" uses opset " << opset.version
+                          << ", but only opsets " << kOldestOpset << " to "
+                          << kNewestOpset
+                          << " are supported; export it with one of those";
+  }
+  // A model that is wholly in other domains needs none.
+  if (!model.opsets.empty() &&
+      llvm::none_of(model.graph->nodes,
+                    [](const NodeProto &node) { return node.domain.empty(); }))
+    return kNewestOpset;
+  return emitError(loc) << '"' << path
+                        << "\" names no ONNX opset; it may be cut short";
+}
+
+static InFlightDiagnostic
+emitErrorAbout(StringRef role, const ValueInfoProto &info, Location loc) {
+  return emitError(loc) << role << " \"" << Twine(info.name) << "\": ";
+}
+
+/// A dimension with neither extent nor symbol goes by "INPUT:AXIS".
+static graph::Shape bindShape(const ValueInfoProto &input,
+                              DimensionBinder &binder) {
+  graph::Shape shape;
+  for (auto [axis, dimension] : llvm::enumerate(*input.shape)) {
+    if (dimension.extent >= 0)
+      shape.push_back(dimension.extent);
+    else if (!dimension.symbol.empty())
+      shape.push_back(binder.bind(std::string(dimension.symbol)));
+    else
+      shape.push_back(binder.bind((input.name + (":" + Twine(axis))).str()));
+  }
+  return shape;
+}
+
+static FailureOr<SmallVector<Type>>
+importInputTypes(ArrayRef<const ValueInfoProto *> inputs,
+                 const ImportOptions &options, Location loc) {
+  DimensionBinder binder(options);
+  SmallVector<graph::Shape> shapes;
+  for (const ValueInfoProto *input : inputs) {
+    if (input->name.empty())
+      return emitError(loc) << "the model has an input with no name";
+    if (input->hasNonTensorType)
+      return emitErrorAbout("input", *input, loc)
+             << "only dense tensors are supported";
+    if (!input->shape)
+      return emitErrorAbout("input", *input, loc) << "no shape is declared";
+    shapes.push_back(bindShape(*input, binder));
+  }
+  if (failed(binder.verify(loc)))
+    return failure();
+
+  SmallVector<Type> types;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const ValueInfoProto &input = *inputs[index];
+    types.push_back(
+        importTensorType(input.dataType, shapes[index], loc.getContext(),
+                         [&] { return emitErrorAbout("input", input, loc); }));
+    if (!types.back())
+      return failure();
+  }
+  return types;
+}
+
+/// Symbols match any extent, since exporters reuse them loosely on outputs.
+static LogicalResult verifyOutputType(const ValueInfoProto &output,
+                                      RankedTensorType type, Location loc) {
+  auto emitOutputError = [&] { return emitErrorAbout("output", output, loc); };
+  auto contradict = [&](const Twine &declared) -> LogicalResult {
+    return emitOutputError() << "declared " << declared << ", but computed as "
+                             << describeType(type);
+  };
+  if (output.hasNonTensorType)
+    return contradict("as other than a dense tensor");
+  if (output.dataType != 0) {
+    Type declared =
+        importElementType(output.dataType, loc.getContext(), emitOutputError);
+    if (!declared)
+      return failure();
+    if (declared != type.getElementType())
+      return contradict("as " + describeElementType(declared));
+  }
+  auto matches = [](const DimensionProto &dimension, int64_t extent) {
+    return dimension.extent < 0 || dimension.extent == extent;
+  };
+  if (!output.shape || llvm::equal(*output.shape, type.getShape(), matches))
+    return success();
+  SmallVector<std::string> extents;
+  for (const DimensionProto &dimension : *output.shape)
+    extents.push_back(dimension.extent < 0 ? "?"
+                                           : std::to_string(dimension.extent));
+  return contradict("with shape " + llvm::interleaved_array(extents).str());
+}
+
+static LogicalResult verifyOutputs(ArrayRef<ValueInfoProto> outputs,
+                                   ValueRange results, Location loc) {
+  if (outputs.empty())
+    return emitError(loc) << "the model has no outputs";
+  llvm::StringSet<> names;
+  for (auto [output, result] : llvm::zip_equal(outputs, results)) {
+    if (!names.insert(output.name).second)
+      return emitErrorAbout("output", output, loc) << "listed twice";
+    if (failed(verifyOutputType(output, graph::getTensorType(result), loc)))
+      return failure();
+  }
+  return success();
+}
+
+static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
+                                  const ImportOptions &options,
+                                  TensorLoader &tensors, OpBuilder &builder) {
+  Location loc = builder.getUnknownLoc();
+  SmallVector<const ValueInfoProto *> inputs = getArguments(proto);
+  FailureOr<SmallVector<Type>> types = importInputTypes(inputs, options, loc);
+  if (failed(types))
+    return failure();
+
+  auto method = func::FuncOp::create(builder, loc, "forward",
+                                     builder.getFunctionType(*types, {}));
+  builder.setInsertionPointToStart(method.addEntryBlock());
+  FailureOr<SmallVector<Value>> results =
+      importGraph(proto, opset, method.getArguments(), tensors, builder);
+  if (failed(results) || failed(verifyOutputs(proto.outputs, *results, loc)))
+    return failure();
+  func::ReturnOp::create(builder, loc, *results);
+  method.setType(builder.getFunctionType(*types, ValueRange(*results)));
+
+  StringRef key = graph::GraphDialect::kNameAttrName;
+  for (auto [index, input] : llvm::enumerate(inputs))
+    method.setArgAttr(index, key, builder.getStringAttr(input->name));
+  for (auto [index, output] : llvm::enumerate(proto.outputs))
+    method.setResultAttr(index, key, builder.getStringAttr(output.name));
+  return success();
+}
+
+OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
+                                 const ImportOptions &options,
+                                 MLIRContext *context) {
+  Location loc = UnknownLoc::get(context);
+  std::optional<ModelProto> model = readModel(file.getBytes());
+  if (!model || !model->graph) {
+    emitError(loc) << '"' << path << "\" is not an ONNX model, or is cut short";
+    return nullptr;
+  }
+  FailureOr<int64_t> opset = getOpset(*model, path, loc);
+  if (failed(opset) ||
+      failed(verifyOpsAreSupported(*model->graph, *opset, loc)))
+    return nullptr;
+
+  context->loadDialect<func::FuncDialect, quant::QuantDialect,
+                       graph::GraphDialect>();
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  auto builder = OpBuilder::atBlockEnd(module->getBody());
+  TensorLoader tensors(path, file);
+  if (failed(buildForward(*model->graph, *opset, options, tensors, builder)))
+    return nullptr;
+  return module;
+}
+
+} // namespace mlir::precast::onnx

@@ -1,0 +1,107 @@
+#include "compiler/import/onnx/Node.h"
+
+#include "compiler/import/onnx/Types.h"
+#include "dialects/graph/Constants.h"
+
+namespace mlir::precast::onnx {
+
+/// Lists have an entry for an axis or an output. A far longer one is a mistake,
+/// and is refused before it is evaluated.
+static constexpr int64_t kMaxListLength = 1 << 20;
+
+StringRef getNodeName(const NodeProto &node) {
+  if (!node.name.empty())
+    return node.name;
+  for (StringRef output : node.outputs)
+    if (!output.empty())
+      return output;
+  return node.opType;
+}
+
+FailureOr<graph::Shape> Node::getConstantInts(size_t index,
+                                              StringRef role) const {
+  Value input = getInput(index);
+  if (!input)
+    return graph::Shape();
+  RankedTensorType type = graph::getTensorType(input);
+  bool isWide = type.getElementType().isSignlessInteger(64);
+  if (!(isWide || type.getElementType().isSignlessInteger(32)) ||
+      type.getRank() > 1 || type.getNumElements() > kMaxListLength)
+    return emitError() << "expected a short list of integers as \"" << role
+                       << "\", found " << describeType(type);
+  if (!graph::getConstantAttr(input))
+    return emitError() << '"' << role << "\" must be known when compiling, but "
+                       << "\"" << Twine(proto.inputs[index])
+                       << "\" is not a constant";
+  FailureOr<graph::ConstantData> data = graph::evaluate(input);
+  if (failed(data))
+    return failure();
+  if (isWide)
+    return graph::Shape(data->getValues<int64_t>());
+  return graph::Shape(data->getValues<int32_t>());
+}
+
+std::optional<float> Node::matchConstantFloat(size_t index) const {
+  Value input = getInput(index);
+  if (!input || !graph::getConstantAttr(input) ||
+      graph::getTensorType(input).getNumElements() != 1)
+    return std::nullopt;
+  Value rounded = builder.convert<graph::CastOp>(
+      input, builder.getOpBuilder().getF32Type());
+  Value restored =
+      builder.convert<graph::CastOp>(rounded, graph::getElementType(input));
+  if (!restored)
+    return std::nullopt;
+  FailureOr<graph::ConstantData> before = graph::evaluate(input);
+  FailureOr<graph::ConstantData> value = graph::evaluate(rounded);
+  FailureOr<graph::ConstantData> after = graph::evaluate(restored);
+  if (failed(before) || failed(value) || failed(after) ||
+      before->getBytes() != after->getBytes())
+    return std::nullopt;
+  return value->getValues<float>().front();
+}
+
+FailureOr<graph::Shape> Node::getIntsOrInput(StringRef name,
+                                             size_t index) const {
+  if (has(name))
+    return getInts(name);
+  return getConstantInts(index, name);
+}
+
+const AttributeProto *Node::find(StringRef name) const {
+  for (const AttributeProto &attribute : proto.attributes)
+    if (StringRef(attribute.name) == name)
+      return &attribute;
+  return nullptr;
+}
+
+int64_t Node::getInt(StringRef name, int64_t fallback) const {
+  const AttributeProto *attribute = find(name);
+  return attribute ? attribute->intValue : fallback;
+}
+
+float Node::getFloat(StringRef name, float fallback) const {
+  const AttributeProto *attribute = find(name);
+  return attribute ? attribute->floatValue : fallback;
+}
+
+StringRef Node::getString(StringRef name, StringRef fallback) const {
+  const AttributeProto *attribute = find(name);
+  return attribute ? StringRef(attribute->string) : fallback;
+}
+
+graph::Shape Node::getInts(StringRef name, ArrayRef<int64_t> fallback) const {
+  const AttributeProto *attribute = find(name);
+  return graph::Shape(attribute ? ArrayRef(attribute->ints) : fallback);
+}
+
+TypedAttr Node::loadTensor(StringRef name) const {
+  return tensors.load(find(name)->tensor, getLoc());
+}
+
+LogicalResult Node::addResult(Value value) {
+  results.push_back(value);
+  return success(value != nullptr);
+}
+
+} // namespace mlir::precast::onnx

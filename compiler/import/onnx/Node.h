@@ -1,0 +1,65 @@
+#ifndef PRECAST_COMPILER_IMPORT_ONNX_NODE_H
+#define PRECAST_COMPILER_IMPORT_ONNX_NODE_H
+
+#include "compiler/import/onnx/TensorLoader.h"
+#include "dialects/graph/Builder.h"
+
+namespace mlir::precast::onnx {
+
+/// The node's name or, if it has none, that of its first output.
+StringRef getNodeName(const NodeProto &node);
+
+/// A node as its converter sees it. It has been checked against the converter's
+/// row: required inputs and attributes are there, and each attribute is of its
+/// kind.
+class Node {
+public:
+  Node(const NodeProto &proto, ArrayRef<Value> inputs, graph::Builder &builder,
+       TensorLoader &tensors)
+      : proto(proto), inputs(inputs), builder(builder), tensors(tensors) {}
+
+  graph::Builder &getBuilder() const { return builder; }
+  Location getLoc() const { return builder.getLoc(); }
+  InFlightDiagnostic emitError() const { return mlir::emitError(getLoc()); }
+
+  ArrayRef<Value> getInputs() const { return inputs; }
+  /// Null if the input is left out.
+  Value getInput(size_t index) const {
+    return index < inputs.size() ? inputs[index] : nullptr;
+  }
+  /// The values of an input that must be a constant list of integers. Empty if
+  /// it is left out. `role` names it in an error.
+  FailureOr<graph::Shape> getConstantInts(size_t index, StringRef role) const;
+  /// Nothing unless the input is one constant value that a float holds exactly.
+  std::optional<float> matchConstantFloat(size_t index) const;
+  /// For a list that later opsets moved from an attribute to an input.
+  FailureOr<graph::Shape> getIntsOrInput(StringRef name, size_t index) const;
+
+  ArrayRef<AttributeProto> getAttributes() const { return proto.attributes; }
+  bool has(StringRef name) const { return find(name); }
+  int64_t getInt(StringRef name, int64_t fallback = 0) const;
+  float getFloat(StringRef name, float fallback = 0) const;
+  StringRef getString(StringRef name, StringRef fallback) const;
+  graph::Shape getInts(StringRef name, ArrayRef<int64_t> fallback = {}) const;
+  /// The attribute must be there. Null after an error.
+  TypedAttr loadTensor(StringRef name) const;
+
+  /// Optional outputs that are left out have empty names.
+  ArrayRef<std::string_view> getOutputNames() const { return proto.outputs; }
+  ArrayRef<Value> getResults() const { return results; }
+  /// Gives the next output its value. Fails if that is null.
+  LogicalResult addResult(Value value);
+
+private:
+  const AttributeProto *find(StringRef name) const;
+
+  const NodeProto &proto;
+  ArrayRef<Value> inputs;
+  graph::Builder &builder;
+  TensorLoader &tensors;
+  SmallVector<Value, 1> results;
+};
+
+} // namespace mlir::precast::onnx
+
+#endif // PRECAST_COMPILER_IMPORT_ONNX_NODE_H
