@@ -27,19 +27,33 @@ ConstantData ConstantData::allocate(size_t size) {
   return data;
 }
 
+FailureOr<ConstantData> ConstantData::tryAllocate(size_t size,
+                                                  std::optional<Location> loc) {
+  ConstantData data;
+  data.owned.reset(new (std::nothrow) char[size]);
+  if (!data.owned)
+    return emitOptionalError(
+        loc, "there is not enough memory for a constant of ", size, " bytes");
+  data.bytes = {data.owned.get(), size};
+  return data;
+}
+
 bool isConstantAttr(Attribute attribute) {
   return isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr, DeferredAttr>(
       attribute);
 }
 
-static ConstantData evaluateDense(DenseElementsAttr dense) {
+static FailureOr<ConstantData> evaluateDense(DenseElementsAttr dense,
+                                             std::optional<Location> loc) {
   bool isBool = dense.getElementType().isInteger(1);
   ArrayRef<char> raw = dense.getRawData();
   if (!isBool && !dense.isSplat())
     return ConstantData::borrow(raw);
 
-  auto data = ConstantData::allocate(getByteSize(dense.getType()));
-  char *out = data.getMutableBytes();
+  auto data = ConstantData::tryAllocate(getByteSize(dense.getType()), loc);
+  if (failed(data))
+    return failure();
+  char *out = data->getMutableBytes();
   if (isBool)
     llvm::copy(dense.getValues<bool>(), out);
   else
@@ -79,9 +93,11 @@ static FailureOr<ConstantData> evaluateDeferred(DeferredAttr deferred,
     pointers.push_back(data->getBytes().data());
     operands.push_back(std::move(*data));
   }
-  auto result =
-      ConstantData::allocate(getByteSize(cast<ShapedType>(deferred.getType())));
-  pointers.push_back(result.getBytes().data());
+  auto result = ConstantData::tryAllocate(
+      getByteSize(cast<ShapedType>(deferred.getType())), loc);
+  if (failed(result))
+    return failure();
+  pointers.push_back(result->getBytes().data());
 
   FunctionType signature = deferred.getSignature();
   auto emitAtLoc = [&] { return emitError(*loc); };
@@ -97,7 +113,7 @@ static FailureOr<ConstantData> evaluateDeferred(DeferredAttr deferred,
 FailureOr<ConstantData> evaluate(Attribute constant,
                                  std::optional<Location> loc) {
   if (auto dense = dyn_cast<DenseElementsAttr>(constant))
-    return evaluateDense(dense);
+    return evaluateDense(dense, loc);
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))
     return evaluateResource(resource, loc);
   return evaluateDeferred(cast<DeferredAttr>(constant), loc);

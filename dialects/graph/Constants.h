@@ -15,6 +15,9 @@ class ConstantData {
 public:
   static ConstantData borrow(ArrayRef<char> bytes);
   static ConstantData allocate(size_t size);
+  /// For a size that no data backs: a small model can describe terabytes.
+  static FailureOr<ConstantData> tryAllocate(size_t size,
+                                             std::optional<Location> loc);
 
   ArrayRef<char> getBytes() const { return bytes; }
   /// Only for allocated data.
