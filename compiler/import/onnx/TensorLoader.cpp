@@ -126,8 +126,8 @@ FailureOr<MappedFile> TensorLoader::openExternal(StringRef location,
   // By spelling alone, because model caches link to files kept elsewhere.
   SmallString<128> relative(location);
   path::remove_dots(relative, /*remove_dot_dot=*/true);
-  if (location.contains('\0') || path::has_root_path(relative) ||
-      *path::begin(relative) == "..")
+  if (relative.empty() || location.contains('\0') ||
+      path::has_root_path(relative) || *path::begin(relative) == "..")
     return emitError() << "its external data \"" << location
                        << "\" is not inside the model's folder";
   if (auto found = externalFiles.find(relative); found != externalFiles.end())

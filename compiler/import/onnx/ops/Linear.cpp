@@ -30,40 +30,60 @@ static Value scaleBy(Node &node, StringRef name, Value input) {
                                       buildScalar(builder, factor, type));
 }
 
+static Value transposeIf(Node &node, StringRef flag, Value input) {
+  size_t rank = getShape(input).size();
+  if (!node.getInt(flag) || rank < 2)
+    return input;
+  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
+  std::swap(order[rank - 2], order[rank - 1]);
+  return node.getBuilder().transpose(input, order);
+}
+
 static LogicalResult convertGemm(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Value lhs = node.getInput(0), rhs = node.getInput(1);
-  if (getShape(lhs).size() != 2 || getShape(rhs).size() != 2)
-    return node.emitError()
-           << "expected two matrices, found " << formatShape(getShape(lhs))
-           << " and " << formatShape(getShape(rhs));
-  if (node.getInt("transA"))
-    lhs = builder.transpose(lhs, {1, 0});
-  if (node.getInt("transB"))
-    rhs = builder.transpose(rhs, {1, 0});
-  rhs = scaleBy(node, "alpha", rhs);
+  if (getShape(lhs).empty() || getShape(rhs).size() != 2)
+    return node.emitError() << "cannot multiply " << formatShape(getShape(lhs))
+                            << " by " << formatShape(getShape(rhs));
+  lhs = transposeIf(node, "transA", lhs);
+  rhs = scaleBy(node, "alpha", transposeIf(node, "transB", rhs));
   if (!lhs || !rhs)
     return failure();
+
+  // All leading axes of A count as rows.
+  graph::Shape shape(getShape(lhs).drop_back());
+  lhs = builder.reshape(
+      lhs, {ShapedType::getNumElements(shape), getShape(lhs).back()});
+  int64_t columns = getShape(rhs).back();
+  shape.push_back(columns);
   auto multiply = [&](Value bias) {
-    return builder.create<graph::MatMulOp>(lhs, rhs, bias);
+    return builder.reshape(builder.create<graph::MatMulOp>(lhs, rhs, bias),
+                           shape);
   };
   if (!node.getInput(2) || node.getFloat("beta", 1) == 0)
     return node.addResult(multiply(nullptr));
 
-  Value addend =
-      builder.expandToRank(scaleBy(node, "beta", node.getInput(2)), 2);
+  Value addend = builder.expandToRank(scaleBy(node, "beta", node.getInput(2)),
+                                      shape.size());
   if (!addend)
     return failure();
-  int64_t columns = getShape(rhs)[1];
-  graph::Shape shape = {getShape(lhs)[0], columns};
   if (graph::detail::broadcast(getShape(addend), shape) != shape)
     return node.emitError() << "cannot broadcast C from "
                             << formatShape(getShape(node.getInput(2))) << " to "
                             << formatShape(shape);
-  if (getShape(addend).equals({1, columns}))
+  if (getShape(addend).back() == columns &&
+      graph::getTensorType(addend).getNumElements() == columns)
     return node.addResult(multiply(builder.reshape(addend, {columns})));
   return node.addResult(
       builder.binary<graph::AddOp>(multiply(nullptr), addend));
+}
+
+static LogicalResult convertMatrixGemm(Node &node) {
+  ArrayRef<int64_t> shape = getShape(node.getInput(0));
+  if (shape.size() != 2)
+    return node.emitError()
+           << "expected a matrix as A, found " << formatShape(shape);
+  return convertGemm(node);
 }
 
 /// `momentum` bears only on training.
@@ -83,6 +103,11 @@ static LogicalResult convertBatchNormalization(Node &node) {
 }
 
 ArrayRef<Converter> getLinearConverters() {
+  static const std::vector<AttributeSpec> gemmAttributes = {
+      {"alpha", Kind::Float},
+      {"beta", Kind::Float},
+      {"transA", Kind::Int},
+      {"transB", Kind::Int}};
   static const Converter rows[] = {
       {"BatchNormalization",
        7,
@@ -92,14 +117,8 @@ ArrayRef<Converter> getLinearConverters() {
         {"momentum", Kind::Float},
         {"spatial", Kind::Int},
         {"training_mode", Kind::Int}}},
-      {"Gemm",
-       7,
-       {2, 3},
-       convertGemm,
-       {{"alpha", Kind::Float},
-        {"beta", Kind::Float},
-        {"transA", Kind::Int},
-        {"transB", Kind::Int}}},
+      {"Gemm", 7, {2, 3}, convertMatrixGemm, gemmAttributes},
+      {"Gemm", 29, {2, 3}, convertGemm, gemmAttributes},
       {"MatMul", 7, {2, 2}, convertMatMul},
   };
   return rows;
