@@ -13,7 +13,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 add_subdirectory(runtime)
-#add_subdirectory(tools/precast-run)
+add_subdirectory(tools/precast-run)
 
 include(tools/cmake/PrecastMlir.cmake)
 add_subdirectory(dialects)

@@ -12,4 +12,5 @@ add_subdirectory(plan)
 add_subdirectory(emit)
 
 add_subdirectory(execute)
+add_subdirectory(inspect)
 add_subdirectory(pipeline)

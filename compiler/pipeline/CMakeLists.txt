@@ -1,0 +1,5 @@
+precast_library(PrecastPipeline
+  Compile.cpp
+  Registration.cpp
+  LINK PrecastCpuBackend PrecastEmit PrecastImport PrecastLower PrecastPartition
+       PrecastPlan PrecastQuantize PrecastSimplify)

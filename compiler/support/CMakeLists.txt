@@ -3,4 +3,5 @@ precast_library(PrecastSupport
   Diagnostics.cpp
   Grouping.cpp
   Progress.cpp
+  TemporaryFolder.cpp
   LINK PrecastGraphDialect)

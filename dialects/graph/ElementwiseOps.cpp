@@ -35,13 +35,14 @@ OpFoldResult ClampOp::fold(FoldAdaptor) {
     changesNothing = encoding.quantize(low) == encoding.lowest &&
                      encoding.quantize(high) == encoding.highest;
   }
-  return changesNothing ? getInput() : nullptr;
+  return changesNothing ? detail::foldIfSameType(*this) : nullptr;
 }
 
 /// Merges two clamps, by passing the inner one's bounds through the outer one.
 LogicalResult ClampOp::canonicalize(ClampOp op, PatternRewriter &rewriter) {
   auto inner = op.getInput().getDefiningOp<ClampOp>();
-  if (!inner)
+  // Quantized, the inner one may round.
+  if (!inner || isQuantized(op))
     return failure();
   auto apply = [&](const APFloat &bound) {
     return llvm::minimum(llvm::maximum(bound, op.getMin()), op.getMax());

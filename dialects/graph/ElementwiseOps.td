@@ -17,9 +17,8 @@ class Graph_PointwiseOp<string mnemonic, string floats, list<Trait> traits>
   }];
 }
 
-class Graph_UnaryOp<string mnemonic, string what, string floats = "",
-                    list<Trait> traits = []>
-    : Graph_PointwiseOp<mnemonic, floats, traits> {
+class Graph_UnaryOp<string mnemonic, string what, string floats = "">
+    : Graph_PointwiseOp<mnemonic, floats, []> {
   let summary = what;
   let arguments = (ins Graph_Tensor:$input);
 }
@@ -50,11 +49,11 @@ def Graph_HardSigmoidOp : Graph_UnaryOp<"hard_sigmoid",
 }
 
 def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
-    "getMin().convertToFloat(), getMax().convertToFloat()",
-    [Graph_KeepsEncoding]> {
+    "getMin().convertToFloat(), getMax().convertToFloat()"> {
   let description = [{
     ReLU is a clamp to [0, infinity]. The bounds are real values even if the
-    tensor is quantized, and the op folds away if its encoding ends within them.
+    tensor is quantized, and the op folds away if one encoding serves both its
+    input and its result, and ends within them.
   }];
   let arguments = (ins Graph_Tensor:$input, F32Attr:$min, F32Attr:$max);
   let hasFolder = 1;

@@ -1,0 +1,62 @@
+#include "compiler/backends/cpu/Names.h"
+#include "compiler/backends/cpu/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace mlir::precast::cpu {
+
+#define GEN_PASS_DEF_EXPORTKERNELSPASS
+#include "compiler/backends/cpu/Passes.h.inc"
+
+/// After its buffers a kernel takes `begin`, `end` and `scratch`.
+static constexpr unsigned kTrailingArguments = 3;
+
+/// Wraps `body` in a runtime::cpu::KernelFunction, which takes over its name.
+static void exportKernel(LLVM::LLVMFuncOp body) {
+  OpBuilder builder(body);
+  Location loc = body.getLoc();
+  Type pointer = builder.getType<LLVM::LLVMPointerType>();
+  Type i32 = builder.getI32Type();
+  Type i64 = builder.getI64Type();
+
+  auto entry = LLVM::LLVMFuncOp::create(
+      builder, loc, body.getName(),
+      LLVM::LLVMFunctionType::get(i32, {pointer, pointer, i64, i64, pointer}));
+  for (StringRef name : {kItemsAttrName, kScratchAttrName})
+    if (Attribute value = body->removeDiscardableAttr(name))
+      entry->setDiscardableAttr(name, value);
+  body.setName((body.getName() + ".body").str());
+  body.setLinkage(LLVM::Linkage::Internal);
+  body.setAlwaysInline(true);
+  // The planner never overlaps an output or scratch with another live buffer.
+  for (auto [index, type] : llvm::enumerate(body.getArgumentTypes()))
+    if (type == pointer)
+      body.setArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName(),
+                      builder.getUnitAttr());
+
+  builder.setInsertionPointToStart(entry.addEntryBlock(builder));
+  SmallVector<Value> arguments;
+  for (int32_t index : llvm::seq(body.getNumArguments() - kTrailingArguments)) {
+    Value slot = LLVM::GEPOp::create(builder, loc, pointer, pointer,
+                                     entry.getArgument(0),
+                                     ArrayRef<LLVM::GEPArg>{index});
+    arguments.push_back(LLVM::LoadOp::create(builder, loc, pointer, slot));
+  }
+  llvm::append_range(arguments,
+                     entry.getArguments().take_back(kTrailingArguments));
+  LLVM::CallOp::create(builder, loc, body, arguments);
+  Value success = LLVM::ConstantOp::create(builder, loc, i32, 0);
+  LLVM::ReturnOp::create(builder, loc, success);
+}
+
+namespace {
+struct ExportKernelsPass : impl::ExportKernelsPassBase<ExportKernelsPass> {
+  void runOnOperation() override {
+    for (auto function :
+         llvm::to_vector(getOperation().getOps<LLVM::LLVMFuncOp>()))
+      if (function->hasAttr(kItemsAttrName))
+        exportKernel(function);
+  }
+};
+} // namespace
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,74 @@
+include "mlir/Pass/PassBase.td"
+
+def FusePass : Pass<"cpu-fuse", "ModuleOp"> {
+  let summary = "Divides the cpu partitions into fusions, one for each kernel";
+  let description = [{
+    A fusion is at most one convolution, matmul or pool, and pointwise ops of
+    the same shape that use it. Only its last value reaches memory.
+
+    ```mlir
+    %y = graph.partition "cpu" {
+      %0 = graph.conv %x, %w
+      %1 = graph.add %0, %x
+      %2 = graph.clamp %1
+    }
+    ```
+    becomes
+    ```mlir
+    %y = graph.fusion { graph.conv ...  graph.add ...  graph.clamp ... }
+    ```
+  }];
+}
+
+def GenerateKernelsPass : Pass<"cpu-generate-kernels", "ModuleOp"> {
+  let summary = "Writes a vector function for each fusion, and packs weights";
+  let description = [{
+    A function takes flat input and output buffers, a range of work items, and
+    scratch memory. Fusions that differ only in their weights and scales share
+    one.
+
+    ```mlir
+    %y = graph.fusion { graph.tanh %x }
+    ```
+    becomes
+    ```mlir
+    module @cpu {
+      func.func @kernel0(%x: memref<16xf32>, %y: memref<16xf32>, %begin: index,
+                         %end: index, %scratch: memref<0xi8>) { ... }
+    }
+    %y = graph.dispatch @cpu[0](%x)
+    ```
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect",
+  ];
+}
+
+def ExportKernelsPass : Pass<"cpu-export-kernels", "ModuleOp"> {
+  let summary = "Gives each kernel of a module the runtime's calling convention";
+  let description = [{
+    ```mlir
+    llvm.func @kernel0(%x: ptr, %y: ptr, %begin: i64, %end: i64, %scratch: ptr)
+    ```
+    becomes an internal function, inlined into
+    ```mlir
+    llvm.func @kernel0(%buffers: ptr, %scalars: ptr, %begin: i64, %end: i64,
+                       %scratch: ptr) -> i32
+    ```
+  }];
+}
+
+def LinkPass : Pass<"cpu-link", "ModuleOp"> {
+  let summary = "Compiles and links the kernels into a delegate's blob";
+  let description = [{
+    ```mlir
+    module @cpu { llvm.func @kernel0(...) }
+    ```
+    becomes
+    ```mlir
+    program.delegate @cpu "cpu" dense<...>
+    ```
+  }];
+  let dependentDialects = ["program::ProgramDialect"];
+}

@@ -1,0 +1,158 @@
+// Depthwise convolution. A tile is a few neighbouring pixels of one output row
+// by some channels, so each input is loaded once for all the taps that use it.
+// Quantized values are summed as whole numbers in f32, which is exact for such
+// short sums and has a multiply-add on every target.
+
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
+
+#include <map>
+
+namespace mlir::precast::cpu {
+
+static constexpr int64_t kTileVectors = 2;
+
+/// Taps along a row are unrolled, and so are tiles that touch the padding.
+static constexpr int64_t kMaxUnrolledSpan = 16;
+
+/// Sums of this many products of 255 and 128 stay below 2^24.
+static constexpr int64_t kMaxExactTaps = 512;
+
+bool suitsDepthwise(graph::ConvOp conv) {
+  Geometry geometry = *Geometry::get(conv);
+  const Axis &width = geometry.width;
+  return geometry.groups > 1 && geometry.getGroupInputs() == 1 &&
+         geometry.getGroupOutputs() == 1 && width.taps <= kMaxUnrolledSpan &&
+         std::max(width.padBefore, width.padAfter) <= 2 * kMaxUnrolledSpan &&
+         geometry.height.taps * width.taps <= kMaxExactTaps;
+}
+
+namespace {
+class DepthwiseGenerator {
+public:
+  DepthwiseGenerator(KernelBuilder &kernel, graph::FusionOp fusion,
+                     graph::ConvOp conv)
+      : kernel(kernel), conv(conv), geometry(*Geometry::get(conv)),
+        finisher(kernel, fusion), lanes(kernel.getTarget().getLanes()),
+        // Half of the registers are left for weights and inputs.
+        tilePixels(kernel.getTarget().vectorRegisters / 2 / kTileVectors) {}
+
+  void generate() {
+    int64_t rows = geometry.batch * geometry.height.output;
+    int64_t channels = geometry.outputChannels;
+    Blocking blocks = Blocking::balance(
+        channels, channels / llvm::divideCeil(kPreferredItems, rows),
+        kTileVectors * lanes);
+    kernel.forEachItem(rows * blocks.getCount(), [&](Index item) {
+      Index row = item / blocks.getCount();
+      emitRow(row, blocks.getBlock(item % blocks.getCount()));
+    });
+  }
+
+private:
+  /// Whether the tile at `x` is of full size and clear of the padding.
+  bool isInterior(int64_t x) const {
+    const Axis &width = geometry.width;
+    int64_t last = x + tilePixels - 1;
+    return last < width.output && x * width.stride >= width.padBefore &&
+           last * width.stride - width.padBefore + width.getSpan() <=
+               width.input;
+  }
+
+  void emitRow(Index row, Range channels) {
+    int64_t pixels = geometry.width.output;
+    for (int64_t x = 0; x < pixels;) {
+      int64_t end = x + tilePixels;
+      while (isInterior(x) && isInterior(end))
+        end += tilePixels;
+      int64_t count = std::min(tilePixels, pixels - x);
+      kernel.loop({x, end}, tilePixels, [&](Index first) {
+        kernel.forEachVector(channels, geometry.outputChannels,
+                             kTileVectors * lanes,
+                             [&](Index channel, int64_t width) {
+                               emitTile(row, first, count, channel, width);
+                             });
+      });
+      x = end;
+    }
+  }
+
+  void emitTile(Index row, Index first, int64_t pixels, Index channel,
+                int64_t width) {
+    const Axis &height = geometry.height;
+    Index image = row / height.output;
+    Index y = row % height.output;
+    RegisterTile tile(kernel, finisher, Arithmetic(), pixels, channel, width);
+    tile.loop(height.getTapsInside(y), 1, [&](Index tap) {
+      Index inputY = height.getStart(y);
+      inputY = inputY + tap * height.dilation;
+      Index input = geometry.locate(image, inputY, 0);
+      Index weights = tap * (geometry.width.taps * geometry.outputChannels);
+      for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
+        Index lane = channel + vector * lanes;
+        Index source = input + lane;
+        addRowOfTaps(tile, vector, first, pixels, source, weights + lane);
+      }
+    });
+    Index outputRow = row * geometry.width.output + first;
+    tile.finish(llvm::map_to_vector(
+        llvm::seq(pixels), [&](int64_t pixel) { return outputRow + pixel; }));
+  }
+
+  void addRowOfTaps(RegisterTile &tile, int64_t vector, Index first,
+                    int64_t pixels, Index input, Index weights) {
+    const Axis &axis = geometry.width;
+    int64_t channels = geometry.outputChannels;
+    int64_t width = tile.getWidth(vector);
+    auto taps = llvm::map_to_vector(llvm::seq(axis.taps), [&](int64_t tap) {
+      return loadWeights(weights + tap * channels, width);
+    });
+
+    // For each input column, the pixels that use it and by which tap.
+    std::map<int64_t, SmallVector<std::pair<int64_t, int64_t>>> uses;
+    for (int64_t pixel = 0; pixel < pixels; ++pixel)
+      for (int64_t tap = 0; tap < axis.taps; ++tap)
+        uses[pixel * axis.stride + tap * axis.dilation].emplace_back(pixel,
+                                                                     tap);
+
+    Index start = axis.getStart(first);
+    for (const auto &[column, users] : uses) {
+      // Only tiles at constant positions touch the padding.
+      Index x = start + column;
+      if (std::optional<int64_t> known = x.getConstant())
+        if (*known < 0 || *known >= axis.input)
+          continue;
+      Value values = kernel.resize(
+          loadCentered(kernel, conv.getInput(), input + x * channels, width)
+              .get(),
+          lanes);
+      for (auto [pixel, tap] : users)
+        tile.addProduct(pixel, vector, values, taps[tap]);
+    }
+  }
+
+  Value loadWeights(Index offset, int64_t width) {
+    Value filter = conv.getFilter();
+    Value values = kernel.load(kernel.getInput(filter), offset, width);
+    if (graph::isQuantized(filter))
+      values =
+          kernel.toFloats(kernel.extend(values, kernel.getI8Type(), 32)).get();
+    return kernel.resize(values, lanes);
+  }
+
+  KernelBuilder &kernel;
+  graph::ConvOp conv;
+  Geometry geometry;
+  SumFinisher finisher;
+  int64_t lanes;
+  int64_t tilePixels;
+};
+} // namespace
+
+void generateDepthwise(KernelBuilder &kernel, graph::FusionOp fusion) {
+  DepthwiseGenerator(kernel, fusion, cast<graph::ConvOp>(getAnchor(fusion)))
+      .generate();
+}
+
+} // namespace mlir::precast::cpu

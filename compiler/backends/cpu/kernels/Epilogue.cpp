@@ -1,0 +1,236 @@
+#include "compiler/backends/cpu/kernels/Epilogue.h"
+
+#include "compiler/backends/cpu/kernels/Transcendentals.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "runtime/kernels/Arithmetic.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+// Each formula here follows runtime/kernels/Arithmetic.h, in the same order of
+// operations, so that quantized results have the same bits.
+
+namespace mlir::precast::cpu {
+
+using namespace graph;
+namespace kernels = ::precast::kernels;
+
+Operation *getAnchor(FusionOp fusion) {
+  for (Operation &op : fusion.getBody()->without_terminator())
+    if (!op.hasTrait<Pointwise>())
+      return &op;
+  return nullptr;
+}
+
+Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
+                   unsigned bits) {
+  Value zeroPoint =
+      kernel
+          .getParameter(tensor, "zero point",
+                        Encoding::get(tensor).getZeroPoint(), width)
+          .toIntegers();
+  return kernel.createOrFold<arith::TruncIOp>(
+      VectorType::get(width, kernel.getIntegerType(bits)), zeroPoint);
+}
+
+Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
+  if (!isQuantized(tensor))
+    return {stored, kernel};
+  Floats values =
+      kernel.toFloats(kernel.extend(stored, getElementType(tensor), 32));
+  return values - kernel.getParameter(tensor, "zero point",
+                                      Encoding::get(tensor).getZeroPoint(),
+                                      values.getWidth());
+}
+
+Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
+                    int64_t width) {
+  return center(kernel, tensor,
+                kernel.load(kernel.getInput(tensor), offset, width));
+}
+
+Epilogue::Epilogue(KernelBuilder &kernel, FusionOp fusion, size_t columnAxes)
+    : kernel(kernel), fusion(fusion), shape(getShape(fusion.getResult(0))),
+      columnAxes(columnAxes) {}
+
+void Epilogue::emit(Index row, Index column, int64_t width) {
+  std::tie(this->row, this->column, this->width) = std::tie(row, column, width);
+  emitOps();
+}
+
+void Epilogue::emit(Floats anchor, Index row, Index column) {
+  Value result = getAnchor(fusion)->getResult(0);
+  known.try_emplace(result, isQuantized(result) ? requantize(anchor, result)
+                                                : Lanes{anchor});
+  emit(row, column, anchor.getWidth());
+}
+
+void Epilogue::emitOps() {
+  for (Operation &op : fusion.getBody()->without_terminator())
+    if (op.hasTrait<Pointwise>())
+      known.try_emplace(op.getResult(0), emitOp(&op));
+  store(fusion.getBody()->getTerminator()->getOperand(0));
+  known.clear();
+}
+
+Floats Epilogue::loadOperand(Value tensor) {
+  ArrayRef<int64_t> own = getShape(tensor);
+  size_t rowAxes = shape.size() - columnAxes;
+  int64_t stride = llvm::product_of(own.drop_front(rowAxes));
+  bool isSplat = stride == 1;
+
+  // Walk outwards over runs of axes that are all whole or all broadcast.
+  Index offset = isSplat ? 0 : column;
+  int64_t rowsInside = 1;
+  for (size_t axis = rowAxes; axis > 0;) {
+    bool isWhole = own[axis - 1] == shape[axis - 1];
+    int64_t run = 1;
+    for (; axis > 0 && (own[axis - 1] == shape[axis - 1]) == isWhole; --axis)
+      run *= shape[axis - 1];
+    if (isWhole) {
+      Index position = row / rowsInside;
+      offset = offset + (axis == 0 ? position : position % run) * stride;
+      stride *= run;
+    }
+    rowsInside *= run;
+  }
+
+  if (!isSplat)
+    return loadCentered(kernel, tensor, offset, width);
+  return center(kernel, tensor,
+                kernel.loadSplat(kernel.getInput(tensor), offset, width));
+}
+
+Lanes Epilogue::getLanes(Value value) {
+  auto found = known.find(value);
+  if (found == known.end())
+    found = known.try_emplace(value, Lanes{loadOperand(value)}).first;
+  return found->second;
+}
+
+Floats Epilogue::getCentered(Value value) {
+  Lanes lanes = getLanes(value);
+  return lanes.needsRounding ? lanes.values.round() : lanes.values;
+}
+
+Floats Epilogue::getScale(Value value) {
+  return kernel.getParameter(value, "scale", Encoding::get(value).getScale(),
+                             width);
+}
+
+Floats Epilogue::getReal(Value value) {
+  Floats centered = getCentered(value);
+  return isQuantized(value) ? centered * getScale(value) : centered;
+}
+
+Floats Epilogue::getRescaled(Operation *op, unsigned operand) {
+  Value input = op->getOperand(operand);
+  Value result = op->getResult(0);
+  Floats centered = getCentered(input);
+  return centered * kernel.getParameter(
+                        result, operand == 0 ? "rescale" : "second rescale",
+                        kernels::getRescale(Encoding::get(input).getScale(),
+                                            Encoding::get(result).getScale()),
+                        width);
+}
+
+Lanes Epilogue::requantize(Floats values, Value result) {
+  Encoding encoding = Encoding::get(result);
+  auto getLimit = [&](StringRef role, int64_t stored) {
+    return kernel.getParameter(result, role, stored - encoding.getZeroPoint(),
+                               values.getWidth());
+  };
+  Floats lowest = getLimit("lowest", encoding.lowest);
+  return {values.saturate(lowest, getLimit("highest", encoding.highest)),
+          /*needsRounding=*/true};
+}
+
+Lanes Epilogue::emitQuantizedClamp(ClampOp op) {
+  // Rounding is monotonic, so it commutes with a clamp to whole bounds.
+  Lanes input = op.getInput().getType() == op.getType()
+                    ? getLanes(op.getInput())
+                    : requantize(getRescaled(op, 0), op);
+  Encoding encoding = Encoding::get(op.getResult());
+  auto getBound = [&](StringRef role, const APFloat &real) {
+    int32_t stored = encoding.quantize(real.convertToFloat());
+    return kernel.getParameter(op, role, stored - encoding.getZeroPoint(),
+                               width);
+  };
+  Floats low = getBound("min", op.getMin());
+  return {input.values.clamp(low, getBound("max", op.getMax())),
+          input.needsRounding};
+}
+
+Floats Epilogue::emitRealOp(Operation *op) {
+  Floats x = getReal(op->getOperand(0));
+  auto y = [&] { return getReal(op->getOperand(1)); };
+  auto hardSigmoid = [&](float alpha, float beta) {
+    return (x * alpha + beta).clamp(0.0f, 1.0f);
+  };
+  return TypeSwitch<Operation *, Floats>(op)
+      .Case([&](AddOp) { return x + y(); })
+      .Case([&](SubOp) { return x - y(); })
+      .Case([&](MulOp) { return x * y(); })
+      .Case([&](DivOp) { return x / y(); })
+      .Case([&](MaxOp) { return x.apply<arith::MaximumFOp>(y()); })
+      .Case([&](MinOp) { return x.apply<arith::MinimumFOp>(y()); })
+      .Case([&](ClampOp clamp) {
+        return x.clamp(clamp.getMin().convertToFloat(),
+                       clamp.getMax().convertToFloat());
+      })
+      .Case([&](HardSigmoidOp hard) {
+        return hardSigmoid(hard.getAlpha().convertToFloat(),
+                           hard.getBeta().convertToFloat());
+      })
+      .Case([&](HardSwishOp) { return x * hardSigmoid(1.0f / 6.0f, 0.5f); })
+      .Case([&](SigmoidOp) { return emitSigmoid(x); })
+      .Case([&](TanhOp) { return emitTanh(x); })
+      .Case([&](SqrtOp) { return x.apply<math::SqrtOp>(); })
+      .Case<QuantizeOp, DequantizeOp>([&](Operation *) { return x; })
+      .DefaultUnreachable("whyNoKernel let through an unknown pointwise op");
+}
+
+Lanes Epilogue::emitOp(Operation *op) {
+  Value result = op->getResult(0);
+  if (!isQuantized(result))
+    return {emitRealOp(op)};
+
+  if (auto clamp = dyn_cast<ClampOp>(op))
+    return emitQuantizedClamp(clamp);
+  if (isa<QuantizeOp>(op) && isQuantized(op->getOperand(0)))
+    return requantize(getRescaled(op, 0), result);
+  if (isa<AddOp, SubOp>(op)) {
+    Floats lhs = getRescaled(op, 0);
+    Floats rhs = getRescaled(op, 1);
+    return requantize(isa<AddOp>(op) ? lhs + rhs : lhs - rhs, result);
+  }
+  if (auto mul = dyn_cast<MulOp>(op)) {
+    Floats lhs = getCentered(mul.getLhs());
+    Floats product = lhs * getCentered(mul.getRhs());
+    float rescale =
+        kernels::getProductRescale(Encoding::get(mul.getLhs()).getScale(),
+                                   Encoding::get(mul.getRhs()).getScale(),
+                                   Encoding::get(result).getScale());
+    return requantize(
+        product * kernel.getParameter(result, "rescale", rescale, width),
+        result);
+  }
+  Floats real = emitRealOp(op);
+  return requantize(real / getScale(result), result);
+}
+
+void Epilogue::store(Value result) {
+  Floats values = getLanes(result).values;
+  Value stored = values.get();
+  if (isQuantized(result)) {
+    // With the bias added, the low bits are the rounded value.
+    Value bits = (values + kernels::kRoundingBias).getBits();
+    bits = arith::AddIOp::create(kernel, bits,
+                                 getZeroPoint(kernel, result, width, 32));
+    stored = arith::TruncIOp::create(
+        kernel,
+        VectorType::get(width, getElementTypeOrSelf(kernel.getOutput())), bits);
+  }
+  int64_t columns = llvm::product_of(shape.take_back(columnAxes));
+  kernel.store(stored, kernel.getOutput(), row * columns + column);
+}
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,74 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_EPILOGUE_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_EPILOGUE_H
+
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
+
+namespace mlir::precast::cpu {
+
+/// Some neighbouring elements of a tensor, in registers. A quantized element is
+/// a float too: its stored value less the zero point.
+struct Lanes {
+  Floats values;
+  /// Quantized values that are within range but not yet whole. Rounding waits
+  /// for their use, since storing rounds for free.
+  bool needsRounding = false;
+};
+
+/// Stored elements of a tensor, less any zero point.
+Floats center(KernelBuilder &kernel, Value tensor, Value stored);
+Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
+                    int64_t width);
+
+/// The zero point of a quantized tensor, as integers of `bits` bits.
+Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
+                   unsigned bits);
+
+/// The pointwise ops of a fusion, and the store of its result. It sees the
+/// result as rows of columns, and is emitted for some columns of one row.
+class Epilogue {
+public:
+  /// The last `columnAxes` axes make up the columns. Along them, each operand
+  /// must be either whole or a single value.
+  Epilogue(KernelBuilder &kernel, graph::FusionOp fusion,
+           size_t columnAxes = 1);
+
+  /// For a fusion of pointwise ops alone.
+  void emit(Index row, Index column, int64_t width);
+
+  /// `anchor` is what the fusion's one other op computed there. If that is
+  /// quantized, it is in units of its scale and has yet to be requantized.
+  void emit(Floats anchor, Index row, Index column);
+
+private:
+  void emitOps();
+  Lanes emitOp(Operation *op);
+  Lanes emitQuantizedClamp(graph::ClampOp op);
+  Floats emitRealOp(Operation *op);
+
+  Lanes getLanes(Value value);
+  Floats loadOperand(Value tensor);
+  Floats getCentered(Value value);
+  Floats getReal(Value value);
+  /// The operand of `op` in units of the scale of its result.
+  Floats getRescaled(Operation *op, unsigned operand);
+  Floats getScale(Value value);
+  Lanes requantize(Floats values, Value result);
+  void store(Value result);
+
+  KernelBuilder &kernel;
+  graph::FusionOp fusion;
+  ArrayRef<int64_t> shape;
+  size_t columnAxes;
+
+  // Of the emission in progress.
+  Index row, column;
+  int64_t width = 0;
+  DenseMap<Value, Lanes> known;
+};
+
+/// The op of a fusion that is not pointwise, or null.
+Operation *getAnchor(graph::FusionOp fusion);
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_EPILOGUE_H

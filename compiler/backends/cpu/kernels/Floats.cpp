@@ -1,0 +1,75 @@
+#include "compiler/backends/cpu/kernels/Floats.h"
+
+#include "runtime/kernels/Arithmetic.h"
+
+namespace mlir::precast::cpu {
+
+using arith::CmpFPredicate;
+
+Floats Floats::splat(float number, int64_t width,
+                     ImplicitLocOpBuilder &builder) {
+  auto type = VectorType::get(width, builder.getF32Type());
+  return {
+      arith::ConstantOp::create(builder, DenseElementsAttr::get(type, number)),
+      builder};
+}
+
+int64_t Floats::getWidth() const {
+  return cast<VectorType>(value.getType()).getNumElements();
+}
+
+Value Floats::materialize(Operand operand) const {
+  return operand.value ? operand.value
+                       : splat(operand.number, getWidth(), *builder).value;
+}
+
+Value Floats::operator<(Operand rhs) const {
+  return arith::CmpFOp::create(*builder, CmpFPredicate::OLT, value,
+                               materialize(rhs));
+}
+
+Value Floats::operator>(Operand rhs) const {
+  return arith::CmpFOp::create(*builder, CmpFPredicate::OGT, value,
+                               materialize(rhs));
+}
+
+Value Floats::isNaN() const {
+  return arith::CmpFOp::create(*builder, CmpFPredicate::UNO, value, value);
+}
+
+Floats Floats::where(Value mask, Operand other) const {
+  return {arith::SelectOp::create(*builder, mask, value, materialize(other)),
+          *builder};
+}
+
+Floats Floats::unless(Value mask, Operand other) const {
+  return {arith::SelectOp::create(*builder, mask, materialize(other), value),
+          *builder};
+}
+
+Floats Floats::clamp(Operand low, Operand high) const {
+  Floats raised = unless(*this < low, low);
+  return raised.unless(raised > high, high);
+}
+
+Floats Floats::saturate(Operand low, Operand high) const {
+  Floats raised = where(*this > low, low);
+  return raised.where(raised < high, high);
+}
+
+Floats Floats::round() const {
+  using ::precast::kernels::kRoundingBias;
+  return (*this + kRoundingBias) - kRoundingBias;
+}
+
+Value Floats::toIntegers() const {
+  return arith::FPToSIOp::create(
+      *builder, VectorType::get(getWidth(), builder->getI32Type()), value);
+}
+
+Value Floats::getBits() const {
+  return arith::BitcastOp::create(
+      *builder, VectorType::get(getWidth(), builder->getI32Type()), value);
+}
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,121 @@
+#include "compiler/backends/cpu/kernels/Generators.h"
+
+#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "dialects/graph/Constants.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::precast::cpu {
+
+using namespace graph;
+using Reason = std::optional<std::string>;
+
+/// The greatest magnitudes of an activation less its zero point, and a weight.
+static constexpr int64_t kMaxActivation = 255;
+static constexpr int64_t kMaxWeight = 128;
+
+static bool isActivation(Value value) {
+  Type type = getElementType(value);
+  auto quantized = dyn_cast<quant::UniformQuantizedType>(type);
+  return quantized ? quantized.getStorageTypeIntegralWidth() == 8
+                   : type.isF32();
+}
+
+static Reason checkActivations(ValueRange operands, Value result) {
+  if (llvm::all_of(operands, isActivation) && isActivation(result))
+    return std::nullopt;
+  return "only f32 and 8-bit per-tensor quantized values have generated code";
+}
+
+static Reason checkQuantizedWeights(Operation *op) {
+  Value weights = op->getOperand(1);
+  if (!getStorageType(getElementType(weights)).isSignlessInteger(8) ||
+      llvm::any_of(Encoding::get(weights).zeroPoints,
+                   [](int32_t zeroPoint) { return zeroPoint != 0; }))
+    return "the weights are not symmetric int8";
+
+  int64_t bound = kMaxActivation * kMaxWeight *
+                  llvm::product_of(getShape(weights).drop_back());
+  int64_t greatestBias = 0;
+  if (op->getNumOperands() > 2) {
+    FailureOr<ConstantData> bias = evaluate(op->getOperand(2));
+    if (failed(bias))
+      return "the bias is not constant";
+    for (int64_t value : bias->getValues<int32_t>())
+      greatestBias = std::max(greatestBias, std::abs(value));
+  }
+  if (bound + greatestBias > INT32_MAX)
+    return "its sums could overflow 32 bits";
+  return std::nullopt;
+}
+
+static Reason checkLinear(Operation *op) {
+  if (!getConstantAttr(op->getOperand(1)))
+    return "the weights are not constant";
+  if (!Geometry::get(op))
+    return isa<ConvOp>(op) ? "it has three spatial axes"
+                           : "the weights have a batch axis";
+  if (Reason reason = checkActivations(op->getOperand(0), op->getResult(0)))
+    return reason;
+  return isQuantized(op->getResult(0)) ? checkQuantizedWeights(op)
+                                       : std::nullopt;
+}
+
+static bool hasEmptyWindow(const Axis &axis) {
+  return llvm::any_of(llvm::seq(axis.output), [&](int64_t position) {
+    Range taps = axis.getTapsInside(position);
+    return taps.begin.getConstant() >= taps.end.getConstant();
+  });
+}
+
+static Reason checkPooling(Operation *op) {
+  std::optional<Geometry> geometry = Geometry::get(op);
+  if (!geometry)
+    return isa<ReduceMeanOp>(op) ? "the reduced axes are not neighbours"
+                                 : "it has three spatial axes";
+  if (hasEmptyWindow(geometry->height) || hasEmptyWindow(geometry->width))
+    return "a window holds only padding";
+  if (isQuantized(op->getResult(0)) &&
+      geometry->height.taps * geometry->width.taps > INT32_MAX / kMaxActivation)
+    return "its sums could overflow 32 bits";
+  return checkActivations(op->getOperands(), op->getResult(0));
+}
+
+Reason whyNoKernel(Operation *op) {
+  // The planner makes it a view.
+  if (isa<ReshapeOp>(op))
+    return std::nullopt;
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+    if (getTensorType(value).getNumElements() == 0)
+      return "a tensor is empty";
+
+  return TypeSwitch<Operation *, Reason>(op)
+      .Case<ConvOp, MatMulOp>(checkLinear)
+      .Case<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(checkPooling)
+      .Case<ConcatOp, SliceOp, TransposeOp>([](auto) { return std::nullopt; })
+      .Case<AddOp, ClampOp, DequantizeOp, DivOp, HardSigmoidOp, HardSwishOp,
+            MaxOp, MinOp, MulOp, QuantizeOp, SigmoidOp, SqrtOp, SubOp, TanhOp>(
+          [&](auto) {
+            return checkActivations(op->getOperands(), op->getResult(0));
+          })
+      .Default(Reason("there is no generator for this op"));
+}
+
+bool takesEpilogue(Operation *op) {
+  return isa<AvgPoolOp, ConvOp, MatMulOp, MaxPoolOp>(op);
+}
+
+void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
+  Operation *anchor = getAnchor(fusion);
+  if (!anchor)
+    return generateElementwise(kernel, fusion);
+  if (auto conv = dyn_cast<ConvOp>(anchor); conv && suitsDepthwise(conv))
+    return generateDepthwise(kernel, fusion);
+  if (isa<ConvOp, MatMulOp>(anchor))
+    return generateDense(kernel, fusion);
+  if (isa<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(anchor))
+    return generatePooling(kernel, fusion);
+  generateCopy(kernel, fusion);
+}
+
+} // namespace mlir::precast::cpu

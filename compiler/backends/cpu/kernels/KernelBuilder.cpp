@@ -1,0 +1,206 @@
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
+
+#include "compiler/backends/cpu/Names.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::precast::cpu {
+
+static VectorType getVectorType(Value vector) {
+  return cast<VectorType>(vector.getType());
+}
+
+KernelBuilder::KernelBuilder(graph::FusionOp fusion, OpBuilder &outside,
+                             const Target &target)
+    : ImplicitLocOpBuilder(outside.getUnknownLoc(), fusion.getContext()),
+      target(target), graphBuilder(outside, fusion.getLoc()),
+      function(
+          func::FuncOp::create(getLoc(), "kernel", getFunctionType({}, {}))),
+      entry(function->addEntryBlock()) {
+  // Inputs are inserted before these as they are asked for.
+  output = entry->addArgument(
+      getBufferType(graph::getTensorType(fusion.getResult(0))), getLoc());
+  begin = entry->addArgument(getIndexType(), getLoc());
+  end = entry->addArgument(getIndexType(), getLoc());
+  scratch = entry->addArgument(MemRefType::get({0}, getI8Type()), getLoc());
+  setInsertionPointToStart(entry);
+}
+
+MemRefType KernelBuilder::getBufferType(RankedTensorType tensor) {
+  Type element = graph::getStorageType(tensor.getElementType());
+  if (isa<IntegerType>(element))
+    element = getIntegerType(8 * graph::getElementBytes(element));
+  return MemRefType::get(tensor.getNumElements(), element);
+}
+
+Value KernelBuilder::getInput(Value tensor) {
+  unsigned index = llvm::find(inputTensors, tensor) - inputTensors.begin();
+  if (index < inputTensors.size())
+    return entry->getArgument(index);
+  inputTensors.push_back(tensor);
+  return entry->insertArgument(
+      index, getBufferType(graph::getTensorType(tensor)), getLoc());
+}
+
+Value KernelBuilder::allocateScratch(Type elementType, int64_t count) {
+  scratch.setType(MemRefType::get(count, elementType));
+  return scratch;
+}
+
+Floats KernelBuilder::getParameter(Value owner, StringRef role, float number,
+                                   int64_t width) {
+  // The last input, whose size and tensor are known only at the end.
+  if (!parameterBuffer)
+    parameterBuffer = entry->insertArgument(
+        inputTensors.size(), MemRefType::get(1, getF32Type()), getLoc());
+  auto [slot, isNew] =
+      parameterSlots.try_emplace({owner, role}, parameters.size());
+  if (isNew)
+    parameters.push_back(number);
+  return {loadSplat(parameterBuffer, slot->second, width), *this};
+}
+
+void KernelBuilder::addParameterTensor() {
+  int64_t count = parameters.size();
+  parameterBuffer.setType(MemRefType::get(count, getF32Type()));
+  inputTensors.push_back(graphBuilder.constant(parameters, count));
+}
+
+OwningOpRef<func::FuncOp> KernelBuilder::finish() {
+  func::ReturnOp::create(*this);
+  if (parameterBuffer)
+    addParameterTensor();
+  func::FuncOp kernel = *function;
+  kernel.setType(getFunctionType(entry->getArgumentTypes(), {}));
+  kernel->setDiscardableAttr(kItemsAttrName, getI64IntegerAttr(items));
+  kernel->setDiscardableAttr(kScratchAttrName,
+                             getI64IntegerAttr(graph::getByteSize(
+                                 cast<ShapedType>(scratch.getType()))));
+  return std::move(function);
+}
+
+void KernelBuilder::forEachItem(int64_t count, function_ref<void(Index)> body) {
+  items = count;
+  loop({wrap(begin), wrap(end)}, 1, body);
+}
+
+void KernelBuilder::loop(Range range, int64_t step,
+                         function_ref<void(Index)> body) {
+  loop(range, step, {}, [&](Index index, ValueRange) {
+    body(index);
+    return Values();
+  });
+}
+
+KernelBuilder::Values
+KernelBuilder::loop(Range range, int64_t step, ValueRange initial,
+                    function_ref<Values(Index, ValueRange)> body) {
+  std::optional<int64_t> first = range.begin.getConstant();
+  std::optional<int64_t> last = range.end.getConstant();
+  if (first && last && *last - *first <= step)
+    return *first < *last ? body(*first, initial) : Values(initial);
+
+  Value lower = range.begin.materialize(*this);
+  Value upper = range.end.materialize(*this);
+  auto loop = scf::ForOp::create(
+      *this, lower, upper, Index(step).materialize(*this), initial,
+      [](OpBuilder &, Location, Value, ValueRange) {});
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  scf::YieldOp::create(
+      *this, body(wrap(loop.getInductionVar()), loop.getRegionIterArgs()));
+  return loop.getResults();
+}
+
+void KernelBuilder::forEachVector(Range range, int64_t total, int64_t width,
+                                  function_ref<void(Index, int64_t)> body) {
+  int64_t rest = total % width;
+  int64_t full = total - rest;
+  if (full > 0)
+    loop({range.begin, rest == 0 ? range.end : min(range.end, full)}, width,
+         [&](Index offset) { body(offset, width); });
+  if (rest == 0)
+    return;
+  if (range.end.getConstant() == total)
+    return body(full, rest);
+  when(compare(arith::CmpIPredicate::eq, range.end, total),
+       [&] { body(full, rest); });
+}
+
+void KernelBuilder::when(Value condition, function_ref<void()> body,
+                         function_ref<void()> otherwise) {
+  auto branch = scf::IfOp::create(*this, condition,
+                                  /*withElseRegion=*/bool(otherwise));
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(branch.thenBlock());
+  body();
+  if (otherwise) {
+    setInsertionPointToStart(branch.elseBlock());
+    otherwise();
+  }
+}
+
+Value KernelBuilder::compare(arith::CmpIPredicate predicate, Index lhs,
+                             Index rhs) {
+  Value left = lhs.materialize(*this);
+  return arith::CmpIOp::create(*this, predicate, left, rhs.materialize(*this));
+}
+
+Value KernelBuilder::load(Value buffer, Index offset, int64_t width) {
+  auto type = VectorType::get(width, getElementTypeOrSelf(buffer));
+  return vector::LoadOp::create(*this, type, buffer, offset.materialize(*this));
+}
+
+Value KernelBuilder::loadSplat(Value buffer, Index offset, int64_t width) {
+  Value element =
+      memref::LoadOp::create(*this, buffer, offset.materialize(*this));
+  return vector::BroadcastOp::create(
+      *this, VectorType::get(width, element.getType()), element);
+}
+
+void KernelBuilder::store(Value vector, Value buffer, Index offset) {
+  vector::StoreOp::create(*this, vector, buffer, offset.materialize(*this));
+}
+
+Value KernelBuilder::getZeros(Type elementType, int64_t width) {
+  return arith::ConstantOp::create(
+      *this, getZeroAttr(VectorType::get(width, elementType)));
+}
+
+Value KernelBuilder::resize(Value vector, int64_t width) {
+  VectorType type = getVectorType(vector);
+  int64_t present = type.getNumElements();
+  if (width == present)
+    return vector;
+  auto lanes = llvm::map_to_vector(
+      llvm::seq(width), [&](int64_t lane) { return std::min(lane, present); });
+  return vector::ShuffleOp::create(
+      *this, vector, getZeros(type.getElementType(), present), lanes);
+}
+
+Value KernelBuilder::concatenate(ValueRange vectors) {
+  Value joined = vectors.front();
+  for (Value next : vectors.drop_front()) {
+    int64_t present = getVectorType(joined).getNumElements();
+    int64_t width = present + getVectorType(next).getNumElements();
+    joined = vector::ShuffleOp::create(*this, joined, resize(next, present),
+                                       llvm::to_vector(llvm::seq(width)));
+  }
+  return joined;
+}
+
+Value KernelBuilder::extend(Value vector, Type elementType, unsigned bits) {
+  Type type = getVectorType(vector).clone(getIntegerType(bits));
+  if (graph::getStorageType(elementType).isUnsignedInteger())
+    return arith::ExtUIOp::create(*this, type, vector);
+  return arith::ExtSIOp::create(*this, type, vector);
+}
+
+Floats KernelBuilder::toFloats(Value integers) {
+  return {arith::SIToFPOp::create(
+              *this, getVectorType(integers).clone(getF32Type()), integers),
+          *this};
+}
+
+} // namespace mlir::precast::cpu

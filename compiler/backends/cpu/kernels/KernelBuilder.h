@@ -1,0 +1,88 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_KERNELBUILDER_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_KERNELBUILDER_H
+
+#include "compiler/backends/cpu/Target.h"
+#include "compiler/backends/cpu/kernels/Floats.h"
+#include "compiler/backends/cpu/kernels/Index.h"
+#include "dialects/graph/Builder.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::precast::cpu {
+
+/// Builds the function for one fusion: its arguments, loops, loads and stores.
+/// Buffers are flat memrefs of signless elements, and offsets count elements.
+class KernelBuilder : public ImplicitLocOpBuilder {
+public:
+  /// Constants that the kernel needs are created with `outside`.
+  KernelBuilder(graph::FusionOp fusion, OpBuilder &outside,
+                const Target &target);
+
+  const Target &getTarget() const { return target; }
+  /// For packing weights, beside the fusion.
+  graph::Builder &getGraphBuilder() { return graphBuilder; }
+
+  /// The buffer of a tensor from outside the fusion, which becomes an input.
+  Value getInput(Value tensor);
+  Value getOutput() const { return output; }
+  /// The worker's scratch, as `count` elements. A kernel has one.
+  Value allocateScratch(Type elementType, int64_t count);
+
+  /// A number that is passed as data, so that kernels which differ only in such
+  /// numbers are equal. It is stored once for each `owner` and `role`.
+  Floats getParameter(Value owner, StringRef role, float number, int64_t width);
+
+  /// Divides the work into `count` items, and loops over the caller's share.
+  void forEachItem(int64_t count, function_ref<void(Index)> body);
+  /// The first item of the caller's share.
+  Index getFirstItem() { return wrap(begin); }
+
+  using Values = SmallVector<Value>;
+  void loop(Range range, int64_t step, function_ref<void(Index)> body);
+  /// A loop that carries values from each trip to the next.
+  Values loop(Range range, int64_t step, ValueRange initial,
+              function_ref<Values(Index, ValueRange)> body);
+  /// Covers `range`, which is part of [0, total) and starts at a multiple of
+  /// `width`, with calls for `width` elements and perhaps one for fewer.
+  void forEachVector(Range range, int64_t total, int64_t width,
+                     function_ref<void(Index, int64_t)> body);
+  void when(Value condition, function_ref<void()> body,
+            function_ref<void()> otherwise = nullptr);
+  Value compare(arith::CmpIPredicate predicate, Index lhs, Index rhs);
+
+  Value load(Value buffer, Index offset, int64_t width);
+  /// One element, in every lane.
+  Value loadSplat(Value buffer, Index offset, int64_t width);
+  void store(Value vector, Value buffer, Index offset);
+  Value getZeros(Type elementType, int64_t width);
+  /// Drops lanes from the end, or adds lanes of zero.
+  Value resize(Value vector, int64_t width);
+  Value concatenate(ValueRange vectors);
+  /// Extends stored integers, which are signed as `elementType` says.
+  Value extend(Value vector, Type elementType, unsigned bits);
+  Floats toFloats(Value integers);
+
+  /// The tensors to pass, in the order of the function's inputs.
+  ArrayRef<Value> getInputTensors() const { return inputTensors; }
+  OwningOpRef<func::FuncOp> finish();
+
+private:
+  Index wrap(Value index) { return {index, *this}; }
+  MemRefType getBufferType(RankedTensorType tensor);
+  void addParameterTensor();
+
+  const Target &target;
+  graph::Builder graphBuilder;
+  OwningOpRef<func::FuncOp> function;
+  Block *entry;
+  Value output, begin, end, scratch;
+  SmallVector<Value> inputTensors;
+
+  int64_t items = 0;
+  Value parameterBuffer;
+  SmallVector<float> parameters;
+  DenseMap<std::pair<Value, StringRef>, size_t> parameterSlots;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_KERNELBUILDER_H

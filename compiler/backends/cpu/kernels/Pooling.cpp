@@ -1,0 +1,166 @@
+// Pools and means, with the channels in vector lanes.
+
+#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "runtime/kernels/Arithmetic.h"
+
+namespace mlir::precast::cpu {
+
+/// Enough independent sums to hide the latency of an addition.
+static constexpr int64_t kPoolVectors = 4;
+
+/// How many trailing axes of the result make up its channels.
+static size_t countChannelAxes(Operation *op, int64_t channels) {
+  if (!isa<graph::ReduceMeanOp>(op))
+    return 1;
+  ArrayRef<int64_t> shape = graph::getShape(op->getResult(0));
+  size_t axes = 0;
+  while (llvm::product_of(shape.take_back(axes)) != channels)
+    ++axes;
+  return axes;
+}
+
+namespace {
+class PoolingGenerator {
+public:
+  PoolingGenerator(KernelBuilder &kernel, graph::FusionOp fusion, Operation *op)
+      : kernel(kernel), op(op), input(op->getOperand(0)),
+        geometry(*Geometry::get(op)),
+        epilogue(kernel, fusion,
+                 countChannelAxes(op, geometry.outputChannels)) {}
+
+  void generate() {
+    int64_t rows = geometry.batch * geometry.height.output;
+    int64_t channels = geometry.outputChannels;
+    int64_t step = kPoolVectors * kernel.getTarget().getLanes();
+    int64_t readsPerChannel =
+        geometry.width.output * geometry.height.taps * geometry.width.taps;
+    Blocking blocks = Blocking::balance(
+        channels,
+        rows >= kPreferredItems ? channels : kElementsPerItem / readsPerChannel,
+        step);
+    kernel.forEachItem(rows * blocks.getCount(), [&](Index item) {
+      Index row = item / blocks.getCount();
+      Range block = blocks.getBlock(item % blocks.getCount());
+      kernel.loop({0, geometry.width.output}, 1, [&](Index x) {
+        kernel.forEachVector(
+            block, channels, step, [&](Index channel, int64_t width) {
+              Floats result = pool(row, x, channel, width);
+              epilogue.emit(result, row * geometry.width.output + x, channel);
+            });
+      });
+    });
+  }
+
+private:
+  /// Folds `combine` over the stored values of a window.
+  Value reduce(Index row, Index x, Index channel, Value initial,
+               function_ref<Value(Value, Value)> combine) {
+    const Axis &height = geometry.height;
+    const Axis &width = geometry.width;
+    int64_t lanes = cast<VectorType>(initial.getType()).getNumElements();
+    Index image = row / height.output;
+    Index y = row % height.output;
+    Index top = height.getStart(y);
+    Index left = width.getStart(x);
+    Range columns = width.getTapsInside(x);
+    auto reduceRow = [&](Index tapY, ValueRange outer) {
+      Index inputY = top + tapY * height.dilation;
+      return kernel.loop(columns, 1, outer, [&](Index tapX, ValueRange inner) {
+        Index pixel =
+            geometry.locate(image, inputY, left + tapX * width.dilation);
+        Value values =
+            kernel.load(kernel.getInput(input), pixel + channel, lanes);
+        return KernelBuilder::Values{combine(inner.front(), values)};
+      });
+    };
+    return kernel.loop(height.getTapsInside(y), 1, initial, reduceRow).front();
+  }
+
+  Floats pool(Index row, Index x, Index channel, int64_t width) {
+    return isa<graph::MaxPoolOp>(op) ? findMaximum(row, x, channel, width)
+                                     : findMean(row, x, channel, width);
+  }
+
+  Floats findMaximum(Index row, Index x, Index channel, int64_t width) {
+    if (!graph::isQuantized(input))
+      return {reduce(row, x, channel,
+                     Floats::splat(-INFINITY, width, kernel).get(),
+                     [&](Value greatest, Value next) {
+                       return arith::MaximumFOp::create(kernel, greatest, next);
+                     }),
+              kernel};
+
+    int64_t lowest = graph::Encoding::get(input).lowest;
+    Value initial = arith::ConstantOp::create(
+        kernel,
+        DenseElementsAttr::get(VectorType::get(width, kernel.getI8Type()),
+                               static_cast<int8_t>(lowest)));
+    Value stored = reduce(
+        row, x, channel, initial, [&](Value greatest, Value next) -> Value {
+          if (lowest < 0)
+            return arith::MaxSIOp::create(kernel, greatest, next);
+          return arith::MaxUIOp::create(kernel, greatest, next);
+        });
+    return center(kernel, input, stored);
+  }
+
+  Floats countTaps(Index row, Index x, int64_t width) {
+    auto pool = dyn_cast<graph::AvgPoolOp>(op);
+    auto count = [&](const Axis &axis, Index position) {
+      Range taps = pool && pool.getCountPads()
+                       ? axis.getTapsInsidePadding(position)
+                       : axis.getTapsInside(position);
+      return taps.end - taps.begin;
+    };
+    Index rows = count(geometry.height, row % geometry.height.output);
+    Value taps = arith::IndexCastOp::create(
+        kernel, kernel.getI32Type(),
+        (rows * count(geometry.width, x)).materialize(kernel));
+    return kernel.toFloats(vector::BroadcastOp::create(
+        kernel, VectorType::get(width, taps.getType()), taps));
+  }
+
+  Floats findMean(Index row, Index x, Index channel, int64_t width) {
+    Floats count = countTaps(row, x, width);
+    if (!graph::isQuantized(input)) {
+      Value sum = reduce(row, x, channel, Floats::splat(0, width, kernel).get(),
+                         [&](Value sum, Value next) {
+                           return arith::AddFOp::create(kernel, sum, next);
+                         });
+      return Floats(sum, kernel) / count;
+    }
+
+    Value zeroPoint = getZeroPoint(kernel, input, width, 32);
+    Value sum =
+        reduce(row, x, channel, kernel.getZeros(kernel.getI32Type(), width),
+               [&](Value sum, Value next) {
+                 next = kernel.extend(next, graph::getElementType(input), 32);
+                 next = arith::SubIOp::create(kernel, next, zeroPoint);
+                 return arith::AddIOp::create(kernel, sum, next);
+               });
+    Value result = op->getResult(0);
+    Floats rescale = kernel.getParameter(
+        result, "rescale",
+        ::precast::kernels::getRescale(graph::Encoding::get(input).getScale(),
+                                       graph::Encoding::get(result).getScale()),
+        width);
+    Floats factor = rescale / count;
+    return kernel.toFloats(sum) * factor;
+  }
+
+  KernelBuilder &kernel;
+  Operation *op;
+  Value input;
+  Geometry geometry;
+  Epilogue epilogue;
+};
+} // namespace
+
+void generatePooling(KernelBuilder &kernel, graph::FusionOp fusion) {
+  PoolingGenerator(kernel, fusion, getAnchor(fusion)).generate();
+}
+
+} // namespace mlir::precast::cpu

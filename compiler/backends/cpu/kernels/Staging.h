@@ -1,0 +1,65 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_STAGING_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_STAGING_H
+
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
+
+namespace mlir::precast::cpu {
+
+/// The input of a dense convolution as a register tile wants it: with real
+/// zeros for padding, and integers widened and less their zero point.
+///
+/// If the tensor is already so, this is the tensor. Otherwise the rows that a
+/// block of output pixels needs are copied to scratch, each of them once, which
+/// unlike im2col does not grow with the window.
+class StagedInput {
+public:
+  StagedInput(KernelBuilder &kernel, Value tensor, const Geometry &geometry,
+              Type operandType);
+
+  /// About how many bytes of input one more output pixel brings in.
+  int64_t getBytesPerPixel() const;
+
+  /// Reserves scratch for blocks of pixels, and `slack` elements that may be
+  /// read past the end.
+  void allocate(const Blocking &pixels, int64_t slack);
+  bool isCopy() const { return copies; }
+  Value getBuffer() const { return buffer; }
+
+  /// Makes the input ready for these output pixels of an image.
+  void stage(Index image, Range pixels);
+
+  /// Where the window of a pixel in that range starts.
+  Index locate(Index image, Range pixels, Index pixel) const;
+
+  /// The distances from one tap of a window to the next.
+  int64_t getTapPitchY() const { return y.dilation * rowPitch; }
+  int64_t getTapPitchX() const { return x.dilation * geometry.inputChannels; }
+
+private:
+  /// An axis of the staged image, and how it samples the input.
+  struct StagedAxis {
+    int64_t getExtent(int64_t outputs) const {
+      return (outputs - 1) * stride + span;
+    }
+    int64_t step, stride, dilation, span;
+  };
+
+  StagedAxis stageAxis(const Axis &axis) const;
+  void stageRow(Index source, Index destination);
+  void copy(Index source, Index destination, int64_t count);
+  void clear(Index destination, int64_t count);
+
+  KernelBuilder &kernel;
+  Value tensor;
+  Geometry geometry;
+  Type operandType;
+  bool copies;
+  StagedAxis y, x;
+  int64_t rowPitch;
+  Value buffer;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_STAGING_H

@@ -1,0 +1,16 @@
+// runtime/kernels/Exponential.h as vector code, operation for operation. MLIR's
+// own approximations round differently, which a quantized result would show.
+
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_TRANSCENDENTALS_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_TRANSCENDENTALS_H
+
+#include "compiler/backends/cpu/kernels/Floats.h"
+
+namespace mlir::precast::cpu {
+
+Floats emitSigmoid(Floats x);
+Floats emitTanh(Floats x);
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_TRANSCENDENTALS_H

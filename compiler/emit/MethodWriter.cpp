@@ -1,0 +1,212 @@
+#include "compiler/emit/MethodWriter.h"
+
+#include "compiler/emit/InstructionWriter.h"
+#include "compiler/plan/Lifetimes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::precast {
+
+using namespace program;
+using flatbuffers::Offset;
+
+static constexpr int32_t kConstantExtent = -1;
+
+static schema::ValueKind toSchema(ScalarKind kind) {
+  switch (kind) {
+  case ScalarKind::Int:
+    return schema::ValueKind::Int;
+  case ScalarKind::Float:
+    return schema::ValueKind::Float;
+  case ScalarKind::Bool:
+    return schema::ValueKind::Bool;
+  }
+  llvm_unreachable("unknown kind of scalar");
+}
+
+/// The ops that declare buffers, with views after all that they could refer to.
+static SmallVector<Operation *> collectBuffers(MethodOp method) {
+  SmallVector<Operation *> buffers, views;
+  for (Operation &op : method.getBody().getOps())
+    if (op.getNumResults() == 1 && isa<BufferType>(op.getResult(0).getType()))
+      (isa<ViewOp>(op) ? views : buffers).push_back(&op);
+  llvm::append_range(buffers, views);
+  return buffers;
+}
+
+namespace {
+/// Where a tensor's memory is: the fields of schema::Tensor after its type.
+struct Placement {
+  schema::Storage storage;
+  uint64_t offset = 0;
+  uint32_t base = 0;
+  std::pair<uint32_t, uint32_t> uses = {};
+};
+
+class MethodWriter {
+public:
+  MethodWriter(MethodOp method, EmissionContext &context)
+      : method(method), context(context), builder(context.builder),
+        buffers(collectBuffers(method)), code(method, context, tensorIndices),
+        lifetimes(computeLifetimes(method)) {
+    for (auto [index, op] : llvm::enumerate(buffers))
+      tensorIndices[op->getResult(0)] = index;
+  }
+
+  FailureOr<Offset<schema::Method>> write() {
+    InstructionWriter::Instructions instructions = code.write();
+    std::vector<Offset<schema::Tensor>> tensors;
+    for (Operation *op : buffers) {
+      FailureOr<Placement> placement = place(op);
+      if (failed(placement))
+        return failure();
+      tensors.push_back(writeTensor(op, *placement));
+    }
+    writePorts();
+    writeReport();
+    return schema::CreateMethodDirect(
+        builder, method.getSymName().str().c_str(), &inputs, &outputs, &tensors,
+        code.getRegisterCount(), &symbols, &instructions, arenaBytes,
+        &partitions, &fallbacks);
+  }
+
+private:
+  FailureOr<Placement> placeInArena(AllocOp alloc) {
+    if (!alloc.getOffset())
+      return alloc.emitOpError("has no offset; memory must be planned first");
+    uint64_t offset = *alloc.getOffset();
+    arenaBytes =
+        std::max<uint64_t>(arenaBytes, offset + alloc.getType().getByteSize());
+    Lifetime lifetime = lifetimes.lookup(alloc);
+    return Placement{schema::Storage::Arena, offset, 0,
+                     code.getInstructions(lifetime.first, lifetime.last)};
+  }
+
+  Placement placeView(ViewOp view) {
+    Placement placement{schema::Storage::View};
+    placement.base = tensorIndices.at(getOwner(view));
+    for (; view; view = view.getBase().getDefiningOp<ViewOp>())
+      placement.offset += view.getOffset();
+    return placement;
+  }
+
+  FailureOr<Placement> placeInWeights(ConstantOp constant) {
+    FailureOr<uint64_t> offset =
+        context.weights.add(constant.getValue(), constant.getLoc());
+    if (failed(offset))
+      return failure();
+    return Placement{schema::Storage::Constant, *offset};
+  }
+
+  FailureOr<Placement> place(Operation *op) {
+    return TypeSwitch<Operation *, FailureOr<Placement>>(op)
+        .Case([](InputOp) { return Placement{schema::Storage::Input}; })
+        .Case([](OutputOp) { return Placement{schema::Storage::Output}; })
+        .Case([&](AllocOp alloc) { return placeInArena(alloc); })
+        .Case([&](ViewOp view) { return placeView(view); })
+        .Case([&](ConstantOp constant) { return placeInWeights(constant); })
+        .Case([&](GetStateOp state) {
+          return Placement{schema::Storage::State, 0,
+                           context.states.at(state.getStateAttr().getAttr())};
+        });
+  }
+
+  Offset<schema::Quantization> writeEncoding(Type elementType) {
+    graph::Encoding encoding = graph::Encoding::get(elementType);
+    if (encoding.scales.empty())
+      return 0;
+    size_t count = encoding.scales.size();
+    auto scales = builder.CreateVector(encoding.scales.data(), count);
+    auto zeroPoints = builder.CreateVector(encoding.zeroPoints.data(), count);
+    return schema::CreateQuantization(builder, scales, zeroPoints,
+                                      encoding.axis);
+  }
+
+  Offset<schema::Tensor> writeTensor(Operation *op,
+                                     const Placement &placement) {
+    auto type = cast<BufferType>(op->getResult(0).getType());
+    auto variable =
+        op->getOperands().take_back(type.getBounds().size()).begin();
+    std::vector<schema::Extent> extents;
+    for (auto [axis, bound] : llvm::enumerate(type.getCapacity().getShape()))
+      extents.emplace_back(bound, type.getTensor().isDynamicDim(axis)
+                                      ? code.getRegister(*variable++)
+                                      : kConstantExtent);
+
+    Type elementType = type.getTensor().getElementType();
+    return schema::CreateTensorDirect(
+        builder,
+        static_cast<schema::ElementType>(*graph::getRuntimeType(elementType)),
+        &extents, writeEncoding(elementType), placement.storage,
+        placement.offset, placement.base, placement.uses.first,
+        placement.uses.second);
+  }
+
+  void writePorts() {
+    auto port = [&](StringRef name, schema::ValueKind kind, uint32_t index) {
+      return schema::CreatePort(builder, context.addString(name), kind, index);
+    };
+    auto tensorPort = [&](auto op) {
+      return port(op.getName(), schema::ValueKind::Tensor,
+                  tensorIndices.at(op.getResult()));
+    };
+    for (Operation &op : method.getBody().getOps())
+      TypeSwitch<Operation *>(&op)
+          .Case([&](InputOp input) { inputs.push_back(tensorPort(input)); })
+          .Case([&](OutputOp output) { outputs.push_back(tensorPort(output)); })
+          .Case([&](ScalarInputOp input) {
+            inputs.push_back(port(input.getName(), toSchema(input.getKind()),
+                                  code.getRegister(input.getResult())));
+          })
+          .Case([&](ScalarOutputOp output) {
+            outputs.push_back(port(output.getName(), toSchema(output.getKind()),
+                                   code.getRegister(output)));
+          })
+          .Case([&](SymbolOp symbol) {
+            symbols.push_back(schema::CreateSymbol(
+                builder, context.addString(symbol.getName()),
+                code.getRegister(symbol.getResult()), symbol.getMin(),
+                symbol.getMax()));
+          });
+  }
+
+  void writeReport() {
+    ReportAttr report =
+        ProgramDialect::ReportAttrHelper(method.getContext()).getAttr(method);
+    if (!report)
+      return;
+    for (PartitionAttr partition : report.getPartitions())
+      partitions.push_back(schema::CreatePartition(
+          builder, context.addString(partition.getBackend()),
+          partition.getOpCount()));
+    for (FallbackAttr fallback : report.getFallbacks()) {
+      auto source = context.addString(fallback.getSource());
+      auto op = context.addString(fallback.getOp());
+      auto backend = context.addString(fallback.getBackend());
+      auto reason = context.addString(fallback.getReason());
+      fallbacks.push_back(
+          schema::CreateFallback(builder, source, op, backend, reason));
+    }
+  }
+
+  MethodOp method;
+  EmissionContext &context;
+  flatbuffers::FlatBufferBuilder &builder;
+  SmallVector<Operation *> buffers;
+  DenseMap<Value, uint32_t> tensorIndices;
+  InstructionWriter code;
+  llvm::MapVector<AllocOp, Lifetime> lifetimes;
+
+  uint64_t arenaBytes = 0;
+  std::vector<Offset<schema::Port>> inputs, outputs;
+  std::vector<Offset<schema::Symbol>> symbols;
+  std::vector<Offset<schema::Partition>> partitions;
+  std::vector<Offset<schema::Fallback>> fallbacks;
+};
+} // namespace
+
+FailureOr<Offset<schema::Method>> writeMethod(MethodOp method,
+                                              EmissionContext &context) {
+  return MethodWriter(method, context).write();
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,84 @@
+#include "compiler/emit/ProgramWriter.h"
+
+#include "compiler/emit/MethodWriter.h"
+#include "runtime/core/Hash.h"
+#include "runtime/core/Program.h"
+#include "runtime/schema/FileLayout.h"
+
+namespace mlir::precast {
+
+using namespace program;
+using flatbuffers::Offset;
+
+static FailureOr<Offset<schema::Delegate>>
+writeDelegate(DelegateOp delegate, EmissionContext &context) {
+  FailureOr<graph::ConstantData> data =
+      graph::evaluate(delegate.getBlob(), delegate.getLoc());
+  if (failed(data))
+    return failure();
+  ArrayRef<uint8_t> bytes = data->getValues<uint8_t>();
+  context.builder.ForceVectorAlignment(bytes.size(), 1,
+                                       runtime::kProgramAlignment);
+  auto blob = context.builder.CreateVector(bytes.data(), bytes.size());
+  return schema::CreateDelegate(context.builder,
+                                context.addString(delegate.getBackend()), blob);
+}
+
+static void writeWithTrailer(const flatbuffers::FlatBufferBuilder &builder,
+                             raw_ostream &stream) {
+  const uint8_t *bytes = builder.GetBufferPointer();
+  size_t size = builder.GetSize();
+  schema::ProgramTrailer trailer = {size, runtime::hashBytes({bytes, size})};
+  stream.write(reinterpret_cast<const char *>(bytes), size);
+  stream.write(reinterpret_cast<const char *>(&trailer), sizeof(trailer));
+}
+
+LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
+                           WeightsWriter &weights) {
+  for (Operation &op : module.getOps())
+    if (!isa<DelegateOp, MethodOp, StateOp>(op))
+      return op.emitOpError("must be lowered and planned before it is emitted");
+  if (module.getOps<MethodOp>().empty())
+    return module.emitError("there is no method to emit");
+
+  EmissionContext context(weights);
+  std::vector<Offset<schema::State>> states;
+  for (StateOp state : module.getOps<StateOp>()) {
+    context.states[state.getSymNameAttr()] = states.size();
+    states.push_back(schema::CreateState(context.builder,
+                                         context.addString(state.getSymName()),
+                                         state.getType().getByteSize()));
+  }
+
+  std::vector<Offset<schema::Delegate>> delegates;
+  for (DelegateOp op : module.getOps<DelegateOp>()) {
+    FailureOr<Offset<schema::Delegate>> delegate = writeDelegate(op, context);
+    if (failed(delegate))
+      return failure();
+    context.delegates[op.getSymNameAttr()] = delegates.size();
+    delegates.push_back(*delegate);
+  }
+
+  std::vector<Offset<schema::Method>> methods;
+  for (MethodOp op : module.getOps<MethodOp>()) {
+    FailureOr<Offset<schema::Method>> method = writeMethod(op, context);
+    if (failed(method))
+      return failure();
+    methods.push_back(*method);
+  }
+
+  std::vector<Offset<flatbuffers::String>> kernels;
+  for (StringAttr name : context.kernels.keys())
+    kernels.push_back(context.addString(name));
+
+  weights.finish();
+  schema::FinishProgramBuffer(
+      context.builder,
+      schema::CreateProgramDirect(context.builder, schema::kFormatVersion,
+                                  &methods, &states, &delegates, &kernels,
+                                  weights.getSize(), weights.getHash()));
+  writeWithTrailer(context.builder, stream);
+  return success();
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,15 @@
+#ifndef PRECAST_COMPILER_EMIT_PROGRAMWRITER_H
+#define PRECAST_COMPILER_EMIT_PROGRAMWRITER_H
+
+#include "compiler/emit/WeightsWriter.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::precast {
+
+/// Writes a planned module as a program file, and finishes its weights.
+LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
+                           WeightsWriter &weights);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_EMIT_PROGRAMWRITER_H

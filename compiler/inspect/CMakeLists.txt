@@ -1,0 +1,4 @@
+precast_library(PrecastInspect
+  Describe.cpp
+  Print.cpp
+  LINK PrecastRunner PrecastSchema PrecastSupport)

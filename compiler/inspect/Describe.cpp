@@ -1,0 +1,189 @@
+#include "compiler/inspect/Inspect.h"
+#include "dialects/graph/Types.h"
+#include "runtime/core/Session.h"
+#include "runtime/core/Sizes.h"
+#include "runtime/extensions/BundledBackends.h"
+#include "runtime/extensions/LoadedProgram.h"
+#include "runtime/kernels/Kernels.h"
+#include "runtime/schema/program_generated.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <map>
+
+namespace mlir::precast {
+
+namespace json = llvm::json;
+namespace schema = ::precast::schema;
+
+/// Names come from models, and need not be valid UTF-8.
+static json::Value toText(std::string_view text) {
+  return json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
+}
+
+static json::Value toText(const flatbuffers::String *text) {
+  return toText(text ? text->string_view() : "");
+}
+
+/// `describe` of each element of a table's optional vector.
+template <typename Vector, typename Describe>
+static json::Array describeEach(const Vector *list, Describe describe) {
+  json::Array descriptions;
+  if (list)
+    for (const auto *element : *list)
+      descriptions.push_back(describe(*element));
+  return descriptions;
+}
+
+static json::Value describePort(const runtime::PortInfo &port) {
+  json::Object description{{"name", toText(port.name)}};
+  if (port.kind != runtime::ValueKind::Tensor) {
+    description["type"] =
+        StringRef(schema::EnumNameValueKind(
+                      static_cast<schema::ValueKind>(port.kind)))
+            .lower();
+    return description;
+  }
+  json::Array shape;
+  for (const runtime::Range &extent : ArrayRef(port.extents, port.tensor.rank))
+    if (extent.min == extent.max)
+      shape.push_back(extent.max);
+    else
+      shape.push_back(json::Object{{"symbol", toText(extent.symbol)},
+                                   {"min", extent.min},
+                                   {"max", extent.max}});
+  description["type"] = runtime::getInfo(port.tensor.type).name;
+  description["shape"] = std::move(shape);
+  return description;
+}
+
+static uint64_t getCapacity(const schema::Tensor &tensor) {
+  SmallVector<int64_t> bounds;
+  for (const schema::Extent *extent : *tensor.extents())
+    bounds.push_back(extent->bound());
+  return *runtime::getByteSize(static_cast<runtime::ElementType>(tensor.type()),
+                               bounds);
+}
+
+/// The greatest sum of live bytes, below which no plan can go.
+static int64_t getArenaLowerBound(const schema::Method &method) {
+  std::map<uint64_t, int64_t> changes;
+  for (const schema::Tensor *tensor : *method.tensors())
+    if (tensor->storage() == schema::Storage::Arena) {
+      changes[tensor->first_use()] += getCapacity(*tensor);
+      changes[tensor->last_use() + uint64_t(1)] -= getCapacity(*tensor);
+    }
+  int64_t live = 0, peak = 0;
+  for (auto [position, change] : changes)
+    peak = std::max(peak, live += change);
+  return peak;
+}
+
+static json::Value describeMethod(const runtime::Method &method) {
+  json::Array inputs, outputs, buffers;
+  for (size_t index = 0; index < method.getInputCount(); ++index)
+    inputs.push_back(describePort(method.getInput(index)));
+  for (size_t index = 0; index < method.getOutputCount(); ++index)
+    outputs.push_back(describePort(method.getOutput(index)));
+  const schema::Method &table = method.getSchema();
+  for (const schema::Tensor *tensor : *table.tensors())
+    if (tensor->storage() == schema::Storage::Arena)
+      buffers.push_back(json::Object{{"offset", tensor->offset()},
+                                     {"bytes", getCapacity(*tensor)},
+                                     {"first_use", tensor->first_use()},
+                                     {"last_use", tensor->last_use()}});
+  return json::Object{
+      {"name", toText(method.getName())},
+      {"inputs", std::move(inputs)},
+      {"outputs", std::move(outputs)},
+      {"instructions", table.instructions()->size()},
+      {"arena_bytes", table.arena_bytes()},
+      {"arena_buffers", std::move(buffers)},
+      {"fallbacks",
+       describeEach(table.fallbacks(), [](const schema::Fallback &fallback) {
+         return json::Object{{"node", toText(fallback.source())},
+                             {"op", toText(fallback.op())},
+                             {"backend", toText(fallback.backend())},
+                             {"reason", toText(fallback.reason())}};
+       })}};
+}
+
+static void describePlacement(const schema::Program &program,
+                              json::Object &description) {
+  json::Object ops{{"qnn", 0}, {"cpu", 0}, {"portable", 0}};
+  json::Object partitions{{"qnn", 0}, {"cpu", 0}};
+  auto add = [](json::Object &counts, const std::string &key, int64_t amount) {
+    counts[key] = counts.getInteger(key).value_or(0) + amount;
+  };
+  for (const schema::Method *method : *program.methods()) {
+    if (!method->partitions())
+      continue;
+    for (const schema::Partition *partition : *method->partitions()) {
+      std::string backend = toText(partition->backend()).getAsString()->str();
+      add(ops, backend, partition->op_count());
+      if (backend != "portable")
+        add(partitions, backend, 1);
+    }
+  }
+  description["ops"] = std::move(ops);
+  description["partitions"] = std::move(partitions);
+}
+
+/// Null if this machine cannot run the program, as only a backend that is
+/// available says what it needs.
+static json::Value getSessionBytes(const runtime::Program &program) {
+  runtime::Environment environment;
+  environment.kernels = ::precast::kernels::getAllKernels();
+  environment.backends = runtime::getBundledBackends();
+  auto needs = runtime::Session::getMemoryNeeds(program, environment);
+  return needs.ok() ? json::Value(needs->getTotal()) : nullptr;
+}
+
+llvm::Expected<json::Object> describeProgram(const std::string &path) {
+  auto loaded = runtime::LoadedProgram::fromFile(path);
+  runtime::Status status =
+      loaded.ok() ? loaded->checkWeightsHash() : loaded.status();
+  if (!status.ok())
+    return llvm::createStringError(Twine(status.message()));
+  const runtime::Program &program = loaded->get();
+  const schema::Program &table = program.getSchema();
+
+  json::Array methods;
+  uint64_t arenaBytes = 0, programBytes = 0;
+  int64_t lowerBound = 0;
+  for (size_t index = 0; index < program.getMethodCount(); ++index) {
+    runtime::Method method = program.getMethod(index);
+    methods.push_back(describeMethod(method));
+    arenaBytes = std::max(arenaBytes, method.getArenaBytes());
+    lowerBound = std::max(lowerBound, getArenaLowerBound(method.getSchema()));
+  }
+  if (std::error_code error = llvm::sys::fs::file_size(path, programBytes))
+    return llvm::createFileError(path, error);
+
+  json::Object description{
+      {"format_version", table.version()},
+      {"program_bytes", programBytes},
+      {"weights_bytes", table.weights_bytes()},
+      {"arena_bytes", arenaBytes},
+      {"arena_lower_bound_bytes", lowerBound},
+      {"session_bytes", getSessionBytes(program)},
+      {"methods", std::move(methods)},
+      {"portable_kernels", describeEach(table.kernels(),
+                                        [](const flatbuffers::String &name) {
+                                          return toText(&name);
+                                        })},
+      {"states", describeEach(table.states(),
+                              [](const schema::State &state) {
+                                return json::Object{
+                                    {"name", toText(state.name())},
+                                    {"bytes", state.bytes()}};
+                              })},
+      {"delegates",
+       describeEach(table.delegates(), [](const schema::Delegate &delegate) {
+         return json::Object{{"backend", toText(delegate.backend())},
+                             {"bytes", delegate.blob()->size()}};
+       })}};
+  describePlacement(table, description);
+  return description;
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,109 @@
+#include "compiler/inspect/Inspect.h"
+#include "compiler/support/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <map>
+
+namespace mlir::precast {
+
+namespace json = llvm::json;
+
+/// A summary names this many fallbacks, and `inspect` all of them.
+static constexpr size_t kFallbacksInSummary = 5;
+
+static std::string getText(const json::Value &object, StringRef key) {
+  return makePrintable(*object.getAsObject()->getString(key));
+}
+
+static const json::Array &getList(const json::Value &object, StringRef key) {
+  return *object.getAsObject()->getArray(key);
+}
+
+static std::string formatBytes(const json::Object &object, StringRef key) {
+  double bytes = *object.getNumber(key);
+  if (bytes < 1e3)
+    return llvm::formatv("{0:F0} bytes", bytes);
+  if (bytes < 1e6)
+    return llvm::formatv("{0:F1} kB", bytes / 1e3);
+  return llvm::formatv("{0:F1} MB", bytes / 1e6);
+}
+
+static void printOverview(const json::Object &program, raw_ostream &stream) {
+  stream << "size   " << formatBytes(program, "program_bytes")
+         << " of program, " << formatBytes(program, "weights_bytes")
+         << " of weights\nRAM    ";
+  if (program.getNumber("session_bytes"))
+    stream << formatBytes(program, "session_bytes") << " with one thread; ";
+  stream << "the arena is " << formatBytes(program, "arena_bytes")
+         << ", and needs at least "
+         << formatBytes(program, "arena_lower_bound_bytes") << '\n';
+
+  std::map<StringRef, int64_t> ops;
+  for (const auto &[backend, count] : *program.getObject("ops"))
+    if (*count.getAsInteger() > 0)
+      ops[backend] = *count.getAsInteger();
+  for (auto [backend, count] : ops) {
+    stream << "ops    " << count << " on " << makePrintable(backend);
+    if (auto partitions = program.getObject("partitions")->getInteger(backend))
+      stream << ", in " << *partitions
+             << (*partitions == 1 ? " partition" : " partitions");
+    stream << '\n';
+  }
+}
+
+static void printFallbacks(const json::Object &program, size_t limit,
+                           raw_ostream &stream) {
+  size_t count = 0;
+  for (const json::Value &method : *program.getArray("methods"))
+    for (const json::Value &fallback : getList(method, "fallbacks"))
+      if (count++ < limit)
+        stream << "not on " << getText(fallback, "backend") << ": node \""
+               << getText(fallback, "node") << "\" (" << getText(fallback, "op")
+               << "): " << getText(fallback, "reason") << '\n';
+  if (count > limit)
+    stream << "and " << count - limit << " more; see precast inspect\n";
+}
+
+static void printPort(StringRef role, const json::Value &port,
+                      raw_ostream &stream) {
+  stream << "  " << role << " \"" << getText(port, "name")
+         << "\": " << getText(port, "type");
+  if (const json::Array *shape = port.getAsObject()->getArray("shape")) {
+    stream << " [";
+    llvm::interleaveComma(*shape, stream, [&](const json::Value &extent) {
+      const json::Object *range = extent.getAsObject();
+      if (!range) {
+        stream << extent;
+        return;
+      }
+      if (std::string symbol = getText(extent, "symbol"); !symbol.empty())
+        stream << symbol << '=';
+      stream << *range->get("min") << ".." << *range->get("max");
+    });
+    stream << ']';
+  }
+  stream << '\n';
+}
+
+void printSummary(const json::Object &program, raw_ostream &stream) {
+  printOverview(program, stream);
+  printFallbacks(program, kFallbacksInSummary, stream);
+}
+
+void printDetails(const json::Object &program, raw_ostream &stream) {
+  for (const json::Value &method : *program.getArray("methods")) {
+    stream << "method " << getText(method, "name") << '\n';
+    for (const json::Value &port : getList(method, "inputs"))
+      printPort("input ", port, stream);
+    for (const json::Value &port : getList(method, "outputs"))
+      printPort("output", port, stream);
+  }
+  for (const json::Value &state : *program.getArray("states"))
+    stream << "state  \"" << getText(state, "name")
+           << "\": " << formatBytes(*state.getAsObject(), "bytes") << '\n';
+  printOverview(program, stream);
+  printFallbacks(program, SIZE_MAX, stream);
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,48 @@
+// The whole compiler as one call. Nothing here needs MLIR's headers.
+
+#ifndef PRECAST_COMPILER_PIPELINE_COMPILE_H
+#define PRECAST_COMPILER_PIPELINE_COMPILE_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/LogicalResult.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mlir::precast {
+
+struct CompileOptions {
+  std::string model;
+  /// The program's path. The weights go beside it.
+  std::string output;
+  /// One of `getTargetNames`.
+  std::string target = "host";
+  /// The extent of each symbolic dimension.
+  std::map<std::string, int64_t> dims;
+
+  /// "w8a8", or empty to stay in float.
+  std::string quantize;
+  std::string calibration;
+
+  /// A backend to offer ops to before the CPU, or empty.
+  std::string delegate;
+  /// The delegate's target; empty for its default.
+  std::string soc;
+  bool requireFullDelegation = false;
+
+  /// One of `getStageNames`, after which the IR goes to standard output.
+  std::string printIrAfter;
+};
+
+std::vector<std::string> getTargetNames();
+std::vector<std::string> getStageNames();
+
+/// Prints any errors to `diagnostics`, and then leaves the output as it was.
+llvm::LogicalResult compile(const CompileOptions &options,
+                            llvm::raw_ostream &diagnostics);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_PIPELINE_COMPILE_H

@@ -1,0 +1,17 @@
+#ifndef PRECAST_COMPILER_PIPELINE_REGISTRATION_H
+#define PRECAST_COMPILER_PIPELINE_REGISTRATION_H
+
+#include "mlir/IR/DialectRegistry.h"
+
+namespace mlir::precast {
+
+/// Registers the bundled backends, every pass, and each stage as a pipeline.
+/// Only the first call does anything.
+void registerCompiler();
+
+/// Adds the dialects of every stage and registered backend.
+void addDialects(DialectRegistry &registry);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_PIPELINE_REGISTRATION_H
