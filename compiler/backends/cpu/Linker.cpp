@@ -16,7 +16,9 @@ SECTIONS {
   .text 0 : { *(.text .text.* .rodata .rodata.*) }
   .relocations : { *(.rela.dyn) }
   .writable : { *(.data .data.* .bss .bss.* .got .got.*) }
-  /DISCARD/ : { *(.eh_frame .comment .note.*) }
+  /DISCARD/ : {
+    *(.comment .dynamic .dynstr .dynsym .eh_frame .gnu.hash .hash .note.*)
+  }
 }
 )";
 
