@@ -98,9 +98,16 @@ void accumulateRow(const typename P::Value *row,
                    int64_t depth, typename P::Sum *sums) {
   using Partial = typename P::Partial;
   Partial partials[kTileColumns] = {};
-  for (int64_t k = 0; k < depth; ++k)
+  auto multiply = [&](int64_t k, int64_t column) {
+    return Partial(row[k]) * Partial(weights[k][column]);
+  };
+  // In pairs, which suits the multiply-add instructions for 16-bit values.
+  for (int64_t k = 0; k + 1 < depth; k += 2)
     for (int64_t column = 0; column < kTileColumns; ++column)
-      partials[column] += Partial(row[k]) * Partial(weights[k][column]);
+      partials[column] += multiply(k, column) + multiply(k + 1, column);
+  if (depth % 2 != 0)
+    for (int64_t column = 0; column < kTileColumns; ++column)
+      partials[column] += multiply(depth - 1, column);
   for (int64_t column = 0; column < kTileColumns; ++column)
     sums[column] += partials[column];
 }

@@ -36,16 +36,16 @@ template <typename Visitor>
 bool visitNarrowInteger(ElementType type, Visitor visit) {
   switch (type) {
   case ElementType::I8:
-    visit(int8_t());
+    visit(int8_t{0});
     return true;
   case ElementType::U8:
-    visit(uint8_t());
+    visit(uint8_t{0});
     return true;
   case ElementType::I16:
-    visit(int16_t());
+    visit(int16_t{0});
     return true;
   case ElementType::U16:
-    visit(uint16_t());
+    visit(uint16_t{0});
     return true;
   default:
     return false;
@@ -57,22 +57,22 @@ template <typename Visitor>
 bool visitNumber(ElementType type, Visitor visit) {
   switch (type) {
   case ElementType::F32:
-    visit(float());
+    visit(float{0});
     return true;
   case ElementType::F64:
-    visit(double());
+    visit(double{0});
     return true;
   case ElementType::I32:
-    visit(int32_t());
+    visit(int32_t{0});
     return true;
   case ElementType::U32:
-    visit(uint32_t());
+    visit(uint32_t{0});
     return true;
   case ElementType::I64:
-    visit(int64_t());
+    visit(int64_t{0});
     return true;
   case ElementType::U64:
-    visit(uint64_t());
+    visit(uint64_t{0});
     return true;
   default:
     return visitNarrowInteger(type, visit);
