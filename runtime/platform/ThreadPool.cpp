@@ -69,17 +69,21 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount) {
                   "the number of threads must be from 1 to {}, found {}",
                   kMaxWorkers, workerCount);
   std::unique_ptr<ThreadPool> pool(new ThreadPool(workerCount));
-  pool->threads.reserve(workerCount - 1);
+  // Threads beyond the cores would add nothing but the cost of waking them. The
+  // number of cores may be unknown, and is then 0.
+  uint32_t threadCount =
+      std::min(workerCount, std::max(std::thread::hardware_concurrency(), 2u));
+  pool->threads.reserve(threadCount - 1);
   auto start = [](void *self) -> void * {
     static_cast<ThreadPool *>(self)->serve();
     return nullptr;
   };
   // std::thread could report a failure only by throwing.
-  for (uint32_t worker = 1; worker < workerCount; ++worker) {
+  for (uint32_t worker = 1; worker < threadCount; ++worker) {
     pthread_t thread;
     if (int error = pthread_create(&thread, nullptr, start, pool.get()))
       return Status(StatusCode::SystemError, "cannot start {} threads: {}",
-                    workerCount, std::strerror(error));
+                    threadCount, std::strerror(error));
     pool->threads.push_back(thread);
   }
   return pool;

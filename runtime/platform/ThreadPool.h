@@ -22,7 +22,8 @@ class ThreadPool final : public Executor {
 public:
   static constexpr uint32_t kMaxWorkers = 1024;
 
-  /// Starts one thread fewer than `workerCount`.
+  /// `workerCount` includes the caller. It decides how work is divided, but
+  /// workers beyond the machine's cores get no thread.
   static Result<std::unique_ptr<ThreadPool>> create(uint32_t workerCount);
 
   ~ThreadPool();
