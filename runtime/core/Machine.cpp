@@ -13,8 +13,9 @@ class Carver {
 public:
   explicit Carver(uint8_t *base) : base(base) {}
 
-  uint8_t *takeBytes(uint64_t count, uint64_t size,
-                     uint64_t alignment = Session::kMemoryAlignment) {
+  [[gnu::noinline]] uint8_t *
+  takeBytes(uint64_t count, uint64_t size,
+            uint64_t alignment = Session::kMemoryAlignment) {
     std::optional<uint64_t> start = checkedAlignUp(used, alignment);
     std::optional<uint64_t> bytes = checkedMul(count, size);
     if (!start || !bytes || !fitsWithin(*start, *bytes, PTRDIFF_MAX)) {

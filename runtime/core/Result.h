@@ -55,8 +55,10 @@ class [[nodiscard]] Status {
 public:
   Status() { text[0] = '\0'; }
 
+  /// Out of line, so that errors with like arguments share their code.
   template <typename... Arguments>
-  Status(StatusCode code, const char *format, const Arguments &...arguments)
+  [[gnu::noinline]] Status(StatusCode code, const char *format,
+                           Arguments... arguments)
       : statusCode(code) {
     append(format, arguments...);
   }
