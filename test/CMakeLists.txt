@@ -1,0 +1,13 @@
+add_subdirectory(runtime)
+
+find_package(GTest REQUIRED)
+add_executable(precast-compiler-tests compiler/support/ArenaPlannerTest.cpp)
+target_link_libraries(precast-compiler-tests PRIVATE PrecastSupport
+  GTest::gtest_main)
+add_test(NAME compiler COMMAND precast-compiler-tests)
+
+find_program(PRECAST_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
+  REQUIRED)
+add_test(NAME lit COMMAND ${PRECAST_LIT} --succinct --verbose
+  --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
+  ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,5 +1,7 @@
 #include "compiler/quantize/Encodings.h"
 
+#include "dialects/graph/Constants.h"
+
 namespace mlir::precast {
 
 static constexpr int64_t kMaxActivation = 255;
@@ -10,9 +12,6 @@ static constexpr float kMaxBias = 1 << 30;
 
 /// The product of two such scales is still a normal f32.
 static constexpr float kMinScale = 1e-18f;
-
-/// Beyond this a value is taken for a stand-in for infinity.
-static constexpr float kMaxEncodable = 1e8f;
 
 void Interval::include(ArrayRef<float> values) {
   // Independent lanes, which compilers vectorize without reassociating.
@@ -34,7 +33,7 @@ void Interval::include(Interval other) {
 }
 
 bool Interval::isEncodable() const {
-  return min > -kMaxEncodable && max < kMaxEncodable;
+  return min > -graph::kMaskMagnitude && max < graph::kMaskMagnitude;
 }
 
 quant::UniformQuantizedType chooseActivationEncoding(MLIRContext *context,

@@ -22,15 +22,15 @@ static Operation *getLinearProducer(Value value) {
              : nullptr;
 }
 
-/// Whether `value` is a finite constant that varies along the last axis at
-/// most.
-static bool isFinitePerChannel(Value value) {
+/// Whether `value` is a constant that varies along the last axis at most. A
+/// mask is not: in the bias it would keep the whole op from being quantized.
+static bool isPerChannelConstant(Value value) {
   if (!getConstantAttr(value) ||
       llvm::product_of(getShape(value).drop_back()) != 1)
     return false;
   FailureOr<ConstantData> data = evaluate(value);
   return succeeded(data) && llvm::all_of(data->getValues<float>(), [](float x) {
-           return std::isfinite(x);
+           return std::abs(x) < kMaskMagnitude;
          });
 }
 
@@ -50,7 +50,7 @@ struct FoldPerChannelConstant : OpRewritePattern<Op> {
     // The folder has moved a commutative op's constant to the right.
     Operation *linear = getLinearProducer(op.getLhs());
     if (!linear || op.getLhs().getType() != op.getType() ||
-        !isFinitePerChannel(op.getRhs()) ||
+        !isPerChannelConstant(op.getRhs()) ||
         (std::is_same_v<Op, DivOp> && hasZero(op.getRhs())))
       return failure();
 

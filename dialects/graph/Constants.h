@@ -34,6 +34,9 @@ private:
   std::unique_ptr<char[]> owned;
 };
 
+/// A float of this magnitude is taken for a mask's stand-in for infinity.
+constexpr float kMaskMagnitude = 1e8f;
+
 /// Whether `evaluate` knows this kind of attribute.
 bool isConstantAttr(Attribute attribute);
 

@@ -90,7 +90,7 @@ def Graph_DispatchOp : Graph_Op<"dispatch",
                        OptionalAttr<I64Attr>:$workspace);
   let results = (outs Variadic<Graph_Tensor>:$results);
   let assemblyFormat = [{
-    $delegate `[` $entry `]` `(` $inputs `)` (`workspace` $workspace^)?
+    $delegate `[` $entry `]` `` `(` $inputs `)` (`workspace` $workspace^)?
     attr-dict `:` functional-type($inputs, $results)
   }];
 }

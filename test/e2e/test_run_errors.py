@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from checks import assert_refused
+from checks import assert_refused, assert_same_bits
 from devkit import binaries, tensors
 from graphs import graph_of
 
@@ -115,10 +115,15 @@ def test_input_of_the_wrong_shape(shape):
     assert_run_refused(mentions=["pixels", *shape, *SHAPE])
 
 
-@pytest.mark.parametrize("dtype", ["float64", "int32", "uint8", ">f4", "U1"])
+@pytest.mark.parametrize("dtype", ["float64", "int32", "uint8", "U1"])
 def test_input_of_the_wrong_type(dtype):
     tensors.save(INPUTS, {"pixels": PIXELS.astype(dtype)})
     assert_run_refused(mentions=["pixels"])
+
+
+def test_big_endian_input_is_converted():
+    expected = binaries.run(PROGRAM, {"pixels": PIXELS})
+    assert_same_bits(binaries.run(PROGRAM, {"pixels": PIXELS.astype(">f4")}), expected)
 
 
 def test_stacked_input_without_the_extra_axis():

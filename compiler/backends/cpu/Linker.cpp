@@ -30,7 +30,7 @@ static llvm::Error writeFile(StringRef path, StringRef contents) {
 }
 
 static llvm::Error runLld(ArrayRef<std::string> arguments) {
-  // lld keeps its state in globals.
+  // lld keeps its state in globals. It also resets every llvm::cl option.
   static std::mutex mutex;
   std::lock_guard lock(mutex);
   std::string log;

@@ -1,0 +1,49 @@
+#include "compiler/support/ArenaPlanner.h"
+
+#include <gtest/gtest.h>
+#include <random>
+
+namespace mlir::precast {
+namespace {
+
+TEST(ArenaPlanner, ReusesTheMemoryOfDeadBuffers) {
+  ArenaPlan plan = planArena({{100, 0, 1}, {80, 1, 2}, {60, 2, 3}}, 1);
+  EXPECT_EQ(plan.bytes, 180);
+}
+
+TEST(ArenaPlanner, NeedsNothingForNothing) {
+  EXPECT_EQ(planArena({}, 64).bytes, 0);
+}
+
+TEST(ArenaPlanner, NeverOverlapsLiveBuffers) {
+  constexpr int64_t alignment = 64;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it must repeat.
+  std::mt19937 random(1);
+  auto draw = [&](int64_t limit) -> int64_t { return random() % limit; };
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<ArenaRequest> requests(1 + draw(30));
+    for (ArenaRequest &request : requests) {
+      int64_t first = draw(20);
+      request = {1 + draw(1000), first, first + draw(6)};
+    }
+    ArenaPlan plan = planArena(requests, alignment);
+
+    for (int64_t step = 0; step < 26; ++step) {
+      std::vector<bool> isTaken(plan.bytes);
+      for (size_t index = 0; index < requests.size(); ++index) {
+        const ArenaRequest &request = requests[index];
+        if (step < request.first || step > request.last)
+          continue;
+        int64_t offset = plan.offsets[index];
+        ASSERT_EQ(offset % alignment, 0);
+        ASSERT_LE(offset + request.bytes, plan.bytes);
+        auto begin = isTaken.begin() + offset;
+        ASSERT_EQ(std::count(begin, begin + request.bytes, true), 0);
+        std::fill_n(begin, request.bytes, true);
+      }
+    }
+  }
+}
+
+} // namespace
+} // namespace mlir::precast
