@@ -26,6 +26,14 @@ define hidden ptr @memcpy(ptr %to, ptr %from, i64 %size) {
 }
 )";
 
+/// The generators have unrolled and vectorized to fit the registers, and only
+/// their index arithmetic needs tidying. -O2 takes longer, and reassociates a
+/// tile's integer sums into more registers than there are.
+static constexpr StringLiteral kOptimizations =
+    "always-inline,function(early-cse,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
+    "early-cse,simplifycfg,instcombine<no-verify-fixpoint>)";
+
 static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target,
                                                           Location loc) {
   [[maybe_unused]] static const bool isInitialized = [] {
@@ -56,25 +64,19 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target,
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  // The generators have unrolled and vectorized to fit the registers.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopInterleaving = false;
-  tuning.LoopUnrolling = false;
-  tuning.LoopVectorization = false;
-  tuning.SLPVectorization = false;
-
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassBuilder builder(&machine);
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(callGraphs);
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, kOptimizations));
+  passes.run(module, modules);
 }
 
 FailureOr<SmallString<0>> compileToObject(ModuleOp kernels,

@@ -12,9 +12,6 @@ namespace mlir::precast::cpu {
 /// Two vectors of weights for each broadcast keep both multipliers busy.
 static constexpr int64_t kPanelVectors = 2;
 
-/// The steps of the reduction in one trip of the innermost loop.
-static constexpr int64_t kUnrolledSteps = 4;
-
 /// Weights are read once for each block of pixels, so it has at least this many
 /// tiles.
 static constexpr int64_t kMinTilesPerBlock = 8;
@@ -90,7 +87,7 @@ private:
     runsPerRow = tapsAdjoin ? 1 : geometry.width.taps;
     runLength = geometry.getGroupInputs() * geometry.width.taps / runsPerRow;
     paddedRun = llvm::alignTo(runLength, arithmetic.getDepth());
-    panelSize = geometry.height.taps * runsPerRow * paddedRun * panelWidth;
+    panelDepth = geometry.height.taps * runsPerRow * paddedRun;
   }
 
   /// To [group, panel, step of the reduction, channel, depth].
@@ -117,8 +114,8 @@ private:
                                          panelWidth / target.getLanes()));
 
     int64_t budget = target.cacheBytes / 4;
-    int64_t panelBytes =
-        panelSize * graph::getElementBytes(getElementTypeOrSelf(weights));
+    int64_t panelBytes = panelDepth * panelWidth *
+                         graph::getElementBytes(getElementTypeOrSelf(weights));
     int64_t allPanels = geometry.groups * panels;
     int64_t blockPanels = budget / panelBytes;
     int64_t blockPixels = budget / input.getBytesPerPixel();
@@ -160,50 +157,61 @@ private:
       windows.push_back(input.locate(image, pixels, pixel));
       outputRows.push_back(image * pixelBlocks.total + pixel);
     }
+    std::optional<Index> ahead = planPrefetch(first / tileRows, channels);
     int64_t outputs = geometry.getGroupOutputs();
     kernel.loop(groups, 1, [&](Index group) {
       kernel.forEachVector(
           channels, outputs, panelWidth, [&](Index channel, int64_t width) {
             RegisterTile tile(kernel, finisher, arithmetic, tileRows,
                               group * outputs + channel, width);
+            tile.prefetch(outputRows);
             Index panel = group * panels;
             panel = panel + channel / panelWidth;
-            reduceWindow(tile, windows, group * geometry.getGroupInputs(),
-                         panel * panelSize);
+            reduce(tile, windows, group * geometry.getGroupInputs(), panel,
+                   ahead);
             tile.finish(outputRows);
           });
     });
   }
 
-  void reduceWindow(RegisterTile &tile, ArrayRef<Index> windows,
-                    Index firstChannel, Index panel) {
+  /// Float weights too large for the cache would arrive slower than the first
+  /// tile uses them. So as a tile reads its item's weights, it fetches a share
+  /// of the next item's, from the result plus the same share of its position.
+  std::optional<Index> planPrefetch(Index tile, Range channels) {
+    int64_t bytes = panels * panelDepth * panelWidth * sizeof(float);
+    if (arithmetic.dot || geometry.groups > 1 ||
+        bytes <= kernel.getTarget().cacheBytes / 2)
+      return std::nullopt;
+    int64_t share = panelDepth * getPrefetchPitch();
+    Index start = tile % kMinTilesPerBlock * (channelBlocks.size / panelWidth);
+    start = start - channels.begin / panelWidth;
+    return channels.end * panelDepth + start * share;
+  }
+
+  int64_t getPrefetchPitch() const {
+    return llvm::divideCeil(panelWidth, kMinTilesPerBlock);
+  }
+
+  void reduce(RegisterTile &tile, ArrayRef<Index> windows, Index firstChannel,
+              Index panel, std::optional<Index> ahead) {
     tile.loop({0, geometry.height.taps}, 1, [&](Index y) {
       tile.loop({0, runsPerRow}, 1, [&](Index x) {
         Index start = firstChannel + y * input.getTapPitchY();
         start = start + x * input.getTapPitchX();
-        reduceRun(tile, windows, start,
-                  panel + (y * runsPerRow + x) * (paddedRun * panelWidth));
+        Index run = panel * panelDepth;
+        run = run + (y * runsPerRow + x) * paddedRun;
+        // Unrolling gains nothing, and tempts LLVM to reassociate and spill.
+        tile.loop({0, paddedRun}, arithmetic.getDepth(), [&](Index step) {
+          Index position = run + step;
+          if (ahead)
+            kernel.prefetch(weights, *ahead + position * getPrefetchPitch());
+          auto offsets = llvm::map_to_vector(
+              windows, [&](Index window) { return window + start + step; });
+          tile.addOuterProduct(input.getBuffer(), offsets, weights,
+                               position * panelWidth);
+        });
       });
     });
-  }
-
-  void reduceRun(RegisterTile &tile, ArrayRef<Index> windows, Index start,
-                 Index runWeights) {
-    int64_t depth = arithmetic.getDepth();
-    auto emitSteps = [&](Index first, int64_t length) {
-      for (int64_t step = 0; step < length; step += depth) {
-        auto offsets = llvm::map_to_vector(windows, [&](Index window) {
-          return window + start + first + step;
-        });
-        tile.addOuterProduct(input.getBuffer(), offsets, weights,
-                             runWeights + first * panelWidth +
-                                 step * panelWidth);
-      }
-    };
-    int64_t trip = kUnrolledSteps * depth;
-    int64_t whole = paddedRun / trip * trip;
-    tile.loop({0, whole}, trip, [&](Index first) { emitSteps(first, trip); });
-    emitSteps(whole, paddedRun - whole);
   }
 
   KernelBuilder &kernel;
@@ -213,8 +221,8 @@ private:
   SumFinisher finisher;
   Value weights;
 
-  /// Each group has `panels` panels of `panelSize` packed weights.
-  int64_t panelWidth = 0, panels = 0, panelSize = 0;
+  /// Each group has `panels` panels, with `panelDepth` weights a channel.
+  int64_t panelWidth = 0, panels = 0, panelDepth = 0;
   /// A row of a window is read as runs of neighbouring activations.
   int64_t runsPerRow = 0, runLength = 0, paddedRun = 0;
 

@@ -229,8 +229,24 @@ void Epilogue::store(Value result) {
         kernel,
         VectorType::get(width, getElementTypeOrSelf(kernel.getOutput())), bits);
   }
-  int64_t columns = llvm::product_of(shape.take_back(columnAxes));
-  kernel.store(stored, kernel.getOutput(), row * columns + column);
+  kernel.store(stored, kernel.getOutput(), locate(row, column));
+}
+
+Index Epilogue::locate(Index row, Index column) const {
+  return row * llvm::product_of(shape.take_back(columnAxes)) + column;
+}
+
+void Epilogue::prefetch(Index row, Index column) {
+  if (getByteSize(getTensorType(fusion.getResult(0))) <=
+      kernel.getTarget().cacheBytes / 2)
+    return;
+  Index offset = locate(row, column);
+  kernel.prefetch(kernel.getOutput(), offset);
+  for (Operation &op : fusion.getBody()->without_terminator())
+    for (Value operand : op.getOperands())
+      if (op.hasTrait<Pointwise>() && getShape(operand) == shape &&
+          operand.getParentBlock() != fusion.getBody())
+        kernel.prefetch(kernel.getInput(operand), offset);
 }
 
 } // namespace mlir::precast::cpu

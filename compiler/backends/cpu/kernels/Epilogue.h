@@ -39,7 +39,12 @@ public:
   /// quantized, it is in units of its scale and has yet to be requantized.
   void emit(Floats anchor, Index row, Index column);
 
+  /// Starts to fetch what `emit` will read and write there, if it is too large
+  /// to be in cache.
+  void prefetch(Index row, Index column);
+
 private:
+  Index locate(Index row, Index column) const;
   void emitOps();
   Lanes emitOp(Operation *op);
   Lanes emitQuantizedClamp(graph::ClampOp op);

@@ -163,6 +163,12 @@ void KernelBuilder::store(Value vector, Value buffer, Index offset) {
   vector::StoreOp::create(*this, vector, buffer, offset.materialize(*this));
 }
 
+void KernelBuilder::prefetch(Value buffer, Index offset) {
+  memref::PrefetchOp::create(*this, buffer, offset.materialize(*this),
+                             /*isWrite=*/false, /*localityHint=*/2,
+                             /*isDataCache=*/true);
+}
+
 Value KernelBuilder::getZeros(Type elementType, int64_t width) {
   return arith::ConstantOp::create(
       *this, getZeroAttr(VectorType::get(width, elementType)));

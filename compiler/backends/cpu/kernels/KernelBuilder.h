@@ -53,6 +53,8 @@ public:
   /// One element, in every lane.
   Value loadSplat(Value buffer, Index offset, int64_t width);
   void store(Value vector, Value buffer, Index offset);
+  /// The offset may lie outside the buffer.
+  void prefetch(Value buffer, Index offset);
   Value getZeros(Type elementType, int64_t width);
   /// Drops lanes from the end, or adds lanes of zero.
   Value resize(Value vector, int64_t width);

@@ -152,6 +152,11 @@ void RegisterTile::addProduct(int64_t row, int64_t vector, Value lhs,
   sum = vector::FMAOp::create(kernel, lhs, rhs, sum);
 }
 
+void RegisterTile::prefetch(ArrayRef<Index> outputRows) {
+  for (Index row : outputRows)
+    finisher.prefetch(row, channel);
+}
+
 void RegisterTile::finish(ArrayRef<Index> outputRows) {
   for (auto [row, outputRow] : llvm::enumerate(outputRows)) {
     Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));

@@ -32,6 +32,7 @@ public:
   Value loadBias(Type type, Index channel, int64_t width);
   /// `hasBias` says whether the sums started from the bias.
   void emit(Value sums, bool hasBias, Index row, Index channel);
+  void prefetch(Index row, Index channel) { epilogue.prefetch(row, channel); }
 
 private:
   KernelBuilder &kernel;
@@ -70,7 +71,9 @@ public:
   /// One step of a depthwise reduction, in f32.
   void addProduct(int64_t row, int64_t vector, Value lhs, Value rhs);
 
-  /// Runs the epilogue. `outputRows` says where each row goes.
+  /// `outputRows` says where each row goes. Prefetching before the reduction
+  /// hides the time that the epilogue would wait for memory.
+  void prefetch(ArrayRef<Index> outputRows);
   void finish(ArrayRef<Index> outputRows);
 
 private:
