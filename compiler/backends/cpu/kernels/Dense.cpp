@@ -12,6 +12,9 @@ namespace mlir::precast::cpu {
 /// Two vectors of weights for each broadcast keep both multipliers busy.
 static constexpr int64_t kPanelVectors = 2;
 
+/// The runs of a narrow group are too short to pay for a loop.
+static constexpr int64_t kMaxUnrolledRun = 8;
+
 /// Weights are read once for each block of pixels, so it has at least this many
 /// tiles.
 static constexpr int64_t kMinTilesPerBlock = 8;
@@ -192,6 +195,16 @@ private:
     return llvm::divideCeil(panelWidth, kMinTilesPerBlock);
   }
 
+  void forEachStep(RegisterTile &tile, function_ref<void(Index)> body) {
+    int64_t depth = arithmetic.getDepth();
+    // Unrolling a wide tile gains nothing, and LLVM then reassociates its
+    // integer sums into more registers than there are.
+    if (tile.getVectorCount() > 1 || paddedRun > kMaxUnrolledRun)
+      return tile.loop({0, paddedRun}, depth, body);
+    for (int64_t step = 0; step < paddedRun; step += depth)
+      body(step);
+  }
+
   void reduce(RegisterTile &tile, ArrayRef<Index> windows, Index firstChannel,
               Index panel, std::optional<Index> ahead) {
     tile.loop({0, geometry.height.taps}, 1, [&](Index y) {
@@ -200,8 +213,7 @@ private:
         start = start + x * input.getTapPitchX();
         Index run = panel * panelDepth;
         run = run + (y * runsPerRow + x) * paddedRun;
-        // Unrolling gains nothing, and tempts LLVM to reassociate and spill.
-        tile.loop({0, paddedRun}, arithmetic.getDepth(), [&](Index step) {
+        forEachStep(tile, [&](Index step) {
           Index position = run + step;
           if (ahead)
             kernel.prefetch(weights, *ahead + position * getPrefetchPitch());
