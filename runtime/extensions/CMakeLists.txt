@@ -5,7 +5,7 @@ precast_add_runtime_library(PrecastRunner
 target_link_libraries(PrecastRunner
   PUBLIC PrecastKernels PrecastPlatform
   # The backends that BundledBackends.cpp lists.
-  PRIVATE PrecastCpuRuntime)
+  PRIVATE PrecastCpuRuntime PrecastQnnRuntime)
 
 option(PRECAST_BUILD_NUMPY "Build .npy and .npz support, which needs libzip" ON)
 if(PRECAST_BUILD_NUMPY)

@@ -1,7 +1,7 @@
 find_program(PRECAST_FLATC flatc REQUIRED)
 find_path(PRECAST_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 
-set(schemas program cpu)
+set(schemas program cpu qnn)
 
 set(generated_root ${CMAKE_CURRENT_BINARY_DIR}/include)
 set(headers)

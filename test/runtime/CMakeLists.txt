@@ -9,9 +9,12 @@ add_executable(precast-runtime-tests
   PlatformTest.cpp
   ProgramBuilder.cpp
   ProgramTest.cpp
+  QnnGraph.cpp
+  QnnSimulatorTest.cpp
   SessionTest.cpp)
 target_link_libraries(precast-runtime-tests PRIVATE
-  PrecastCpuRuntime PrecastNumpy PrecastRunner GTest::gtest_main
+  PrecastCpuRuntime PrecastNumpy PrecastQnnRuntime PrecastRunner
+  GTest::gtest_main
   ${PRECAST_LIBZIP_LIBRARY} ${PRECAST_XXHASH_LIBRARY})
 # Optimizing the tests would take longer than running them.
 target_compile_options(precast-runtime-tests PRIVATE -O0 -Wall -Wextra)
