@@ -1,2 +1,3 @@
 add_subdirectory(graph)
 add_subdirectory(program)
+add_subdirectory(qnn)
