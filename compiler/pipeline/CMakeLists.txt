@@ -2,4 +2,4 @@ precast_library(PrecastPipeline
   Compile.cpp
   Registration.cpp
   LINK PrecastCpuBackend PrecastEmit PrecastImport PrecastLower PrecastPartition
-       PrecastPlan PrecastQuantize PrecastSimplify)
+       PrecastPlan PrecastQnnBackend PrecastQuantize PrecastSimplify)

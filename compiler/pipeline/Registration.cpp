@@ -2,6 +2,7 @@
 
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Passes.h"
+#include "compiler/backends/qnn/Passes.h"
 #include "compiler/emit/Passes.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
@@ -42,6 +43,7 @@ static void registerPipelines() {
 void registerCompiler() {
   [[maybe_unused]] static const bool isRegistered = [] {
     cpu::registerBackend();
+    qnn::registerBackend();
 
     registerSimplifyPasses();
     registerPlacePasses();

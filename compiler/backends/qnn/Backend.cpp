@@ -1,0 +1,54 @@
+#include "compiler/backends/Backend.h"
+
+#include "compiler/backends/qnn/Islands.h"
+#include "compiler/backends/qnn/OpSupport.h"
+#include "compiler/backends/qnn/Passes.h"
+#include "dialects/program/ProgramOps.h"
+
+namespace mlir::precast::qnn {
+
+/// The width that the quantizer gives to activations.
+static constexpr unsigned kActivationBits = 8;
+
+namespace {
+class QnnBackend : public Backend {
+public:
+  explicit QnnBackend(const Soc &soc) : soc(soc) {}
+
+  std::optional<std::string> whyUnsupported(Operation *op) const override {
+    if (Objection objection = checkSupport(op, soc))
+      return objection;
+    if (isOnIdleIsland(op, soc))
+      return "it only moves or converts data for an op that the NPU cannot run";
+    return std::nullopt;
+  }
+
+  EncodingRules getEncodingRules(Operation *op) const override {
+    return {getFixedEncoding(op, kActivationBits)};
+  }
+
+  void buildLoweringPipeline(OpPassManager &passes) const override {
+    passes.addPass(createConvertPartitionsPass());
+    passes.addPass(createSerializePass());
+  }
+
+private:
+  const Soc &soc;
+};
+} // namespace
+
+static std::unique_ptr<Backend> create(StringRef target, Location loc) {
+  const Soc *soc = findSoc(target, loc);
+  return soc ? std::make_unique<QnnBackend>(*soc) : nullptr;
+}
+
+static void addDialects(DialectRegistry &registry) {
+  registry.insert<program::ProgramDialect, QnnDialect>();
+}
+
+void registerBackend() {
+  precast::registerBackend({kBackendName, create, addDialects});
+  registerQnnPasses();
+}
+
+} // namespace mlir::precast::qnn

@@ -1,0 +1,43 @@
+include "mlir/Pass/PassBase.td"
+
+def ConvertPartitionsPass : Pass<"qnn-convert-partitions", "ModuleOp"> {
+  let summary = "Turns each qnn partition into a graph and a dispatch of it";
+  let description = [{
+    Constants are laid out as QNN wants them and become operands of the
+    dispatch, so that they go to the weights file like any others.
+
+    ```mlir
+    %w = graph.constant ... : tensor<8x4xf32>
+    %y = graph.partition "qnn" { graph.matmul %x, %w }
+    ```
+    becomes
+    ```mlir
+    qnn.graph @qnn0(%x: tensor<1x8xf32>) attributes {soc = "SM8650"} {
+      %w = qnn.static : tensor<4x8xf32>
+      %y = qnn.FullyConnected %x, %w {keep_dims = true}
+      qnn.return %y
+    }
+    %w = graph.constant ... : tensor<4x8xf32>
+    %y = graph.dispatch @qnn0[0](%x, %w)
+    ```
+  }];
+  let dependentDialects = ["QnnDialect"];
+}
+
+def SerializePass : Pass<"qnn-serialize", "ModuleOp"> {
+  let summary = "Writes each graph as a delegate's blob, and plans its memory";
+  let description = [{
+    The intermediates share a workspace, which each dispatch then asks for.
+
+    ```mlir
+    qnn.graph @qnn0(%x: tensor<16xf32>) { qnn.Relu ...  qnn.Tanh ... }
+    %y = graph.dispatch @qnn0[0](%x)
+    ```
+    becomes
+    ```mlir
+    program.delegate @qnn0 "qnn" dense<...>
+    %y = graph.dispatch @qnn0[0](%x) workspace 64
+    ```
+  }];
+  let dependentDialects = ["program::ProgramDialect"];
+}
