@@ -1,5 +1,6 @@
 """The qnn delegate, run by its simulator."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -81,3 +82,39 @@ def test_full_delegation_names_the_node_that_prevents_it():
     flags = [*checks.calibration_flags(g.samples(2)), *QNN, FULLY]
     command = [binaries.PRECAST, "compile", g.save(), "-o", Path("model.precast"), *flags]
     assert_refused(*command, mentions=["pixel_shuffle"])
+
+
+def remaining_ops(g):
+    """Each op of the delegate that the network families lack."""
+    x, y = g.input(2, 3, 4, 6), g.input(2, 3, 4, 6)
+    backwards = g.op("Slice", x, g.ints(-1), g.ints(-99), g.ints(3), g.ints(-2))
+    return [
+        g.op("Pad", backwards, g.ints(0, 0, 1, 2, 0, 1, 0, 3), g.constant(0.5)),
+        g.op("Softmax", g.op("MatMul", x, g.op("Transpose", y, perm=[0, 1, 3, 2]))),
+        g.op("Sub", g.op("Max", x, y), g.op("Min", g.op("Tanh", x), y)),
+        g.op("Div", x, g.op("Sqrt", g.op("Add", g.op("Relu", y), g.positive(6)))),
+        g.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], ceil_mode=1),
+    ]
+
+
+@pytest.mark.parametrize("build", [*networks.FAMILIES, remaining_ops])
+def test_float_results(build):
+    checks.assert_float_results(graph_of(build), flags=[*QNN, FULLY])
+
+
+@pytest.mark.parametrize("family", [networks.resnet, networks.mobilenet, networks.densenet])
+def test_equal_encodings_give_the_bits_of_the_cpu(family):
+    g = graph_of(family)
+    model, samples = g.save(), g.samples(4)
+    flags = checks.calibration_flags(samples)
+    on_cpu = binaries.run_each(checks.compile_for("host", model, *flags), samples)
+    delegated = checks.compile_for("host", model, *flags, *QNN, FULLY, "--soc", "SM8350")
+    assert_same_bits(binaries.run_each(delegated, samples), on_cpu)
+
+
+def test_run_names_its_driver():
+    program = checks.compile_for("host", graph_of(networks.resnet).save(), *QNN)
+    result = checks.invoke(binaries.PRECAST_RUN, program, "--json", "--qnn-driver", "sim")
+    assert json.loads(result.stdout)["qnn_driver"] == "sim"
+    assert "simulator" in result.stderr
+    assert_refused(binaries.PRECAST_RUN, program, "--qnn-driver", "htp", mentions=["no htp driver"])

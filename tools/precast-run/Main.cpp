@@ -34,6 +34,10 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--bench", options.benchRuns, "Warm up, then time RUNS runs")
       ->check(CLI::Range(1, kMaxBenchRuns))
       ->option_text("RUNS");
+  app.add_option("--qnn-driver", options.qnnDriver,
+                 "What runs qnn partitions (this build has only sim)")
+      ->check(CLI::IsMember({"sim", "htp"}))
+      ->option_text("sim|htp");
   app.add_flag("--json", options.json, "Report as one JSON object");
   app.add_flag("--stacked", options.stacked,
                "Run once for each entry along an extra leading axis of the "

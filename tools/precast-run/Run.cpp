@@ -1,5 +1,7 @@
 #include "tools/precast-run/Run.h"
 
+#include "runtime/backends/qnn/Simulator.h"
+#include "runtime/core/SchemaViews.h"
 #include "runtime/extensions/Runner.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "tools/precast-run/Json.h"
@@ -67,6 +69,15 @@ struct Timings {
   std::vector<double> runs;
 };
 
+bool hasQnnPartitions(const Program &program) {
+  const Tables<schema::Delegate> *delegates = program.getSchema().delegates();
+  for (uint32_t index = 0; index < getSize(delegates); ++index)
+    if (toView(delegates->Get(index)->backend()) ==
+        qnn::getSimulator().getName())
+      return true;
+  return false;
+}
+
 Result<Method> chooseMethod(const Program &program, const Options &options) {
   if (!options.method && program.getMethodCount() == 1)
     return program.getMethod(0);
@@ -131,6 +142,8 @@ void printJson(const Options &options, const Runner &runner,
       {"memory_bytes", std::to_string(runner.getMemoryNeeds().getTotal())},
       {"load_ms", json::formatNumber(timings.load)},
       {"weights_hash_ms", json::formatNumber(timings.weightsHash)}};
+  if (hasQnnPartitions(runner.getProgram()))
+    members.emplace_back("qnn_driver", json::formatString(options.qnnDriver));
   if (!timings.runs.empty()) {
     members.emplace_back("runs", std::to_string(timings.runs.size()));
     members.emplace_back("median_ms", json::formatNumber(timings.getMedian()));
@@ -162,6 +175,11 @@ void printText(const Options &options, const Timings &timings,
 } // namespace
 
 Status runProgram(const Options &options) {
+  if (options.qnnDriver != "sim")
+    return Status(StatusCode::Unsupported,
+                  "this build has no {} driver for qnn; --qnn-driver sim runs "
+                  "the program on the simulator",
+                  options.qnnDriver.c_str());
   Timings timings;
   Stopwatch loading;
   Result<Runner> runner = Runner::fromFile(
@@ -195,6 +213,9 @@ Status runProgram(const Options &options) {
     PRECAST_RETURN_IF_ERROR(
         numpy::writeNpz(*options.outputs, outputs->getArrays()));
 
+  if (hasQnnPartitions(runner->getProgram()))
+    std::fputs("note: the qnn partitions ran on the simulator, not on an NPU\n",
+               stderr);
   if (options.json)
     printJson(options, *runner, *method, timings, outputs->getArrays());
   else

@@ -13,6 +13,7 @@ struct Options {
   std::optional<std::string> inputs;
   std::optional<std::string> outputs;
   uint32_t threads = 1;
+  std::string qnnDriver = "sim";
   /// Zero for no benchmark.
   uint32_t benchRuns = 0;
   bool json = false;
