@@ -92,7 +92,7 @@ Interval EncodingPlan::getRangeToEncode(Value value) {
 }
 
 bool EncodingPlan::canQuantize(Operation *op) {
-  if (isa<CastOp, DequantizeOp>(op) ||
+  if (op->hasTrait<PlainOnly>() ||
       (isa<ConvOp, MatMulOp>(op) && !hasWeights(op) &&
        (isa<ConvOp>(op) || op->getNumOperands() > 2)))
     return false;

@@ -68,6 +68,52 @@ Value Builder::constant(ArrayRef<float> values, ArrayRef<int64_t> shape) {
                               values.size() * sizeof(float)}));
 }
 
+Value Builder::indices(ArrayRef<int64_t> values, ArrayRef<int64_t> shape) {
+  return constant(copyToAttr(RankedTensorType::get(shape, builder.getI64Type()),
+                             {reinterpret_cast<const char *>(values.data()),
+                              values.size() * sizeof(int64_t)}));
+}
+
+Value Builder::compare(Comparison kind, Value lhs, Value rhs) {
+  if (!lhs || !rhs)
+    return nullptr;
+  size_t rank = std::max(getShape(lhs).size(), getShape(rhs).size());
+  lhs = expandToRank(lhs, rank);
+  rhs = expandToRank(rhs, rank);
+  return finish(CompareOp::create(
+      builder, loc, RankedTensorType::get({}, builder.getI1Type()), lhs, rhs,
+      kind));
+}
+
+Value Builder::select(Value condition, Value ifTrue, Value ifFalse) {
+  SmallVector<Value, 3> operands = {condition, ifTrue, ifFalse};
+  size_t rank = 0;
+  for (Value operand : operands) {
+    if (!operand)
+      return nullptr;
+    rank = std::max(rank, getShape(operand).size());
+  }
+  for (Value &operand : operands)
+    operand = expandToRank(operand, rank);
+  return finish(SelectOp::create(builder, loc, ifTrue.getType(), operands[0],
+                                 operands[1], operands[2]));
+}
+
+Value Builder::topK(Value input, int64_t axis, int64_t k, bool largest) {
+  if (!input)
+    return nullptr;
+  return finish(TopKOp::create(builder, loc,
+                               RankedTensorType::get({}, builder.getI64Type()),
+                               input, axis, k, largest));
+}
+
+Value Builder::broadcast(Value input, ArrayRef<int64_t> shape) {
+  input = expandToRank(input, shape.size());
+  RankedTensorType type = withShape(input, shape);
+  return type ? finish(BroadcastOp::create(builder, loc, type, input))
+              : nullptr;
+}
+
 Value Builder::reshape(Value input, ArrayRef<int64_t> shape) {
   RankedTensorType type = withShape(input, shape);
   return type ? finish(ReshapeOp::create(builder, loc, type, input)) : nullptr;

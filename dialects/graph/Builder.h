@@ -38,14 +38,20 @@ public:
   }
 
   /// A binary op that broadcasts as NumPy does, adding leading axes.
-  template <typename Op>
-  Value binary(Value lhs, Value rhs) {
+  template <typename Op, typename... Attributes>
+  Value binary(Value lhs, Value rhs, Attributes... attributes) {
     if (!lhs || !rhs)
       return nullptr;
     size_t rank = std::max(getShape(lhs).size(), getShape(rhs).size());
     lhs = expandToRank(lhs, rank);
-    return create<Op>(lhs, expandToRank(rhs, rank));
+    return create<Op>(lhs, expandToRank(rhs, rank), attributes...);
   }
+
+  /// These two broadcast likewise.
+  Value compare(Comparison kind, Value lhs, Value rhs);
+  Value select(Value condition, Value ifTrue, Value ifFalse);
+
+  Value topK(Value input, int64_t axis, int64_t k, bool largest);
 
   /// A copy of `op` over other operands, with the element type that it had.
   /// `adjust` may change the copy's attributes before its shape is inferred.
@@ -55,9 +61,13 @@ public:
   /// `elementType` adds an encoding to the stored values.
   Value constant(TypedAttr value, Type elementType = nullptr);
   Value constant(ArrayRef<float> values, ArrayRef<int64_t> shape);
+  /// A constant of i64.
+  Value indices(ArrayRef<int64_t> values, ArrayRef<int64_t> shape);
 
   Value reshape(Value input, ArrayRef<int64_t> shape);
   Value expandToRank(Value input, size_t rank);
+  /// Adds leading axes if it must.
+  Value broadcast(Value input, ArrayRef<int64_t> shape);
   Value transpose(Value input, ArrayRef<int64_t> permutation);
   Value concat(ValueRange inputs, int64_t axis);
   Value slice(Value input, ArrayRef<int64_t> starts, ArrayRef<int64_t> steps,

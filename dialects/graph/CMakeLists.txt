@@ -3,6 +3,8 @@ precast_tablegen(GraphOps.td
   GraphDialect.cpp.inc "-gen-dialect-defs -dialect=graph"
   GraphAttrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=graph"
   GraphAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=graph"
+  GraphEnums.h.inc -gen-enum-decls
+  GraphEnums.cpp.inc -gen-enum-defs
   GraphOps.h.inc -gen-op-decls
   GraphOps.cpp.inc -gen-op-defs)
 precast_tablegen(GraphInterfaces.td

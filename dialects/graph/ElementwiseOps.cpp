@@ -18,12 +18,25 @@ std::optional<Shape> detail::broadcast(ArrayRef<int64_t> lhs,
 
 FailureOr<Shape> detail::inferPointwiseShape(ValueRange operands,
                                              std::optional<Location> loc) {
-  ArrayRef<int64_t> lhs = getShape(operands.front());
-  ArrayRef<int64_t> rhs = getShape(operands.back());
-  if (std::optional<Shape> result = broadcast(lhs, rhs))
-    return *result;
-  return emitOptionalError(loc, "the shapes ", formatShape(lhs), " and ",
-                           formatShape(rhs), " do not broadcast");
+  Shape result(getShape(operands.front()));
+  for (Value operand : operands.drop_front()) {
+    std::optional<Shape> both = broadcast(result, getShape(operand));
+    if (!both)
+      return emitOptionalError(loc, "the shapes ", formatShape(result), " and ",
+                               formatShape(getShape(operand)),
+                               " do not broadcast");
+    result = std::move(*both);
+  }
+  return result;
+}
+
+OpFoldResult SelectOp::fold(FoldAdaptor operands) {
+  auto condition =
+      dyn_cast_if_present<SplatElementsAttr>(operands.getCondition());
+  if (!condition)
+    return nullptr;
+  Value chosen = condition.getSplatValue<bool>() ? getIfTrue() : getIfFalse();
+  return chosen.getType() == getType() ? chosen : nullptr;
 }
 
 OpFoldResult ClampOp::fold(FoldAdaptor) {

@@ -3,8 +3,9 @@
 
 include "dialects/graph/GraphBase.td"
 
-// `floats` is the kernel's attributes, as C++ expressions.
-class Graph_PointwiseOp<string mnemonic, string floats, list<Trait> traits>
+// `ints` and `floats` are the kernel's attributes, as C++ expressions.
+class Graph_PointwiseOp<string mnemonic, list<Trait> traits, string ints = "",
+                        string floats = "">
     : Graph_InferredOp<mnemonic, !listconcat([Graph_Pointwise], traits)> {
   let extraClassDefinition = inferenceDefinition # [{
     FailureOr<Shape> $cppClass::inferShape(Adaptor op,
@@ -12,21 +13,32 @@ class Graph_PointwiseOp<string mnemonic, string floats, list<Trait> traits>
       return detail::inferPointwiseShape(op.getOperands(), loc);
     }
     KernelSpec $cppClass::getKernel() {
-      return {"}] # mnemonic # [{", {}, {}] # floats # [{}};
+      return {"}] # mnemonic # [{", {}] # ints # [{}, {}] # floats # [{}};
     }
   }];
 }
 
-class Graph_UnaryOp<string mnemonic, string what, string floats = "">
-    : Graph_PointwiseOp<mnemonic, floats, []> {
+class Graph_UnaryOp<string mnemonic, string what, string floats = "",
+                    list<Trait> traits = []>
+    : Graph_PointwiseOp<mnemonic, traits, "", floats> {
   let summary = what;
   let arguments = (ins Graph_Tensor:$input);
 }
 
 class Graph_BinaryOp<string mnemonic, string what, list<Trait> traits = []>
-    : Graph_PointwiseOp<mnemonic, "", traits> {
+    : Graph_PointwiseOp<mnemonic, traits> {
   let summary = what;
   let arguments = (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs);
+}
+
+// One of a family of ops, as in `graph.compare less %a, %b`.
+class Graph_VariantOp<string mnemonic, string what, Attr kind, dag tensors>
+    : Graph_PointwiseOp<mnemonic, [Graph_PlainOnly],
+                        "static_cast<int64_t>(getKind())"> {
+  let summary = what;
+  let arguments = !con(tensors, (ins kind:$kind));
+  let assemblyFormat =
+      "$kind operands attr-dict `:` functional-type(operands, results)";
 }
 
 def Graph_AddOp : Graph_BinaryOp<"add", "Sum", [Commutative]>;
@@ -35,7 +47,28 @@ def Graph_MulOp : Graph_BinaryOp<"mul", "Product", [Commutative]>;
 def Graph_DivOp : Graph_BinaryOp<"div", "Quotient; integers truncate">;
 def Graph_MaxOp : Graph_BinaryOp<"max", "Greater value", [Commutative]>;
 def Graph_MinOp : Graph_BinaryOp<"min", "Lesser value", [Commutative]>;
+def Graph_PowOp : Graph_BinaryOp<"pow", "Power", [Graph_PlainOnly]>;
+def Graph_RemOp : Graph_BinaryOp<"rem", "Remainder, with the dividend's sign",
+                                 [Graph_PlainOnly]>;
 
+def Graph_MathOp : Graph_VariantOp<"math", "A function of f32 or f64",
+    Graph_MathFunction, (ins Graph_Tensor:$input)>;
+def Graph_CompareOp : Graph_VariantOp<"compare", "Compares numbers, giving i1",
+    Graph_Comparison, (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs)>;
+def Graph_BitwiseOp : Graph_VariantOp<"bitwise", "Works on the bits of integers",
+    Graph_BitOperation, (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs)>;
+
+def Graph_SelectOp : Graph_PointwiseOp<"select", [Graph_PlainOnly]> {
+  let summary = "Takes each element from one of two tensors";
+  let arguments = (ins Graph_Tensor:$condition, Graph_Tensor:$if_true,
+                       Graph_Tensor:$if_false);
+  let hasFolder = 1;
+}
+
+def Graph_SiluOp : Graph_UnaryOp<"silu", "x * sigmoid(x)">;
+def Graph_GeluOp : Graph_UnaryOp<"gelu", "x * (1 + erf(x / sqrt(2))) / 2">;
+def Graph_GeluTanhOp
+    : Graph_UnaryOp<"gelu_tanh", "GELU, as it is approximated with tanh">;
 def Graph_SigmoidOp : Graph_UnaryOp<"sigmoid", "1 / (1 + exp(-x))">;
 def Graph_TanhOp : Graph_UnaryOp<"tanh", "Hyperbolic tangent">;
 def Graph_SqrtOp : Graph_UnaryOp<"sqrt", "Square root">;
@@ -61,7 +94,8 @@ def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
 }
 
 let hasFolder = 1 in {
-  def Graph_CastOp : Graph_UnaryOp<"cast", "Converts between plain types">;
+  def Graph_CastOp : Graph_UnaryOp<"cast", "Converts between plain types", "",
+                                   [Graph_PlainOnly]>;
   def Graph_QuantizeOp : Graph_UnaryOp<"quantize",
       "Rounds real or quantized values to the result's encoding">;
 }

@@ -1,6 +1,7 @@
 #ifndef PRECAST_DIALECTS_GRAPH_GRAPHBASE_TD
 #define PRECAST_DIALECTS_GRAPH_GRAPHBASE_TD
 
+include "dialects/graph/GraphEnums.td"
 include "dialects/graph/GraphInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -91,6 +92,11 @@ def Graph_Pointwise : NativeOpTrait<"Pointwise"> {
 // The result's elements are some of the first operand's, so a quantized result
 // keeps that operand's encoding.
 def Graph_KeepsEncoding : NativeOpTrait<"KeepsEncoding"> {
+  let cppNamespace = Graph_Dialect.cppNamespace;
+}
+
+// The op has no quantized form.
+def Graph_PlainOnly : NativeOpTrait<"PlainOnly"> {
   let cppNamespace = Graph_Dialect.cppNamespace;
 }
 

@@ -4,6 +4,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
+#include "runtime/kernels/Attributes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast::graph {
@@ -25,6 +26,7 @@ static void printEncodedType(OpAsmPrinter &printer, Operation *,
 } // namespace mlir::precast::graph
 
 #include "dialects/graph/GraphDialect.cpp.inc"
+#include "dialects/graph/GraphEnums.cpp.inc"
 #include "dialects/graph/GraphInterfaces.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
@@ -34,6 +36,16 @@ static void printEncodedType(OpAsmPrinter &printer, Operation *,
 #include "dialects/graph/GraphOps.cpp.inc"
 
 namespace mlir::precast::graph {
+
+// An op passes its enum to its kernel as it is.
+namespace kernels = ::precast::kernels;
+static_assert(int(MathFunction::Atanh) + 1 ==
+              int(kernels::MathFunction::Count));
+static_assert(int(Comparison::LessEqual) + 1 ==
+              int(kernels::Comparison::Count));
+static_assert(int(BitOperation::ShiftRight) + 1 ==
+              int(kernels::BitOperation::Count));
+static_assert(int(Combiner::Replace) + 1 == int(kernels::Combiner::Count));
 
 namespace {
 /// Folds any op over constants by its portable kernel.

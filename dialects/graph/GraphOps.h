@@ -17,6 +17,8 @@ template <typename Op>
 struct Pointwise : OpTrait::TraitBase<Op, Pointwise> {};
 template <typename Op>
 struct KeepsEncoding : OpTrait::TraitBase<Op, KeepsEncoding> {};
+template <typename Op>
+struct PlainOnly : OpTrait::TraitBase<Op, PlainOnly> {};
 
 namespace detail {
 LogicalResult verifyKernelOp(Operation *op);
@@ -42,6 +44,7 @@ SmallVector<StringRef> getSourceNames(Location loc);
 } // namespace mlir::precast::graph
 
 #include "dialects/graph/GraphDialect.h.inc"
+#include "dialects/graph/GraphEnums.h.inc"
 #include "dialects/graph/GraphInterfaces.h.inc"
 
 #define GET_ATTRDEF_CLASSES

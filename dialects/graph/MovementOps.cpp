@@ -138,4 +138,29 @@ KernelSpec GatherOp::getKernel() {
   return {"gather", {static_cast<int64_t>(getAxis())}};
 }
 
+KernelSpec BroadcastOp::getKernel() { return {"broadcast"}; }
+
+OpFoldResult BroadcastOp::fold(FoldAdaptor) {
+  return detail::foldIfSameType(*this);
+}
+
+FailureOr<Shape> GatherElementsOp::inferShape(Adaptor op,
+                                              std::optional<Location>) {
+  return Shape(getShape(op.getIndices()));
+}
+
+KernelSpec GatherElementsOp::getKernel() {
+  return {"gather_elements", {static_cast<int64_t>(getAxis())}};
+}
+
+FailureOr<Shape> ScatterElementsOp::inferShape(Adaptor op,
+                                               std::optional<Location>) {
+  return Shape(getShape(op.getInput()));
+}
+
+KernelSpec ScatterElementsOp::getKernel() {
+  return {"scatter_elements",
+          {static_cast<int64_t>(getAxis()), static_cast<int64_t>(getKind())}};
+}
+
 } // namespace mlir::precast::graph

@@ -42,4 +42,27 @@ def Graph_GatherOp : Graph_InferredOp<"gather", [Graph_KeepsEncoding]> {
                        I64Attr:$axis);
 }
 
+def Graph_BroadcastOp : Graph_KernelOp<"broadcast", [Graph_KeepsEncoding]> {
+  let summary = "Repeats a tensor along axes where its extent is 1";
+  let arguments = (ins Graph_Tensor:$input);
+  let hasFolder = 1;
+}
+
+def Graph_GatherElementsOp
+    : Graph_InferredOp<"gather_elements", [Graph_PlainOnly]> {
+  let summary = "For each index, the element at that position along `axis`";
+  let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$indices,
+                       I64Attr:$axis);
+}
+
+def Graph_ScatterElementsOp
+    : Graph_InferredOp<"scatter_elements", [Graph_PlainOnly]> {
+  let summary = "The input, with each update combined in where its index says";
+  let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$indices,
+                       Graph_Tensor:$updates, I64Attr:$axis,
+                       Graph_Combiner:$kind);
+  let assemblyFormat =
+      "$kind operands attr-dict `:` functional-type(operands, results)";
+}
+
 #endif // PRECAST_DIALECTS_GRAPH_MOVEMENTOPS_TD

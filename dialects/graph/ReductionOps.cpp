@@ -27,19 +27,38 @@ KernelSpec AvgPoolOp::getKernel() {
   return withWindow({"avg_pool", {getCountPads()}}, Window::ofPool(*this));
 }
 
-FailureOr<Shape> ReduceMeanOp::inferShape(Adaptor op,
+static FailureOr<Shape> inferReducedShape(Value input, ArrayRef<int64_t> axes,
                                           std::optional<Location> loc) {
-  Shape result(getShape(op.getInput()));
+  Shape result(getShape(input));
   int64_t previous = -1;
-  for (int64_t axis : op.getAxes()) {
-    if (failed(detail::verifyAxis(axis, getShape(op.getInput()), loc)))
+  for (int64_t axis : axes) {
+    if (failed(detail::verifyAxis(axis, getShape(input), loc)))
       return failure();
     if (axis <= std::exchange(previous, axis))
       return emitOptionalError(loc, "expected ascending axes, found ",
-                               formatShape(op.getAxes()));
+                               formatShape(axes));
     result[axis] = 1;
   }
   return result;
+}
+
+FailureOr<Shape> ReduceOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  return inferReducedShape(op.getInput(), op.getAxes(), loc);
+}
+
+KernelSpec ReduceOp::getKernel() {
+  KernelSpec spec{"reduce", {static_cast<int64_t>(getKind())}};
+  llvm::append_range(spec.ints, getAxes());
+  return spec;
+}
+
+OpFoldResult ReduceOp::fold(FoldAdaptor) {
+  return detail::foldIfSameType(*this);
+}
+
+FailureOr<Shape> ReduceMeanOp::inferShape(Adaptor op,
+                                          std::optional<Location> loc) {
+  return inferReducedShape(op.getInput(), op.getAxes(), loc);
 }
 
 KernelSpec ReduceMeanOp::getKernel() {
@@ -50,12 +69,35 @@ OpFoldResult ReduceMeanOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
+static FailureOr<Shape> inferShapeAlong(Value input, int64_t axis,
+                                        std::optional<Location> loc) {
+  if (failed(detail::verifyAxis(axis, getShape(input), loc)))
+    return failure();
+  return Shape(getShape(input));
+}
+
+FailureOr<Shape> CumSumOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  return inferShapeAlong(op.getInput(), op.getAxis(), loc);
+}
+
+KernelSpec CumSumOp::getKernel() {
+  return {"cum_sum", {static_cast<int64_t>(getAxis())}};
+}
+
+FailureOr<Shape> TopKOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  FailureOr<Shape> result = inferShapeAlong(op.getInput(), op.getAxis(), loc);
+  if (succeeded(result))
+    (*result)[op.getAxis()] = op.getK();
+  return result;
+}
+
+KernelSpec TopKOp::getKernel() {
+  return {"top_k", {static_cast<int64_t>(getAxis()), getLargest()}};
+}
+
 FailureOr<Shape> SoftmaxOp::inferShape(Adaptor op,
                                        std::optional<Location> loc) {
-  ArrayRef<int64_t> shape = getShape(op.getInput());
-  if (failed(detail::verifyAxis(op.getAxis(), shape, loc)))
-    return failure();
-  return Shape(shape);
+  return inferShapeAlong(op.getInput(), op.getAxis(), loc);
 }
 
 KernelSpec SoftmaxOp::getKernel() {

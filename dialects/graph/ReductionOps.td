@@ -32,6 +32,47 @@ def Graph_ReduceMeanOp : Graph_InferredOp<"reduce_mean"> {
   let hasFolder = 1;
 }
 
+def Graph_ReduceOp : Graph_InferredOp<"reduce", [Graph_PlainOnly]> {
+  let summary = "Combines along ascending `axes`, which remain with extent 1";
+  let arguments = (ins Graph_Tensor:$input, Graph_Combiner:$kind,
+                       DenseI64ArrayAttr:$axes);
+  let assemblyFormat =
+      "$kind operands attr-dict `:` functional-type(operands, results)";
+  let hasFolder = 1;
+}
+
+def Graph_CumSumOp : Graph_InferredOp<"cum_sum", [Graph_PlainOnly]> {
+  let summary = "The sum of each element and those before it along `axis`";
+  let arguments = (ins Graph_Tensor:$input, I64Attr:$axis);
+}
+
+def Graph_TopKOp : Graph_InferredOp<"top_k", [Graph_PlainOnly]> {
+  let summary = "The i64 indices of the `k` largest or smallest, best first";
+  let arguments = (ins Graph_Tensor:$input, I64Attr:$axis, I64Attr:$k,
+                       BoolAttr:$largest);
+}
+
+// The scale and the bias have an element for each position on the last axis.
+class Graph_NormOp<string mnemonic, string what>
+    : Graph_InferredOp<mnemonic, [Graph_PlainOnly]> {
+  let summary = what # " along the last axis, times a scale, plus a bias";
+  let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$scale,
+                       Optional<Graph_Tensor>:$bias, F32Attr:$epsilon);
+  let extraClassDefinition = inferenceDefinition # [{
+    FailureOr<Shape> $cppClass::inferShape(Adaptor op, std::optional<Location>) {
+      return Shape(getShape(op.getInput()));
+    }
+    KernelSpec $cppClass::getKernel() {
+      return {"}] # mnemonic # [{", {}, {getEpsilon().convertToFloat()}};
+    }
+  }];
+}
+
+def Graph_LayerNormOp
+    : Graph_NormOp<"layer_norm", "(x - mean) / sqrt(variance + epsilon)">;
+def Graph_RmsNormOp
+    : Graph_NormOp<"rms_norm", "x / sqrt(mean(x * x) + epsilon)">;
+
 def Graph_SoftmaxOp : Graph_InferredOp<"softmax"> {
   let summary = "exp(x), divided by its sum along `axis`";
   let arguments = (ins Graph_Tensor:$input, I64Attr:$axis);

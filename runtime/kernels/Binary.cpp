@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/Arithmetic.h"
 #include "runtime/kernels/Checks.h"
+#include "runtime/kernels/Combine.h"
 #include "runtime/kernels/Kernels.h"
 #include "runtime/kernels/LoopNest.h"
 #include "runtime/kernels/Staging.h"
@@ -10,13 +11,6 @@ namespace precast::kernels {
 namespace {
 
 enum class Op { Add, Sub, Mul, Div, Max, Min };
-
-/// The type to compute in so that overflow wraps. Types narrower than
-/// `unsigned` would be promoted to `int`, where it is undefined.
-template <typename T>
-using Wrapping = std::conditional_t<
-    std::is_floating_point_v<T>, T,
-    std::conditional_t<sizeof(T) == sizeof(uint64_t), uint64_t, uint32_t>>;
 
 template <typename T>
 T divide(T lhs, T rhs, bool &dividedByZero) {

@@ -3,9 +3,13 @@ precast_add_runtime_library(PrecastKernels
   Cast.cpp
   Checks.cpp
   Convolution.cpp
+  Indexing.cpp
   Kernels.cpp
+  Logic.cpp
+  Math.cpp
   MatMul.cpp
   Movement.cpp
+  Normalization.cpp
   Pooling.cpp
   Quantize.cpp
   Reduction.cpp

@@ -143,6 +143,19 @@ static bool isPerTensor(const runtime::Quantization &encoding) {
          !encoding.zeroPoints.empty();
 }
 
+Status checkPlainNumbers(const Tensor &input, const Tensor &output) {
+  if (input.isQuantized() || output.isQuantized())
+    return invalid("expected plain values, found quantized ones");
+  return checkNumbersOrActivations(input, output);
+}
+
+Status checkIndexType(const Tensor &indices) {
+  if (indices.type != ElementType::I32 && indices.type != ElementType::I64)
+    return invalid("the indices must be int32 or int64, found {}",
+                   getInfo(indices.type).name);
+  return {};
+}
+
 Status checkSameStorage(const Tensor &input, const Tensor &output) {
   PRECAST_RETURN_IF_ERROR(checkWholeByte("input", input));
   PRECAST_RETURN_IF_ERROR(checkType("output", output, input.type));

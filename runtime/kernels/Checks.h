@@ -13,6 +13,19 @@ Status invalid(const char *format, const Arguments &...arguments) {
   return Status(StatusCode::InvalidArgument, format, arguments...);
 }
 
+inline Status indexOutOfRange(int64_t index, int64_t extent) {
+  return Status(StatusCode::RunFailed,
+                "index {} is out of range for an axis of {}", index, extent);
+}
+
+/// `value` is one of an enum's values, which lie below `count`.
+template <typename Enum>
+Status checkChoice(int64_t value, Enum count) {
+  if (value < 0 || value >= static_cast<int64_t>(count))
+    return invalid("there is no variant {}", value);
+  return {};
+}
+
 /// How many of each kind of argument a kernel takes.
 struct Signature {
   static constexpr size_t kAny = SIZE_MAX;
@@ -52,6 +65,11 @@ Status checkActivations(const Tensor &input, const Tensor &output);
 
 /// The same, or both are plain and of one type that C++ has arithmetic for.
 Status checkNumbersOrActivations(const Tensor &input, const Tensor &output);
+
+/// Both are plain and of one type that C++ has arithmetic for.
+Status checkPlainNumbers(const Tensor &input, const Tensor &output);
+
+Status checkIndexType(const Tensor &indices);
 
 /// Equal types, and equal encodings where both have one for the whole tensor.
 Status checkSameStorage(const Tensor &input, const Tensor &output);

@@ -79,6 +79,27 @@ bool visitNumber(ElementType type, Visitor visit) {
   }
 }
 
+/// Calls `visit` with an unsigned integer of the size of a whole-byte type.
+template <typename Visitor>
+void visitBits(ElementType type, Visitor visit) {
+  switch (getInfo(type).bits) {
+  case 8:
+    return visit(uint8_t{0});
+  case 16:
+    return visit(uint16_t{0});
+  case 32:
+    return visit(uint32_t{0});
+  default:
+    return visit(uint64_t{0});
+  }
+}
+
+/// From a tensor of int32 or int64.
+inline int64_t loadIndex(const Tensor &indices, int64_t offset) {
+  return indices.type == ElementType::I32 ? getData<int32_t>(indices)[offset]
+                                          : getData<int64_t>(indices)[offset];
+}
+
 inline bool isNarrowInteger(ElementType type) {
   return visitNarrowInteger(type, [](auto) {});
 }

@@ -69,6 +69,32 @@ inline float sigmoid(float x) {
   return (x < 0 ? decay : 1.0f) / (1.0f + decay);
 }
 
+inline float silu(float x) { return x * sigmoid(x); }
+
+/// Half of erfc(x / sqrt(2)) is t * series(t) * exp(-x * x / 2) to within 1e-7,
+/// where t = 1 / (1 + step * x): Abramowitz and Stegun, formula 7.1.26.
+constexpr float kNormalTailStep = 0.3275911f * 0.70710678f;
+inline constexpr float kNormalTailSeries[] = {
+    1.061405429f / 2, -1.453152027f / 2, 1.421413741f / 2, -0.284496736f / 2,
+    0.254829592f / 2};
+
+inline float gelu(float x) {
+  float t = 1.0f / (__builtin_fabsf(x) * kNormalTailStep + 1.0f);
+  float series = kNormalTailSeries[0];
+  for (size_t term = 1; term < std::size(kNormalTailSeries); ++term)
+    series = series * t + kNormalTailSeries[term];
+  float tail = series * t * exponential(x * x * -0.5f);
+  return x * (x < 0 ? tail : 1.0f - tail);
+}
+
+/// GELU's approximation by tanh, in which (1 + tanh(u)) / 2 is sigmoid(2 * u).
+constexpr float kGeluCubic = 0.044715f;
+constexpr float kGeluSlope = 2 * 0.79788456f;
+
+inline float geluByTanh(float x) {
+  return x * sigmoid((x * x * kGeluCubic + 1.0f) * x * kGeluSlope);
+}
+
 inline float hyperbolicTangent(float x) {
   float magnitude = __builtin_fabsf(x);
   magnitude = magnitude < kTanhLimit ? magnitude : kTanhLimit;

@@ -9,15 +9,26 @@
 //   add sub mul div max min     lhs, rhs
 //   clamp         x                                                 min, max
 //   hard_sigmoid  x                                                 alpha, beta
-//   hard_swish sigmoid tanh sqrt     x
+//   hard_swish sigmoid silu gelu gelu_tanh tanh sqrt     x
+//   math          x                        MathFunction
+//   pow rem       lhs, rhs
+//   compare       lhs, rhs                 Comparison
+//   bitwise       lhs, rhs                 BitOperation
+//   select        condition, ifTrue, ifFalse
+//   layer_norm rms_norm     x, scale, [bias]                        epsilon
+//   reduce        x                        Combiner, axes ascending
+//   cum_sum       x                        axis
+//   top_k         x                        axis, largest
 //   softmax       x                        axis
 //   reduce_mean   x                        axes, ascending
-//   quantize dequantize cast copy    x
+//   quantize dequantize cast copy broadcast     x
 //   transpose     x                        permutation
 //   concat        one or more              axis
 //   slice         x                        starts[R], steps[R]
 //   pad           x                        before[R], after[R]      value
 //   gather        x, indices               axis
+//   gather_elements      x, indices        axis
+//   scatter_elements     x, indices, updates     axis, Combiner
 //   read_scalar   x; no output, but writes one register
 //   fill_scalar   none, but reads one register
 //
@@ -30,6 +41,11 @@
 // and broadcast from extent 1. Integer `div` truncates. `reduce_mean` keeps the
 // reduced axes, with extent 1. `copy` needs only equal types and element
 // counts. A step of `slice` and an index of `gather` may be negative.
+//
+// Attributes.h has the enums. The norms work along the last axis. `rem` has the
+// sign of its dividend. A shift by the width or more leaves no bits. `top_k`
+// gives as many int64 indices as its output holds, best first and the lower of
+// equals first; NaN is the greatest value.
 //
 // A bias is [outputs]. Integers wrap on overflow, and dividing one by zero
 // fails the run. `cast` wraps between integers; from a float it truncates and
@@ -53,6 +69,11 @@ extern const runtime::Kernel kClamp, kHardSigmoid, kHardSwish;
 extern const runtime::Kernel kSigmoid, kTanh, kSqrt, kSoftmax, kReduceMean;
 extern const runtime::Kernel kQuantize, kDequantize, kCast, kCopy;
 extern const runtime::Kernel kTranspose, kConcat, kSlice, kPad, kGather;
+extern const runtime::Kernel kSilu, kGelu, kGeluTanh, kMath, kPow, kRem;
+extern const runtime::Kernel kCompare, kSelect, kBitwise;
+extern const runtime::Kernel kReduce, kCumSum, kLayerNorm, kRmsNorm;
+extern const runtime::Kernel kBroadcast, kGatherElements, kScatterElements,
+    kTopK;
 extern const runtime::Kernel kReadScalar, kFillScalar;
 
 runtime::Span<const runtime::Kernel> getAllKernels();

@@ -168,15 +168,29 @@ Status runPad(const KernelCall &call) {
   return {};
 }
 
+Status checkBroadcastTo(const KernelCall &call) {
+  PRECAST_RETURN_IF_ERROR(checkSignature(call, {}));
+  const Tensor &output = call.outputs[0];
+  PRECAST_RETURN_IF_ERROR(
+      checkBroadcast(call.inputs[0], output, output, output.rank));
+  return checkSameStorage(call.inputs[0], output);
+}
+
+Status runBroadcast(const KernelCall &call) {
+  const Tensor &input = call.inputs[0];
+  const Tensor &output = call.outputs[0];
+  copyStrided(output.getShape(), {input, 0, getStrides(input)},
+              {output, 0, getStrides(output)});
+  return {};
+}
+
 Status checkGather(const KernelCall &call) {
   PRECAST_RETURN_IF_ERROR(checkSignature(call, {2, 2, 1}));
   const Tensor &input = call.inputs[0];
   const Tensor &indices = call.inputs[1];
   int64_t axis = call.ints[0];
   PRECAST_RETURN_IF_ERROR(checkAxis(axis, input));
-  if (indices.type != ElementType::I32 && indices.type != ElementType::I64)
-    return invalid("the indices must be int32 or int64, found {}",
-                   getInfo(indices.type).name);
+  PRECAST_RETURN_IF_ERROR(checkIndexType(indices));
   int64_t shape[2 * runtime::kMaxRank];
   int64_t *end = std::copy_n(input.extents, axis, shape);
   end = std::copy_n(indices.extents, indices.rank, end);
@@ -198,13 +212,9 @@ Status runGather(const KernelCall &call) {
   for (int64_t outer = 0; outer < split.outer; ++outer) {
     for (int64_t i = 0; i < indexCount; ++i, target += rowBytes) {
       // Checked at each use, since the output could overlap the indices.
-      int64_t index = indices.type == ElementType::I32
-                          ? getData<int32_t>(indices)[i]
-                          : getData<int64_t>(indices)[i];
+      int64_t index = loadIndex(indices, i);
       if (index < -split.extent || index >= split.extent)
-        return Status(StatusCode::RunFailed,
-                      "index {} is out of range for an axis of {}", index,
-                      split.extent);
+        return indexOutOfRange(index, split.extent);
       int64_t row =
           outer * split.extent + index + (index < 0 ? split.extent : 0);
       std::memmove(target, getData<char>(input) + row * rowBytes, rowBytes);
@@ -220,6 +230,8 @@ const runtime::Kernel kTranspose = {"transpose", checkTranspose, runTranspose};
 const runtime::Kernel kConcat = {"concat", checkConcat, runConcat};
 const runtime::Kernel kSlice = {"slice", checkSlice, runSlice};
 const runtime::Kernel kPad = {"pad", checkPad, runPad};
+const runtime::Kernel kBroadcast = {"broadcast", checkBroadcastTo,
+                                    runBroadcast};
 const runtime::Kernel kGather = {"gather", checkGather, runGather};
 
 } // namespace precast::kernels

@@ -100,6 +100,10 @@ const runtime::Kernel kHardSwish = {"hard_swish", checkUnary<0>,
 const runtime::Kernel kSigmoid = {"sigmoid", checkUnary<0>, runUnary<sigmoid>};
 const runtime::Kernel kTanh = {"tanh", checkUnary<0>,
                                runUnary<hyperbolicTangent>};
+const runtime::Kernel kSilu = {"silu", checkUnary<0>, runUnary<silu>};
+const runtime::Kernel kGelu = {"gelu", checkUnary<0>, runUnary<gelu>};
+const runtime::Kernel kGeluTanh = {"gelu_tanh", checkUnary<0>,
+                                   runUnary<geluByTanh>};
 const runtime::Kernel kSqrt = {"sqrt", checkUnary<0>, runUnary<squareRoot>};
 
 } // namespace precast::kernels
