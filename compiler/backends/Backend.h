@@ -13,6 +13,12 @@ namespace mlir::precast {
 /// Where the ops go that no backend takes.
 constexpr StringLiteral kPortable = "portable";
 
+/// In a report, this stands for a backend where an op was not quantized.
+constexpr StringLiteral kQuantizer = "quantizer";
+
+/// Whether an op that is offered to a backend has the types it will run with.
+enum class Types { Final, ToBeQuantized };
+
 /// What a backend demands of the quantizer for one op.
 struct EncodingRules {
   /// The encoding that the result must have, whatever calibration saw.
@@ -30,7 +36,8 @@ public:
 
   /// Nothing if the backend can run `op`, and else a reason for the user. It is
   /// asked before quantization, and again with the final types.
-  virtual std::optional<std::string> whyUnsupported(Operation *op) const = 0;
+  virtual std::optional<std::string> whyUnsupported(Operation *op,
+                                                    Types types) const = 0;
 
   /// Asked for each op placed here, while its types are still float.
   virtual EncodingRules getEncodingRules(Operation *op) const { return {}; }

@@ -29,8 +29,6 @@ public:
   }
 
   std::error_code open(const std::string &destination) {
-    if (fs::is_directory(destination))
-      return std::make_error_code(std::errc::is_a_directory);
     path = destination + "." + std::to_string(getpid()) + ".partial";
     llvm::sys::RemoveFileOnSignal(path);
     int descriptor = -1;
@@ -63,9 +61,11 @@ static LogicalResult emitFiles(ModuleOp module, const std::string &path) {
     return success();
   };
   std::string weightsPath = runtime::getWeightsPath(path);
-  if (weightsPath == path)
-    return emitError(loc) << path << " is where the weights go; give the "
-                          << "program a name that ends in .precast";
+  // A rename would replace a device or a pipe, not write to it.
+  for (const std::string &file : {path, weightsPath})
+    if (fs::exists(file) && !fs::is_regular_file(file))
+      return emitError(loc)
+             << "cannot write " << file << ": it is not a regular file";
 
   PendingFile program, weights;
   if (failed(check(program.open(path), path)) ||

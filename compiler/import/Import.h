@@ -11,6 +11,8 @@ namespace mlir::precast {
 struct ImportOptions {
   /// The extent that each symbolic dimension is to have.
   std::map<std::string, int64_t> dims;
+  /// Is told of each further file that the model refers to. It may be null.
+  std::function<void(StringRef path)> onExternalFile;
 };
 
 /// Reads an ONNX model, or MLIR text, into a verified module. Weights stay in

@@ -1,4 +1,4 @@
 precast_library(PrecastInspect
   Describe.cpp
   Print.cpp
-  LINK PrecastRunner PrecastSchema PrecastSupport)
+  LINK PrecastBackend PrecastRunner PrecastSchema PrecastSupport)

@@ -1,3 +1,4 @@
+#include "compiler/backends/Backend.h"
 #include "compiler/inspect/Inspect.h"
 #include "dialects/graph/Types.h"
 #include "runtime/core/Session.h"
@@ -120,7 +121,7 @@ static void describePlacement(const schema::Program &program,
     for (const schema::Partition *partition : *method->partitions()) {
       std::string backend = toText(partition->backend()).getAsString()->str();
       add(ops, backend, partition->op_count());
-      if (backend != "portable")
+      if (backend != kPortable)
         add(partitions, backend, 1);
     }
   }

@@ -1,3 +1,4 @@
+#include "compiler/backends/Backend.h"
 #include "compiler/inspect/Inspect.h"
 #include "compiler/support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,13 +53,17 @@ static void printOverview(const json::Object &program, raw_ostream &stream) {
   }
 }
 
+static std::string describeDecliner(const std::string &backend) {
+  return backend == kQuantizer ? "not quantized" : "not on " + backend;
+}
+
 static void printFallbacks(const json::Object &program, size_t limit,
                            raw_ostream &stream) {
   size_t count = 0;
   for (const json::Value &method : *program.getArray("methods"))
     for (const json::Value &fallback : getList(method, "fallbacks"))
       if (count++ < limit)
-        stream << "not on " << getText(fallback, "backend") << ": node \""
+        stream << describeDecliner(getText(fallback, "backend")) << ": node \""
                << getText(fallback, "node") << "\" (" << getText(fallback, "op")
                << "): " << getText(fallback, "reason") << '\n';
   if (count > limit)

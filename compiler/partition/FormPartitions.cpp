@@ -81,15 +81,19 @@ static void takeFallbacks(Operation *op,
   MLIRContext *context = op->getContext();
   op->removeDiscardableAttr(
       graph::GraphDialect::PlacementAttrHelper(context).getName());
-  auto reasons = cast_if_present<DictionaryAttr>(op->removeDiscardableAttr(
-      graph::GraphDialect::DeclinedAttrHelper(context).getName()));
-  if (!reasons)
-    return;
-  for (NamedAttribute reason : reasons)
+  auto add = [&](StringRef decliner, Attribute reason) {
     fallbacks.push_back(program::FallbackAttr::get(
         context, StringAttr::get(context, describeSource(op->getLoc())),
         StringAttr::get(context, op->getName().stripDialect()),
-        reason.getName(), cast<StringAttr>(reason.getValue())));
+        StringAttr::get(context, decliner), cast<StringAttr>(reason)));
+  };
+  if (Attribute reason = op->removeDiscardableAttr(
+          graph::GraphDialect::KeptFloatAttrHelper(context).getName()))
+    add(kQuantizer, reason);
+  if (Attribute reasons = op->removeDiscardableAttr(
+          graph::GraphDialect::DeclinedAttrHelper(context).getName()))
+    for (NamedAttribute reason : cast<DictionaryAttr>(reasons))
+      add(reason.getName(), reason.getValue());
 }
 
 static LogicalResult formPartitions(func::FuncOp method,
@@ -99,7 +103,8 @@ static LogicalResult formPartitions(func::FuncOp method,
   Block &block = method.front();
   for (Operation &op : block.without_terminator()) {
     if (!isa<graph::KernelOp, graph::ConstantOp>(op))
-      return op.emitOpError("cannot be partitioned");
+      return op.emitOpError("cannot be partitioned; expected the ops of a "
+                            "model as it is imported");
     if (!llvm::is_contained(turns, getPlacement(&op)))
       return op.emitOpError() << "is placed on " << getPlacement(&op)
                               << ", which is not among the module's backends";

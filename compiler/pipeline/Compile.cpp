@@ -37,8 +37,8 @@ static constexpr Stage kStages[] = {
        buildSimplifyPipeline(passes);
      }},
     {"place", "placing ops",
-     [](OpPassManager &passes, const CompileOptions &) {
-       passes.addPass(createPlacePass());
+     [](OpPassManager &passes, const CompileOptions &options) {
+       passes.addPass(createPlacePass({!options.quantize.empty()}));
      }},
     {"quantize", "quantizing",
      [](OpPassManager &passes, const CompileOptions &options) {
@@ -93,12 +93,16 @@ static void chooseBackends(ModuleOp module, const CompileOptions &options) {
   setBackends(module, backends);
 }
 
-static LogicalResult checkOutputSparesModel(const CompileOptions &options,
-                                            Location loc) {
-  for (const std::string &path :
-       {options.output, runtime::getWeightsPath(options.output)})
-    if (llvm::sys::fs::equivalent(path, options.model))
-      return emitError(loc) << "writing " << path << " would replace the model";
+static LogicalResult checkOutput(const std::string &output,
+                                 ArrayRef<std::string> modelFiles,
+                                 Location loc) {
+  if (output.empty())
+    return emitError(loc) << "the program needs a name";
+  for (const std::string &path : {output, runtime::getWeightsPath(output)})
+    for (const std::string &modelFile : modelFiles)
+      if (llvm::sys::fs::equivalent(path, modelFile))
+        return emitError(loc) << "writing " << path << " would replace a file "
+                              << "of the model; choose another name with -o";
   return success();
 }
 
@@ -118,14 +122,17 @@ LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadDialect<graph::GraphDialect>();
   UserDiagnosticHandler handler(&context, diagnostics);
-  if (failed(checkOutputSparesModel(options, UnknownLoc::get(&context))))
-    return failure();
 
+  std::vector<std::string> modelFiles = {options.model};
   OwningOpRef<ModuleOp> module = [&] {
     Progress progress("reading the model");
-    return importModel(options.model, {options.dims}, &context);
+    return importModel(
+        options.model,
+        {options.dims, [&](StringRef path) { modelFiles.emplace_back(path); }},
+        &context);
   }();
-  if (!module)
+  if (!module || failed(checkOutput(options.output, modelFiles,
+                                    UnknownLoc::get(&context))))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);

@@ -14,4 +14,8 @@ def PlacePass : Pass<"precast-place", "ModuleOp"> {
     %y = graph.sqrt %x {graph.placement = "cpu", graph.declined = {qnn = "..."}}
     ```
   }];
+  let options = [
+    Option<"quantizing", "quantizing", "bool", "false",
+           "The float ops are about to be quantized">,
+  ];
 }

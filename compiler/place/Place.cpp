@@ -6,7 +6,7 @@ namespace mlir::precast {
 #define GEN_PASS_DEF_PLACEPASS
 #include "compiler/place/Passes.h.inc"
 
-static void place(Operation *op, ArrayRef<NamedBackend> backends) {
+static void place(Operation *op, ArrayRef<NamedBackend> backends, Types types) {
   MLIRContext *context = op->getContext();
   graph::GraphDialect::PlacementAttrHelper placement(context);
   graph::GraphDialect::DeclinedAttrHelper declined(context);
@@ -15,7 +15,7 @@ static void place(Operation *op, ArrayRef<NamedBackend> backends) {
 
   NamedAttrList reasons;
   for (const auto &[name, backend] : backends) {
-    std::optional<std::string> reason = backend->whyUnsupported(op);
+    std::optional<std::string> reason = backend->whyUnsupported(op, types);
     if (!reason) {
       placement.setAttr(op, name);
       break;
@@ -28,11 +28,15 @@ static void place(Operation *op, ArrayRef<NamedBackend> backends) {
 
 namespace {
 struct PlacePass : impl::PlacePassBase<PlacePass> {
+  using PlacePassBase::PlacePassBase;
+
   void runOnOperation() override {
     auto backends = createBackends(getOperation());
     if (failed(backends))
       return signalPassFailure();
-    getOperation().walk([&](graph::KernelOp op) { place(op, *backends); });
+    Types types = quantizing ? Types::ToBeQuantized : Types::Final;
+    getOperation().walk(
+        [&](graph::KernelOp op) { place(op, *backends, types); });
   }
 };
 } // namespace

@@ -3,7 +3,9 @@ precast_library(PrecastQuantize
   ApplyEncodings.cpp
   Calibrate.cpp
   CalibrationData.cpp
+  Eligibility.cpp
   EncodingPlan.cpp
   Encodings.cpp
   Pipeline.cpp
+  Ranges.cpp
   LINK PrecastExecute PrecastNumpy)

@@ -1,7 +1,7 @@
 #include "compiler/execute/HostProgram.h"
 #include "compiler/quantize/CalibrationData.h"
-#include "compiler/quantize/EncodingPlan.h"
 #include "compiler/quantize/Passes.h"
+#include "compiler/quantize/Ranges.h"
 #include "compiler/support/Progress.h"
 #include "mlir/IR/IRMapping.h"
 #include "runtime/core/Sizes.h"

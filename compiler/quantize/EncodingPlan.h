@@ -2,23 +2,21 @@
 #define PRECAST_COMPILER_QUANTIZE_ENCODINGPLAN_H
 
 #include "compiler/backends/Backend.h"
-#include "compiler/quantize/Encodings.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "compiler/quantize/Eligibility.h"
 
 namespace mlir::precast {
-
-/// Whether calibration must observe `value`. The range of some tensors follows
-/// from their neighbours'.
-bool needsRange(Value value);
 
 /// Decides which ops of a float method are quantized, and to what encodings.
 class EncodingPlan {
 public:
-  /// Takes the `graph.range` ops out of `method`.
+  /// Takes the `graph.range` ops out of `method`, and marks each op that has to
+  /// stay in float with the reason.
   EncodingPlan(func::FuncOp method, ArrayRef<NamedBackend> backends);
 
   /// In the order of the method.
-  ArrayRef<Operation *> getQuantizedOps() const { return quantizedOps; }
+  ArrayRef<Operation *> getQuantizedOps() const {
+    return quantizedOps.getArrayRef();
+  }
 
   /// For an operand or result of a quantized op, other than weights and biases.
   quant::UniformQuantizedType getEncoding(Value value) const {
@@ -26,22 +24,14 @@ public:
   }
 
 private:
-  void decide(Operation *op, ArrayRef<NamedBackend> backends);
-  bool canQuantize(Operation *op);
-  bool canShareEncoding(graph::ConcatOp concat);
-  std::optional<Interval> getRange(Value value);
+  void selectOps(func::FuncOp method);
+  void chooseEncodings(Operation *op, ArrayRef<NamedBackend> backends);
   Interval getRangeToEncode(Value value);
 
-  DenseMap<Value, Interval> ranges;
-  /// Results that are float because no one encoding would serve them.
-  DenseSet<Value> keptFloat;
+  Ranges ranges;
+  llvm::SetVector<Operation *> quantizedOps;
   DenseMap<Value, quant::UniformQuantizedType> encodings;
-  SmallVector<Operation *> quantizedOps;
 };
-
-/// Whether `op` is a conv or matmul whose other operands are weights and a
-/// bias.
-bool hasWeights(Operation *op);
 
 } // namespace mlir::precast
 

@@ -34,7 +34,9 @@ def Graph_Dialect : Dialect {
     // On an op: the backend that will run it. Without it, it stays portable.
     "::mlir::StringAttr":$placement,
     // On an op: the reason of each backend that declined it.
-    "::mlir::DictionaryAttr":$declined
+    "::mlir::DictionaryAttr":$declined,
+    // On an op: why the quantizer left it in float.
+    "::mlir::StringAttr":$kept_float
   );
   let extraClassDeclaration = [{
     /// On a method's arguments and results: the name in the source model.

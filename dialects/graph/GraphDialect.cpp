@@ -109,6 +109,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   if (name == getPlacementAttrHelper().getName())
     return expect(isa<KernelOp>(op) && isa<StringAttr>(value),
                   "a backend's name, on an op with a kernel");
+  if (name == getKeptFloatAttrHelper().getName())
+    return expect(isa<StringAttr>(value), "a reason");
   if (name == getDeclinedAttrHelper().getName()) {
     auto reasons = dyn_cast<DictionaryAttr>(value);
     return expect(reasons &&

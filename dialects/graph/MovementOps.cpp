@@ -11,6 +11,15 @@ static SmallVector<int64_t> join(ArrayRef<int64_t> first,
 
 KernelSpec ReshapeOp::getKernel() { return {"copy"}; }
 
+LogicalResult ReshapeOp::verify() {
+  // Its kernel copies stored values under any encoding.
+  if (getElementType(getInput()) != getType().getElementType())
+    return emitOpError() << "expected elements of type "
+                         << getElementType(getInput()) << ", found "
+                         << getType().getElementType();
+  return success();
+}
+
 OpFoldResult ReshapeOp::fold(FoldAdaptor) {
   auto inner = getInput().getDefiningOp<ReshapeOp>();
   if (!inner)

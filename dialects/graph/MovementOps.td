@@ -7,6 +7,7 @@ def Graph_ReshapeOp : Graph_KernelOp<"reshape", [Graph_KeepsEncoding]> {
   let summary = "The same elements in the same order, under another shape";
   let arguments = (ins Graph_Tensor:$input);
   let hasFolder = 1;
+  let hasVerifier = 1;
 }
 
 def Graph_TransposeOp : Graph_InferredOp<"transpose", [Graph_KeepsEncoding]> {

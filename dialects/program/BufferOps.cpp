@@ -87,6 +87,12 @@ LogicalResult InputOp::verify() {
   return success();
 }
 
+LogicalResult OutputOp::verify() {
+  if (getResult().use_empty())
+    return emitOpError("is never written");
+  return success();
+}
+
 LogicalResult AllocOp::verify() {
   constexpr size_t alignment = ::precast::schema::kTensorAlignment;
   if (getOffset() && (getOffsetAttr().getInt() < 0 || *getOffset() % alignment))

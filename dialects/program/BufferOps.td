@@ -24,6 +24,7 @@ def Program_InputOp : Program_BufferOp<"input", "$name"> {
 def Program_OutputOp : Program_BufferOp<"output", "$name"> {
   let summary = "The caller's memory, which the method fills";
   let arguments = !con((ins StrAttr:$name), extents);
+  let hasVerifier = 1;
 }
 
 def Program_AllocOp : Program_BufferOp<"alloc", "(`at` $offset^)?"> {

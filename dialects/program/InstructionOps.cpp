@@ -1,6 +1,7 @@
 #include "dialects/program/ProgramOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "runtime/kernels/Kernels.h"
 
 namespace mlir::precast::program {
 
@@ -20,6 +21,8 @@ static SmallVector<Type> getTensorTypes(ValueRange buffers) {
 LogicalResult KernelOp::verify() {
   if (failed(verifyWritable(*this, getOutputs())))
     return failure();
+  if (!::precast::kernels::findKernel(getName()))
+    return emitError() << "there is no portable kernel " << getNameAttr();
   SmallVector<Type> inputs = getTensorTypes(getInputs());
   SmallVector<Type> outputs = getTensorTypes(getOutputs());
   // The runtime checks the rest, once it knows their extents.

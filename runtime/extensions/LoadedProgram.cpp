@@ -8,15 +8,21 @@
 
 namespace precast::runtime {
 
+/// Any other extension stays, so that "net.fp32" and "net.int8" do not clash.
+static std::string getStem(const std::string &programPath) {
+  std::filesystem::path path(programPath);
+  return path.extension() == ".precast" ? path.replace_extension() : path;
+}
+
 std::string getWeightsPath(const std::string &programPath) {
-  return std::filesystem::path(programPath).replace_extension(".weights");
+  return getStem(programPath) + ".weights";
 }
 
 std::string getHashedWeightsPath(const std::string &programPath,
                                  uint64_t hash) {
   char extension[32];
   std::snprintf(extension, sizeof(extension), ".%016" PRIx64 ".weights", hash);
-  return std::filesystem::path(programPath).replace_extension(extension);
+  return getStem(programPath) + extension;
 }
 
 /// The code is WrongWeights for whatever is the matter with the weights file.

@@ -57,6 +57,8 @@ Status Runner::bindOutputs(const Method &method) {
       Result<Buffer> buffer = Buffer::allocate(port.bytes);
       if (!buffer.ok())
         return buffer.status();
+      // A method need not write all of an output.
+      std::memset(buffer->data(), 0, buffer->size());
       buffers[index] = std::move(*buffer);
     }
     PRECAST_RETURN_IF_ERROR(session.bindOutput(method, index, buffers[index]));

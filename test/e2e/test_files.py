@@ -1,5 +1,6 @@
 """What goes into a compile and what comes out: external data, dimensions, the two files."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 import checks
 import networks
-from checks import assert_close, expected_outputs
+from checks import assert_close, assert_refused, expected_outputs
 from devkit import binaries, tensors
 from graphs import graph_of
 
@@ -94,3 +95,24 @@ def test_one_sample_goes_in_and_out_unstacked(save):
     assert result.returncode == 0, result.stderr
     actual = tensors.stack([tensors.load(Path("outputs.npz"))])
     assert_close(actual, expected_outputs(model, [sample]))
+
+
+def test_external_data_of_the_model_is_not_replaced():
+    g = graph_of(lambda g: g.linear(g.input(1, 64), 64))
+    model = g.save(save_as_external_data=True, location="model.weights")
+    command = [binaries.PRECAST, "compile", model, "-o", "model.precast"]
+    assert_refused(*command, mentions=["model.weights"])
+
+
+def test_programs_that_differ_only_in_extension_keep_their_own_weights():
+    for seed, name in enumerate(["net.a", "net.b"]):
+        g = graph_of(lambda g: g.linear(g.input(1, 8), 8), seed=seed)
+        binaries.compile_model(g.save(), Path(name))
+    assert Path("net.a.weights").read_bytes() != Path("net.b.weights").read_bytes()
+    assert binaries.inspect(Path("net.a"))["ops"]["cpu"] == 1
+
+
+def test_pipe_is_not_replaced_by_a_program():
+    os.mkfifo("pipe")
+    model = graph_of(lambda g: g.op("Relu", g.input(4))).save()
+    assert_refused(binaries.PRECAST, "compile", model, "-o", "pipe", mentions=["regular file"])

@@ -1,5 +1,6 @@
 """Whole networks and random layers, in float, against ONNX Runtime."""
 
+import numpy as np
 import pytest
 
 import networks
@@ -24,3 +25,9 @@ def test_network(family):
 )
 def test_random_layer(layer, seed):
     assert_float_results(graph_of(layer, seed=seed), threads=1 + seed % 3)
+
+
+def test_mean_of_a_large_uniform_image_does_not_drift():
+    g = graph_of(lambda g: g.op("GlobalAveragePool", g.input(1, 2, 512, 512), name="mean"))
+    samples = [{"x": np.full((1, 2, 512, 512), 0.57, np.float32)}]
+    assert_float_results(g, samples, {"mean:0": np.full((1, 1, 2, 1, 1), 0.57, np.float32)})

@@ -118,3 +118,10 @@ def test_run_names_its_driver():
     assert json.loads(result.stdout)["qnn_driver"] == "sim"
     assert "simulator" in result.stderr
     assert_refused(binaries.PRECAST_RUN, program, "--qnn-driver", "htp", mentions=["no htp driver"])
+
+
+def test_soc_without_fp16_gets_its_fixed_encodings():
+    g = graph_of(lambda g: g.op("Sigmoid", g.conv(g.input(1, 3, 6, 6), 4)))
+    flags = [*QNN, "--soc", "SM8350", "--require-full-delegation"]
+    program = checks.compile_for("host", g.save(), *flags, *checks.calibration_flags(g.samples(4)))
+    assert binaries.inspect(program)["partitions"] == {"qnn": 1, "cpu": 0}

@@ -46,7 +46,8 @@ namespace {
 /// for every CPU and for none.
 class CpuBackend : public Backend {
 public:
-  std::optional<std::string> whyUnsupported(Operation *op) const override {
+  std::optional<std::string> whyUnsupported(Operation *op,
+                                            Types) const override {
     return whyNoKernel(op);
   }
   void buildLoweringPipeline(OpPassManager &passes) const override {

@@ -15,10 +15,14 @@ class QnnBackend : public Backend {
 public:
   explicit QnnBackend(const Soc &soc) : soc(soc) {}
 
-  std::optional<std::string> whyUnsupported(Operation *op) const override {
-    if (Objection objection = checkSupport(op, soc))
+  std::optional<std::string> whyUnsupported(Operation *op,
+                                            Types types) const override {
+    // Floats that are about to become integers need no fp16.
+    Soc assumed = soc;
+    assumed.hasFloat16 |= types == Types::ToBeQuantized;
+    if (Objection objection = checkSupport(op, assumed))
       return objection;
-    if (isOnIdleIsland(op, soc))
+    if (isOnIdleIsland(op, assumed))
       return "it only moves or converts data for an op that the NPU cannot run";
     return std::nullopt;
   }

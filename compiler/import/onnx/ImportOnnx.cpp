@@ -173,7 +173,7 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
                        graph::GraphDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   auto builder = OpBuilder::atBlockEnd(module->getBody());
-  TensorLoader tensors(path, file);
+  TensorLoader tensors(path, file, options);
   if (failed(buildForward(*model->graph, *opset, options, tensors, builder)))
     return nullptr;
   return module;

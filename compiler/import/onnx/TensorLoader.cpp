@@ -43,8 +43,9 @@ static LogicalResult checkSize(RankedTensorType type, uint64_t size,
                      << describeType(type) << ", found " << size;
 }
 
-TensorLoader::TensorLoader(StringRef modelPath, MappedFile modelFile)
-    : folder(llvm::sys::path::parent_path(modelPath)),
+TensorLoader::TensorLoader(StringRef modelPath, MappedFile modelFile,
+                           const ImportOptions &options)
+    : options(options), folder(llvm::sys::path::parent_path(modelPath)),
       modelFile(std::move(modelFile)) {}
 
 TypedAttr TensorLoader::load(const TensorProto &tensor, Location loc) {
@@ -135,6 +136,8 @@ FailureOr<MappedFile> TensorLoader::openExternal(StringRef location,
 
   SmallString<128> whole(folder);
   path::append(whole, relative);
+  if (options.onExternalFile)
+    options.onExternalFile(whole);
   FailureOr<MappedFile> file = MappedFile::open(whole, emitError);
   if (succeeded(file))
     externalFiles.try_emplace(relative, *file);

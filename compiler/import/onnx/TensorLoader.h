@@ -1,6 +1,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_ONNX_TENSORLOADER_H
 #define PRECAST_COMPILER_IMPORT_ONNX_TENSORLOADER_H
 
+#include "compiler/import/Import.h"
 #include "compiler/import/MappedFile.h"
 #include "compiler/import/onnx/proto/Messages.h"
 #include "llvm/ADT/StringMap.h"
@@ -10,7 +11,8 @@ namespace mlir::precast::onnx {
 /// Turns a model's tensors into attributes, however they are stored.
 class TensorLoader {
 public:
-  TensorLoader(StringRef modelPath, MappedFile modelFile);
+  TensorLoader(StringRef modelPath, MappedFile modelFile,
+               const ImportOptions &options);
 
   /// Null after an error at `loc`. A tensor is loaded only once.
   TypedAttr load(const TensorProto &tensor, Location loc);
@@ -23,6 +25,7 @@ private:
   FailureOr<MappedFile> openExternal(StringRef location,
                                      ErrorEmitter emitError);
 
+  const ImportOptions &options;
   std::string folder;
   MappedFile modelFile;
   llvm::StringMap<MappedFile> externalFiles;

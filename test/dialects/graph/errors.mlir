@@ -175,6 +175,16 @@ func.func @reshape(%x: tensor<6xf32>) {
 
 // -----
 
+!a = tensor<2x!quant.uniform<u8:f32, 1.0>>
+!b = tensor<2x!quant.uniform<u8:f32, 2.0>>
+func.func @reshape_encoding(%x: !a) {
+  // expected-error @+1 {{expected elements of type}}
+  %0 = graph.reshape %x : (!a) -> !b
+  return
+}
+
+// -----
+
 func.func @concat(%a: tensor<2x3xf32>, %b: tensor<2x4xf32>) {
   // expected-error @+1 {{cannot join [2, 3] and [2, 4] along axis 0}}
   %0 = graph.concat %a, %b {axis = 0} : (tensor<2x3xf32>, tensor<2x4xf32>) -> tensor<4x3xf32>
@@ -290,6 +300,11 @@ module attributes {graph.placement = "cpu"} {}
 
 // expected-error @+1 {{to be a dictionary of strings}}
 module attributes {graph.declined = {cpu = 1}} {}
+
+// -----
+
+// expected-error @+1 {{to be a reason}}
+module attributes {graph.kept_float} {}
 
 // -----
 

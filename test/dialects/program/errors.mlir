@@ -52,6 +52,14 @@ program.method @unbound_symbol {
 
 // -----
 
+program.method @unwritten_output {
+  // expected-error @+1 {{is never written}}
+  %0 = program.output "y" : <f32>
+  program.return
+}
+
+// -----
+
 program.method @misaligned_alloc {
   // expected-error @+1 {{expected an offset that is a multiple of 64, found 4}}
   %0 = program.alloc at 4 : <f32>

@@ -11,6 +11,9 @@ namespace mlir::precast::cpu {
 /// Enough independent sums to hide the latency of an addition.
 static constexpr int64_t kPoolVectors = 4;
 
+/// A longer sum of like values would drift, so it is kept in f64.
+static constexpr int64_t kMaxTermsInF32 = 1024;
+
 /// How many trailing axes of the result make up its channels.
 static size_t countChannelAxes(Operation *op, int64_t channels) {
   if (!isa<graph::ReduceMeanOp>(op))
@@ -123,15 +126,26 @@ private:
         kernel, VectorType::get(width, taps.getType()), taps));
   }
 
+  Floats sumFloats(Index row, Index x, Index channel, int64_t width) {
+    bool isLong = geometry.height.taps * geometry.width.taps > kMaxTermsInF32;
+    Type type = isLong ? kernel.getF64Type() : kernel.getF32Type();
+    Value sum =
+        reduce(row, x, channel, kernel.getZeros(type, width),
+               [&](Value sum, Value next) {
+                 if (isLong)
+                   next = arith::ExtFOp::create(kernel, sum.getType(), next);
+                 return arith::AddFOp::create(kernel, sum, next);
+               });
+    if (isLong)
+      sum = arith::TruncFOp::create(
+          kernel, VectorType::get(width, kernel.getF32Type()), sum);
+    return {sum, kernel};
+  }
+
   Floats findMean(Index row, Index x, Index channel, int64_t width) {
     Floats count = countTaps(row, x, width);
-    if (!graph::isQuantized(input)) {
-      Value sum = reduce(row, x, channel, Floats::splat(0, width, kernel).get(),
-                         [&](Value sum, Value next) {
-                           return arith::AddFOp::create(kernel, sum, next);
-                         });
-      return Floats(sum, kernel) / count;
-    }
+    if (!graph::isQuantized(input))
+      return sumFloats(row, x, channel, width) / count;
 
     Value zeroPoint = getZeroPoint(kernel, input, width, 32);
     Value sum =

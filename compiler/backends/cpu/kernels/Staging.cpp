@@ -32,6 +32,7 @@ void StagedInput::allocate(const Blocking &pixels, int64_t slack) {
     buffer = kernel.getInput(tensor);
     return;
   }
+  this->slack = slack;
   // A block may start at the last pixel of a row.
   int64_t width = geometry.width.output;
   int64_t rows = llvm::divideCeil(pixels.size - 1, width) + 1;
@@ -53,7 +54,10 @@ void StagedInput::stage(Index image, Range pixels) {
   Index first = pixels.begin / geometry.width.output;
   Index last = (pixels.end - 1) / geometry.width.output;
   Index top = height.getStart(first);
-  kernel.loop({0, (last - first) * y.stride + y.span}, 1, [&](Index row) {
+  Index rows = (last - first) * y.stride + y.span;
+  // Its value does not matter, but memory checkers cannot know that.
+  clear(rows * rowPitch, slack);
+  kernel.loop({0, rows}, 1, [&](Index row) {
     Index source = top + row * y.step;
     auto copyRow = [&] {
       stageRow(geometry.locate(image, source, 0), row * rowPitch);

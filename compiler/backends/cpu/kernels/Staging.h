@@ -57,6 +57,7 @@ private:
   bool copies;
   StagedAxis y, x;
   int64_t rowPitch;
+  int64_t slack = 0;
   Value buffer;
 };
 
