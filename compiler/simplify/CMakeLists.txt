@@ -3,5 +3,6 @@ precast_library(PrecastSimplify
   ApplyBackendRewrites.cpp
   FoldIntoLinear.cpp
   Pipeline.cpp
+  Recompose.cpp
   SinkTransposes.cpp
   LINK PrecastBackend)

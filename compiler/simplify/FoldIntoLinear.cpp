@@ -10,12 +10,12 @@ namespace mlir::precast {
 
 using namespace graph;
 
-/// The float conv or matmul with constant parameters that makes `value`, if
-/// nothing else sees that.
+/// The float conv, matmul or norm with constant parameters that makes `value`,
+/// if nothing else sees that.
 static Operation *getLinearProducer(Value value) {
   Operation *op = value.getDefiningOp();
-  if (!isa_and_nonnull<ConvOp, MatMulOp>(op) || !value.hasOneUse() ||
-      !getElementType(value).isF32())
+  if (!isa_and_nonnull<ConvOp, LayerNormOp, MatMulOp, RmsNormOp>(op) ||
+      !value.hasOneUse() || !getElementType(value).isF32())
     return nullptr;
   return llvm::all_of(op->getOperands().drop_front(), getConstantAttr)
              ? op

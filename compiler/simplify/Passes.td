@@ -18,9 +18,27 @@ def SinkTransposesPass : Pass<"sink-transposes", "func::FuncOp"> {
   }];
 }
 
+def RecomposePass : Pass<"recompose", "func::FuncOp"> {
+  let summary = "Makes single ops of activations and norms that were spelled out";
+  let description = [{
+    It finds SiLU, hard-swish, both forms of GELU, and layer and RMS norms,
+    however their products are ordered and grouped. A norm's scale and bias are
+    left to `fold-into-linear`.
+
+    ```mlir
+    %0 = graph.sigmoid %x
+    %1 = graph.mul %0, %x
+    ```
+    becomes
+    ```mlir
+    %1 = graph.silu %x
+    ```
+  }];
+}
+
 def FoldIntoLinearPass : Pass<"fold-into-linear", "func::FuncOp"> {
-  let summary = "Folds per-channel constants and zero padding into conv and "
-                "matmul";
+  let summary = "Folds per-channel constants and zero padding into conv, "
+                "matmul and norms";
   let description = [{
     This is how batch normalization disappears. The new weights are new
     constants, so another user of the old ones is not affected.
@@ -41,16 +59,15 @@ def ApplyBackendRewritesPass : Pass<"apply-backend-rewrites", "ModuleOp"> {
   let summary = "Applies the rewrites of the module's backends, and "
                 "canonicalizes";
   let description = [{
-    A backend restates ops that it lacks in terms of ops that it has. For one
-    without a broadcasting bias, say,
+    A backend restates ops that it lacks in terms of ops that it has. For `qnn`,
 
     ```mlir
-    %y = graph.matmul %a, %b, %bias
+    %y = graph.silu %x
     ```
-    might become
+    becomes
     ```mlir
-    %0 = graph.matmul %a, %b
-    %y = graph.add %0, %bias
+    %0 = graph.sigmoid %x
+    %y = graph.mul %x, %0
     ```
   }];
 }

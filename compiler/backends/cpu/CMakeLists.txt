@@ -8,6 +8,7 @@ precast_library(PrecastCpuBackend
   Linker.cpp
   MachineCode.cpp
   Target.cpp
+  kernels/BatchMatMul.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
   kernels/Depthwise.cpp
@@ -20,6 +21,7 @@ precast_library(PrecastCpuBackend
   kernels/KernelBuilder.cpp
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp
+  kernels/Rows.cpp
   kernels/Staging.cpp
   kernels/Transcendentals.cpp
   LINK PrecastBackend PrecastSupport PrecastPlatform PrecastSchema lldELF

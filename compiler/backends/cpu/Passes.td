@@ -3,7 +3,7 @@ include "mlir/Pass/PassBase.td"
 def FusePass : Pass<"cpu-fuse", "ModuleOp"> {
   let summary = "Divides the cpu partitions into fusions, one for each kernel";
   let description = [{
-    A fusion is at most one convolution, matmul or pool, and pointwise ops of
+    A fusion is at most one op with loops of its own, and pointwise ops of
     the same shape that use it. Only its last value reaches memory.
 
     ```mlir

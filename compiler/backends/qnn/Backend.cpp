@@ -3,17 +3,35 @@
 #include "compiler/backends/qnn/Islands.h"
 #include "compiler/backends/qnn/OpSupport.h"
 #include "compiler/backends/qnn/Passes.h"
+#include "dialects/graph/Builder.h"
 #include "dialects/program/ProgramOps.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::precast::qnn {
 
 /// The width that the quantizer gives to activations.
 static constexpr unsigned kActivationBits = 8;
 
+/// QNN has no such op.
+static LogicalResult decomposeSilu(graph::SiluOp op,
+                                   PatternRewriter &rewriter) {
+  // The sigmoid would need an encoding.
+  if (graph::isQuantized(op))
+    return failure();
+  graph::Builder builder(rewriter, op.getLoc());
+  Value gate = builder.create<graph::SigmoidOp>(op.getInput());
+  rewriter.replaceOp(op, builder.binary<graph::MulOp>(op.getInput(), gate));
+  return success();
+}
+
 namespace {
 class QnnBackend : public Backend {
 public:
   explicit QnnBackend(const Soc &soc) : soc(soc) {}
+
+  void addRewrites(RewritePatternSet &patterns) const override {
+    patterns.add(decomposeSilu);
+  }
 
   std::optional<std::string> whyUnsupported(Operation *op,
                                             Types types) const override {

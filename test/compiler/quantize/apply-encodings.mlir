@@ -27,7 +27,9 @@ func.func @similar_parts_are_made_in_the_encoding_of_the_whole(%x: !t) -> tensor
   %2 = graph.range %1 {min = 0.0 : f32, max = 2.0 : f32} : !t
   %3 = graph.concat %0, %2 {axis = 0} : (!t, !t) -> tensor<2x2xf32>
   %4 = graph.range %3 {min = 0.0 : f32, max = 4.0 : f32} : tensor<2x2xf32>
-  return %4 : tensor<2x2xf32>
+  %5 = graph.tanh %4 : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  %6 = graph.range %5 {min = 0.0 : f32, max = 1.0 : f32} : tensor<2x2xf32>
+  return %6 : tensor<2x2xf32>
 }
 
 // CHECK-LABEL: @unlike_parts_are_joined_in_float

@@ -98,3 +98,30 @@ func.func @round_trip_through_float(%x: !q) -> !q {
   %1 = graph.quantize %0 : (!t) -> !q
   return %1 : !q
 }
+
+// CHECK-LABEL: @known_condition
+// CHECK-NEXT: return %arg1
+func.func @known_condition(%x: !t, %y: !t) -> !t {
+  %no = graph.constant dense<false> : tensor<1x1xi1>
+  %0 = graph.select %no, %x, %y : (tensor<1x1xi1>, !t, !t) -> !t
+  %1 = graph.broadcast %0 : (!t) -> !t
+  %2 = graph.reduce max %1 {axes = array<i64>} : (!t) -> !t
+  return %2 : !t
+}
+
+// CHECK-LABEL: @ties_go_to_the_lower_index
+// CHECK-NEXT: graph.constant dense<[1, 3, 0]>
+func.func @ties_go_to_the_lower_index() -> tensor<3xi64> {
+  %x = graph.constant dense<[5, 9, 2, 9]> : tensor<4xi32>
+  %0 = graph.top_k %x {axis = 0, k = 3, largest = true} : (tensor<4xi32>) -> tensor<3xi64>
+  return %0 : tensor<3xi64>
+}
+
+// CHECK-LABEL: @shifts_keep_the_sign
+// CHECK-NEXT: graph.constant dense<[-4, -1, 0]>
+func.func @shifts_keep_the_sign() -> tensor<3xi8> {
+  %x = graph.constant dense<[-8, -8, 8]> : tensor<3xi8>
+  %by = graph.constant dense<[1, 100, 100]> : tensor<3xi8>
+  %0 = graph.bitwise shiftright %x, %by : (tensor<3xi8>, tensor<3xi8>) -> tensor<3xi8>
+  return %0 : tensor<3xi8>
+}

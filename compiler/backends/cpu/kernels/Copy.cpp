@@ -1,4 +1,5 @@
-// Transposes, slices and concatenations, as copies between strided layouts.
+// Transposes, slices, broadcasts and concatenations, as copies between strided
+// layouts.
 
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
@@ -67,6 +68,10 @@ static SmallVector<StridedCopy> describe(Operation *op) {
     for (auto [stride, step, extent] :
          llvm::zip(source, slice.getSteps(), shape))
       stride *= extent > 1 ? step : 1;
+  } else if (isa<graph::BroadcastOp>(op)) {
+    for (auto [stride, extent] :
+         llvm::zip(source, graph::getShape(copy.source)))
+      stride *= extent > 1;
   } else {
     source =
         applyPermutation(source, cast<graph::TransposeOp>(op).getPermutation());

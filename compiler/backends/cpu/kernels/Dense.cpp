@@ -33,17 +33,6 @@ static Geometry flattenIfPointwise(Geometry geometry) {
   return geometry;
 }
 
-/// The last tile repeats a pixel to fill up. Fewer rows may waste less that
-/// way, but load the weights more often.
-static int64_t chooseTileRows(int64_t pixels, int64_t maxRows) {
-  auto getCost = [&](int64_t rows) {
-    return llvm::divideCeil(pixels, rows) * (4 * rows + 1);
-  };
-  int64_t tiles = llvm::divideCeil(pixels, maxRows);
-  int64_t rows = llvm::divideCeil(pixels, tiles);
-  return rows > 1 && getCost(rows - 1) < getCost(rows) ? rows - 1 : rows;
-}
-
 namespace {
 class DenseGenerator {
 public:
@@ -112,9 +101,8 @@ private:
   void chooseBlocks() {
     const Target &target = kernel.getTarget();
     int64_t pixels = geometry.height.output * geometry.width.output;
-    tileRows = chooseTileRows(
-        pixels, RegisterTile::getMaxRows(target, arithmetic,
-                                         panelWidth / target.getLanes()));
+    tileRows = RegisterTile::chooseRows(target, arithmetic,
+                                        panelWidth / target.getLanes(), pixels);
 
     int64_t budget = target.cacheBytes / 4;
     int64_t panelBytes = panelDepth * panelWidth *
@@ -153,10 +141,8 @@ private:
   void emitTiles(Index image, Range pixels, Index first, Range groups,
                  Range channels) {
     SmallVector<Index> windows, outputRows;
-    for (int64_t row = 0; row < tileRows; ++row) {
-      Index pixel = first + row;
-      if (row > 0 && pixelBlocks.total % tileRows != 0)
-        pixel = min(pixel, pixelBlocks.total - 1);
+    for (Index pixel :
+         RegisterTile::getRows(first, tileRows, pixelBlocks.total)) {
       windows.push_back(input.locate(image, pixels, pixel));
       outputRows.push_back(image * pixelBlocks.total + pixel);
     }

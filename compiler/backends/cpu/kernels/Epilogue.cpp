@@ -32,6 +32,9 @@ Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
 }
 
 Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
+  if (getElementType(tensor).isInteger(1))
+    return kernel.toFloats(
+        kernel.extend(stored, kernel.getIntegerType(8, false), 32));
   if (!isQuantized(tensor))
     return {stored, kernel};
   Floats values =
@@ -182,6 +185,19 @@ Floats Epilogue::emitRealOp(Operation *op) {
       })
       .Case([&](HardSwishOp) { return x * hardSigmoid(1.0f / 6.0f, 0.5f); })
       .Case([&](SigmoidOp) { return emitSigmoid(x); })
+      .Case([&](SiluOp) { return x * emitSigmoid(x); })
+      .Case([&](GeluOp) { return emitGelu(x); })
+      .Case([&](GeluTanhOp) { return emitGeluByTanh(x); })
+      .Case([&](MathOp function) {
+        return function.getKind() == MathFunction::Exp
+                   ? emitExponential(x)
+                   : x.apply<math::AbsFOp>();
+      })
+      .Case([&](SelectOp select) {
+        Floats ifTrue = y();
+        Floats ifFalse = getReal(select.getIfFalse());
+        return ifTrue.where(x > 0.0f, ifFalse);
+      })
       .Case([&](TanhOp) { return emitTanh(x); })
       .Case([&](SqrtOp) { return x.apply<math::SqrtOp>(); })
       .Case<QuantizeOp, DequantizeOp>([&](Operation *) { return x; })

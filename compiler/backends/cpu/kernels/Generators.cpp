@@ -49,12 +49,19 @@ static Reason checkQuantizedWeights(Operation *op) {
   return std::nullopt;
 }
 
+/// Whether there is one matrix or filter that can be packed ahead of time.
+static bool hasPackableWeights(Operation *op) {
+  return getConstantAttr(op->getOperand(1)) && Geometry::get(op);
+}
+
 static Reason checkLinear(Operation *op) {
-  if (!getConstantAttr(op->getOperand(1)))
-    return "the weights are not constant";
-  if (!Geometry::get(op))
-    return isa<ConvOp>(op) ? "it has three spatial axes"
-                           : "the weights have a batch axis";
+  if (!hasPackableWeights(op)) {
+    if (isa<ConvOp>(op))
+      return Geometry::get(op) ? "the filter is not constant"
+                               : "it has three spatial axes";
+    if (isQuantized(op->getResult(0)))
+      return "its right side is quantized, but is not one constant matrix";
+  }
   if (Reason reason = checkActivations(op->getOperand(0), op->getResult(0)))
     return reason;
   return isQuantized(op->getResult(0)) ? checkQuantizedWeights(op)
@@ -81,6 +88,25 @@ static Reason checkPooling(Operation *op) {
   return checkActivations(op->getOperands(), op->getResult(0));
 }
 
+static Reason checkSoftmax(SoftmaxOp op) {
+  if (static_cast<int64_t>(op.getAxis()) != op.getType().getRank() - 1)
+    return "its axis is not the last";
+  // Vector code sums in another order, which could change a stored value.
+  return isQuantized(op) ? Reason("it is quantized") : std::nullopt;
+}
+
+static Reason checkMath(MathOp op) {
+  if (!llvm::is_contained({MathFunction::Abs, MathFunction::Exp}, op.getKind()))
+    return "there is no vector code for " + stringifyEnum(op.getKind()).str();
+  return checkActivations(op.getInput(), op);
+}
+
+static Reason checkSelect(SelectOp op) {
+  if (!op.getType().getElementType().isF32())
+    return "only a choice between f32 values has generated code";
+  return std::nullopt;
+}
+
 Reason whyNoKernel(Operation *op) {
   // The planner makes it a view.
   if (isa<ReshapeOp>(op))
@@ -92,17 +118,22 @@ Reason whyNoKernel(Operation *op) {
   return TypeSwitch<Operation *, Reason>(op)
       .Case<ConvOp, MatMulOp>(checkLinear)
       .Case<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(checkPooling)
-      .Case<ConcatOp, SliceOp, TransposeOp>([](auto) { return std::nullopt; })
-      .Case<AddOp, ClampOp, DequantizeOp, DivOp, HardSigmoidOp, HardSwishOp,
-            MaxOp, MinOp, MulOp, QuantizeOp, SigmoidOp, SqrtOp, SubOp, TanhOp>(
-          [&](auto) {
-            return checkActivations(op->getOperands(), op->getResult(0));
-          })
+      .Case<SoftmaxOp>(checkSoftmax)
+      .Case<MathOp>(checkMath)
+      .Case<SelectOp>(checkSelect)
+      .Case<BroadcastOp, ConcatOp, LayerNormOp, RmsNormOp, SliceOp,
+            TransposeOp>([](auto) { return std::nullopt; })
+      .Case<AddOp, ClampOp, DequantizeOp, DivOp, GeluOp, GeluTanhOp,
+            HardSigmoidOp, HardSwishOp, MaxOp, MinOp, MulOp, QuantizeOp,
+            SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp>([&](auto) {
+        return checkActivations(op->getOperands(), op->getResult(0));
+      })
       .Default(Reason("there is no generator for this op"));
 }
 
 bool takesEpilogue(Operation *op) {
-  return isa<AvgPoolOp, ConvOp, MatMulOp, MaxPoolOp>(op);
+  return isa<AvgPoolOp, ConvOp, LayerNormOp, MatMulOp, MaxPoolOp, RmsNormOp,
+             SoftmaxOp>(op);
 }
 
 void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
@@ -112,7 +143,10 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
   if (auto conv = dyn_cast<ConvOp>(anchor); conv && suitsDepthwise(conv))
     return generateDepthwise(kernel, fusion);
   if (isa<ConvOp, MatMulOp>(anchor))
-    return generateDense(kernel, fusion);
+    return hasPackableWeights(anchor) ? generateDense(kernel, fusion)
+                                      : generateBatchMatMul(kernel, fusion);
+  if (isa<LayerNormOp, RmsNormOp, SoftmaxOp>(anchor))
+    return generateRows(kernel, fusion);
   if (isa<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(anchor))
     return generatePooling(kernel, fusion);
   generateCopy(kernel, fusion);

@@ -24,11 +24,13 @@ constexpr int64_t kPreferredItems = 16;
 constexpr int64_t kElementsPerItem = 8192;
 
 // The generators, one to a file.
+void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDense(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDepthwise(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateElementwise(KernelBuilder &kernel, graph::FusionOp fusion);
 void generatePooling(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateRows(KernelBuilder &kernel, graph::FusionOp fusion);
 
 /// Whether `generateDepthwise` suits a conv; `generateDense` suits them all.
 bool suitsDepthwise(graph::ConvOp conv);

@@ -57,11 +57,27 @@ void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
   epilogue.emit(values, row, channel);
 }
 
-int64_t RegisterTile::getMaxRows(const Target &target, Arithmetic arithmetic,
-                                 int64_t vectors) {
+int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
+                                 int64_t vectors, int64_t total) {
   int64_t others =
       vectors + 1 + (arithmetic.dot ? arithmetic.dot->temporaries : 0);
-  return std::min((target.vectorRegisters - others) / vectors, kMaxRows);
+  int64_t most =
+      std::min((target.vectorRegisters - others) / vectors, kMaxRows);
+  int64_t rows = llvm::divideCeil(total, llvm::divideCeil(total, most));
+  // Fewer rows may waste less in the last tile, but load the weights more
+  // often.
+  auto getCost = [&](int64_t count) {
+    return llvm::divideCeil(total, count) * (4 * count + 1);
+  };
+  return rows > 1 && getCost(rows - 1) < getCost(rows) ? rows - 1 : rows;
+}
+
+SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
+                                         int64_t total) {
+  return llvm::map_to_vector(llvm::seq(count), [&](int64_t row) {
+    return row > 0 && total % count != 0 ? min(first + row, total - 1)
+                                         : first + row;
+  });
 }
 
 RegisterTile::RegisterTile(KernelBuilder &kernel, SumFinisher &finisher,

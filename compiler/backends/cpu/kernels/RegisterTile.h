@@ -47,9 +47,13 @@ private:
 /// rows only by their offsets, so they may be any pixels of any image.
 class RegisterTile {
 public:
-  /// The most rows that fit in the registers beside `vectors` of weights.
-  static int64_t getMaxRows(const Target &target, Arithmetic arithmetic,
-                            int64_t vectors);
+  /// The best number of rows, beside `vectors` of weights, to cover `total`.
+  static int64_t chooseRows(const Target &target, Arithmetic arithmetic,
+                            int64_t vectors, int64_t total);
+
+  /// The rows of the tile that starts at `first`. The last tile repeats a row
+  /// to fill up, so that one body serves for all.
+  static SmallVector<Index> getRows(Index first, int64_t count, int64_t total);
 
   /// The tile covers `width` output channels from `channel` on.
   RegisterTile(KernelBuilder &kernel, SumFinisher &finisher,

@@ -15,14 +15,19 @@ struct ExponentialParts {
 };
 } // namespace
 
+/// By Horner's rule, from the highest degree.
+static Floats evaluateSeries(ArrayRef<float> series, Floats x) {
+  Floats sum = Floats::splat(series.front(), x.getWidth(), x.getBuilder());
+  for (float coefficient : series.drop_front())
+    sum = sum * x + coefficient;
+  return sum;
+}
+
 static ExponentialParts splitExponential(Floats x) {
   Floats exponent = (x * kernels::kLog2OfE).round();
   Floats rest = x - exponent * kernels::kLn2High;
   rest = rest - exponent * kernels::kLn2Low;
-  ArrayRef<float> series = kernels::kExponentialSeries;
-  Floats tail = Floats::splat(series.front(), x.getWidth(), x.getBuilder());
-  for (float coefficient : series.drop_front())
-    tail = tail * rest + coefficient;
+  Floats tail = evaluateSeries(kernels::kExponentialSeries, rest);
   return {exponent, rest + rest * rest * tail};
 }
 
@@ -34,7 +39,7 @@ static Floats getPowerOfTwo(Floats exponent) {
           builder};
 }
 
-static Floats emitExponential(Floats x) {
+Floats emitExponential(Floats x) {
   auto [exponent, fraction] = splitExponential(
       x.saturate(kernels::kLeastExponent, kernels::kGreatestExponent));
   // The first product is exact, so it does not matter how the half is rounded.
@@ -49,6 +54,20 @@ Floats emitSigmoid(Floats x) {
       emitExponential(x.apply<math::AbsFOp>().apply<arith::NegFOp>());
   Floats numerator = decay.where(x < 0.0f, 1.0f);
   return numerator / (decay + 1.0f);
+}
+
+Floats emitGelu(Floats x) {
+  Floats one = Floats::splat(1, x.getWidth(), x.getBuilder());
+  Floats t = one / (x.apply<math::AbsFOp>() * kernels::kNormalTailStep + 1.0f);
+  Floats tail = evaluateSeries(kernels::kNormalTailSeries, t) * t;
+  tail = tail * emitExponential(x * x * -0.5f);
+  Floats rest = one - tail;
+  return x * tail.where(x < 0.0f, rest);
+}
+
+Floats emitGeluByTanh(Floats x) {
+  return x * emitSigmoid((x * x * kernels::kGeluCubic + 1.0f) * x *
+                         kernels::kGeluSlope);
 }
 
 Floats emitTanh(Floats x) {

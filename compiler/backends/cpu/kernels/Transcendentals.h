@@ -8,6 +8,9 @@
 
 namespace mlir::precast::cpu {
 
+Floats emitExponential(Floats x);
+Floats emitGelu(Floats x);
+Floats emitGeluByTanh(Floats x);
 Floats emitSigmoid(Floats x);
 Floats emitTanh(Floats x);
 
