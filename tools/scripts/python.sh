@@ -10,7 +10,7 @@ use_light_environment() {
 }
 
 use_torch_environment() {
-  use_environment torch common.txt torch.txt torch-conda.txt
+  use_environment torch common.txt torch.txt transformers.txt torch-conda.txt
 }
 
 create_light_environment() {
@@ -27,7 +27,7 @@ create_torch_environment() {
   announce "Installing from conda-forge: $(list_requirements torch-conda.txt)"
   micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
     --override-channels --channel conda-forge --file "$requirements/torch-conda.txt" >&2
-  install_from_pypi "$1" common.txt torch.txt
+  install_from_pypi "$1" common.txt torch.txt transformers.txt
 }
 
 # install_from_pypi PREFIX FILE...

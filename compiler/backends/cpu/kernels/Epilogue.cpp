@@ -31,10 +31,36 @@ Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
       VectorType::get(width, kernel.getIntegerType(bits)), zeroPoint);
 }
 
+static bool isBool(Value tensor) { return getElementType(tensor).isInteger(1); }
+
+/// 1 where `mask` is set and 0 elsewhere, as wide as `like`.
+static Floats toTruth(Value mask, Floats like) {
+  return Floats::splat(1, like.getWidth(), like.getBuilder()).where(mask, 0.0f);
+}
+
+static Floats emitComparison(Comparison kind, Floats lhs, Floats rhs) {
+  using arith::CmpFPredicate;
+  CmpFPredicate predicate = kind == Comparison::Equal  ? CmpFPredicate::OEQ
+                            : kind == Comparison::Less ? CmpFPredicate::OLT
+                                                       : CmpFPredicate::OLE;
+  return toTruth(
+      arith::CmpFOp::create(lhs.getBuilder(), predicate, lhs.get(), rhs.get()),
+      lhs);
+}
+
+static Floats emitLogic(BitOperation kind, Floats lhs, Floats rhs) {
+  if (kind == BitOperation::And)
+    return lhs * rhs;
+  return kind == BitOperation::Or ? toTruth(lhs + rhs > 0.0f, lhs)
+                                  : (lhs - rhs).apply<math::AbsFOp>();
+}
+
 Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
-  if (getElementType(tensor).isInteger(1))
-    return kernel.toFloats(
+  if (isBool(tensor)) {
+    Floats bytes = kernel.toFloats(
         kernel.extend(stored, kernel.getIntegerType(8, false), 32));
+    return toTruth(bytes > 0.0f, bytes);
+  }
   if (!isQuantized(tensor))
     return {stored, kernel};
   Floats values =
@@ -193,6 +219,10 @@ Floats Epilogue::emitRealOp(Operation *op) {
                    ? emitExponential(x)
                    : x.apply<math::AbsFOp>();
       })
+      .Case([&](CompareOp compare) {
+        return emitComparison(compare.getKind(), x, y());
+      })
+      .Case([&](BitwiseOp logic) { return emitLogic(logic.getKind(), x, y()); })
       .Case([&](SelectOp select) {
         Floats ifTrue = y();
         Floats ifFalse = getReal(select.getIfFalse());
@@ -236,11 +266,12 @@ Lanes Epilogue::emitOp(Operation *op) {
 void Epilogue::store(Value result) {
   Floats values = getLanes(result).values;
   Value stored = values.get();
-  if (isQuantized(result)) {
+  if (isQuantized(result) || isBool(result)) {
     // With the bias added, the low bits are the rounded value.
     Value bits = (values + kernels::kRoundingBias).getBits();
-    bits = arith::AddIOp::create(kernel, bits,
-                                 getZeroPoint(kernel, result, width, 32));
+    if (isQuantized(result))
+      bits = arith::AddIOp::create(kernel, bits,
+                                   getZeroPoint(kernel, result, width, 32));
     stored = arith::TruncIOp::create(
         kernel,
         VectorType::get(width, getElementTypeOrSelf(kernel.getOutput())), bits);

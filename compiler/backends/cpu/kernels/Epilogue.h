@@ -14,7 +14,7 @@ struct Lanes {
   bool needsRounding = false;
 };
 
-/// Stored elements of a tensor, less any zero point. False is 0.
+/// Stored elements of a tensor, less any zero point. A bool is 0 or 1.
 Floats center(KernelBuilder &kernel, Value tensor, Value stored);
 Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
                     int64_t width);

@@ -101,10 +101,12 @@ static Reason checkMath(MathOp op) {
   return checkActivations(op.getInput(), op);
 }
 
-static Reason checkSelect(SelectOp op) {
-  if (!op.getType().getElementType().isF32())
-    return "only a choice between f32 values has generated code";
-  return std::nullopt;
+/// The last operand of a comparison, a choice or logic shows its type.
+static Reason checkLogic(Operation *op) {
+  Type type = getElementType(op->getOperands().back());
+  if (isa<BitwiseOp>(op) ? type.isInteger(1) : type.isF32())
+    return std::nullopt;
+  return "only logic over f32 and bool values has generated code";
 }
 
 Reason whyNoKernel(Operation *op) {
@@ -120,7 +122,7 @@ Reason whyNoKernel(Operation *op) {
       .Case<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(checkPooling)
       .Case<SoftmaxOp>(checkSoftmax)
       .Case<MathOp>(checkMath)
-      .Case<SelectOp>(checkSelect)
+      .Case<BitwiseOp, CompareOp, SelectOp>(checkLogic)
       .Case<BroadcastOp, ConcatOp, LayerNormOp, RmsNormOp, SliceOp,
             TransposeOp>([](auto) { return std::nullopt; })
       .Case<AddOp, ClampOp, DequantizeOp, DivOp, GeluOp, GeluTanhOp,

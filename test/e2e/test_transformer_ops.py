@@ -1,0 +1,100 @@
+"""The ops that transformers spend their time in, as generated code, at awkward sizes."""
+
+import numpy as np
+import pytest
+
+from checks import assert_float_results, assert_near, compile_for, expected_outputs, int8_results
+from devkit import binaries
+from graphs import graph_of
+
+
+def count_ops(g):
+    return binaries.inspect(compile_for("host", g.save()))["ops"]
+
+
+def assert_one_generated_op(g):
+    assert_float_results(g)
+    assert count_ops(g) == {"qnn": 0, "cpu": 1, "portable": 0}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_matmul_of_two_inputs(seed):
+    random = np.random.default_rng(seed)
+    rows, depth, columns = random.choice([1, 5, 16, 37, 67], 3).tolist()
+    left, right = (np.where(random.random(2) < 0.3, 1, [2, 3]).tolist() for _ in range(2))
+
+    def build(g):
+        return g.op("MatMul", g.input(*left, rows, depth), g.input(*right, depth, columns))
+
+    assert_one_generated_op(graph_of(build))
+
+
+@pytest.mark.parametrize("width", [1, 7, 16, 197])
+def test_softmax(width):
+    assert_one_generated_op(graph_of(lambda g: g.op("Softmax", g.input(3, 50, width))))
+
+
+@pytest.mark.parametrize("width", [7, 16, 197])
+@pytest.mark.parametrize("centers", [True, False])
+def test_norm_that_is_spelled_out(width, centers):
+    def build(g):
+        x = g.input(3, 50, width)
+        if centers:
+            x = g.op("Sub", x, g.op("ReduceMean", x, g.ints(-1)))
+        variance = g.op("ReduceMean", g.op("Pow", x, g.constant(2)), g.ints(-1))
+        normal = g.op("Div", x, g.op("Sqrt", g.op("Add", variance, g.constant(1e-5))))
+        return g.op("Add", g.op("Mul", g.normal(width), normal), g.normal(width))
+
+    assert_one_generated_op(graph_of(build))
+
+
+def silu(g, x):
+    return g.op("Mul", x, g.op("Sigmoid", x))
+
+
+def gelu(g, x):
+    gate = g.op("Add", g.op("Erf", g.op("Mul", x, g.constant(0.5**0.5))), g.constant(1))
+    return g.op("Mul", g.op("Mul", x, gate), g.constant(0.5))
+
+
+def gelu_by_tanh(g, x):
+    cubic = g.op("Mul", g.constant(0.044715), g.op("Pow", x, g.constant(3)))
+    tanh = g.op("Tanh", g.op("Mul", g.constant((2 / np.pi) ** 0.5), g.op("Add", x, cubic)))
+    return g.op("Mul", g.op("Mul", g.constant(0.5), x), g.op("Add", g.constant(1), tanh))
+
+
+@pytest.mark.parametrize("activation", [silu, gelu, gelu_by_tanh])
+def test_activation_that_is_spelled_out(activation):
+    g = graph_of(lambda g: activation(g, g.input(40, 37)))
+    assert_one_generated_op(g)
+    samples = g.samples(4)
+    assert_near(int8_results(g, samples, samples), expected_outputs(g.save(), samples), 30)
+
+
+def test_masked_attention():
+    def build(g):
+        queries, keys, values = (g.input(2, 3, 19, 8) for _ in range(3))
+        scores = g.op("MatMul", queries, g.op("Transpose", keys, perm=[0, 1, 3, 2]))
+        masked = g.op("Where", g.constant(np.tri(19), bool), scores, g.constant(-np.inf))
+        return g.op("MatMul", g.op("Softmax", masked), values)
+
+    g = graph_of(build)
+    assert_float_results(g)
+    assert count_ops(g)["portable"] == 0
+
+
+@pytest.mark.parametrize("shape", [(1, 21), (5, 1), (1, 1)], ids=str)
+def test_broadcast(shape):
+    assert_float_results(graph_of(lambda g: g.op("Expand", g.input(*shape), g.ints(3, 5, 21))))
+
+
+def test_logic_over_floats():
+    def build(g):
+        x, y = g.input(5, 21), g.input(21)
+        less, positive = g.op("Less", x, y), g.op("GreaterOrEqual", x, g.constant(0))
+        either = g.op("Or", g.op("IsNaN", g.op("Sqrt", x)), g.op("Xor", less, positive))
+        return [g.op("Where", g.op("And", either, g.op("Not", less)), x, y), less]
+
+    g = graph_of(build)
+    assert_float_results(g)
+    assert count_ops(g)["portable"] == 0
