@@ -1,5 +1,6 @@
 precast_passes(Simplify)
 precast_library(PrecastSimplify
+  AbsorbConversions.cpp
   ApplyBackendRewrites.cpp
   FoldIntoLinear.cpp
   Pipeline.cpp

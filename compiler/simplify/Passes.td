@@ -18,6 +18,24 @@ def SinkTransposesPass : Pass<"sink-transposes", "func::FuncOp"> {
   }];
 }
 
+def AbsorbConversionsPass : Pass<"absorb-conversions", "func::FuncOp"> {
+  let summary = "Makes integer ops of those between a dequantize and a quantize";
+  let description = [{
+    This is how a model that is already quantized keeps its encodings.
+
+    ```mlir
+    %0 = graph.dequantize %x
+    %1 = graph.dequantize %w
+    %2 = graph.matmul %0, %1
+    %y = graph.quantize %2
+    ```
+    becomes
+    ```mlir
+    %y = graph.matmul %x, %w
+    ```
+  }];
+}
+
 def RecomposePass : Pass<"recompose", "func::FuncOp"> {
   let summary = "Makes single ops of activations and norms that were spelled out";
   let description = [{

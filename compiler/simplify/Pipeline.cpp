@@ -10,6 +10,7 @@ void buildSimplifyPipeline(OpPassManager &passes) {
   method.addPass(createSinkTransposesPass());
   method.addPass(createCanonicalizerPass());
   method.addPass(createCSEPass());
+  method.addPass(createAbsorbConversionsPass());
   method.addPass(createRecomposePass());
   method.addPass(createFoldIntoLinearPass());
   passes.addPass(createApplyBackendRewritesPass());

@@ -70,7 +70,21 @@ LogicalResult ClampOp::canonicalize(ClampOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-OpFoldResult CastOp::fold(FoldAdaptor) { return detail::foldIfSameType(*this); }
+OpFoldResult CastOp::fold(FoldAdaptor operands) {
+  auto keepsStorage = [](CastOp cast) {
+    return getStorageType(cast.getInput().getType()) ==
+           getStorageType(cast.getType());
+  };
+  if (Attribute constant = operands.getInput(); constant && keepsStorage(*this))
+    return constant;
+  auto inner = getInput().getDefiningOp<CastOp>();
+  if (!inner || !keepsStorage(inner))
+    return detail::foldIfSameType(*this);
+  if (inner.getInput().getType() == getType())
+    return inner.getInput();
+  getInputMutable().assign(inner.getInput());
+  return getResult();
+}
 
 OpFoldResult QuantizeOp::fold(FoldAdaptor) {
   if (auto dequantize = getInput().getDefiningOp<DequantizeOp>())

@@ -58,3 +58,18 @@ def test_resnet18_on_qnn(compiled, int8, photographs, record_property):
     record_property("SQNR on qnn (dB)", on_qnn)
     record_property("SQNR on cpu (dB)", on_cpu)
     assert abs(on_qnn - on_cpu) <= 1
+
+
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v2"])
+def test_model_that_onnx_runtime_quantized(name, compiled, photographs, tmp_path, record_property):
+    model = store.onnx_runtime_int8_model(name)
+    program = binaries.compile_model(model, tmp_path / "model.precast")
+    ours = logits_sqnr_db(name, photographs, binaries.run_each(program, photographs))
+    theirs = logits_sqnr_db(name, photographs, onnx_runtime.run_each(model, photographs))
+    record_property("SQNR (dB)", ours)
+    record_property("SQNR in ONNX Runtime (dB)", theirs)
+    assert ours >= theirs - 1
+    size, float_size = (
+        binaries.inspect(each)["weights_bytes"] for each in (program, compiled(name))
+    )
+    assert size < 0.3 * float_size
