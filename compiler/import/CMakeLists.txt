@@ -1,10 +1,17 @@
 add_subdirectory(onnx/proto)
 
 precast_library(PrecastImport
+  Attention.cpp
+  Axes.cpp
   Decompositions.cpp
   Dimensions.cpp
+  Einsum.cpp
   Import.cpp
+  Indexing.cpp
   MappedFile.cpp
+  Rearrangement.cpp
+  Resampling.cpp
+  SlidingWindows.cpp
   UnsupportedOps.cpp
   onnx/Converter.cpp
   onnx/GraphImporter.cpp
@@ -12,11 +19,14 @@ precast_library(PrecastImport
   onnx/Node.cpp
   onnx/TensorLoader.cpp
   onnx/Types.cpp
+  onnx/ops/Attention.cpp
   onnx/ops/Constants.cpp
   onnx/ops/Elementwise.cpp
+  onnx/ops/Indexing.cpp
   onnx/ops/Linear.cpp
   onnx/ops/Movement.cpp
   onnx/ops/Reductions.cpp
+  onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp
   onnx/ops/Spatial.cpp
   LINK PrecastGraphDialect PrecastOnnxProto)

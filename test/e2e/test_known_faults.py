@@ -62,6 +62,13 @@ def test_default_softmax_axis_depends_on_the_opset(opset, group_size):
     assert_gives(g, g.op("Softmax", g.input(2, 3, 4)), {"x": x}, expected)
 
 
+def test_resize_uses_the_given_scale_and_not_the_ratio_of_extents():
+    g = Graph()
+    y = g.op("Resize", g.input(1, 1, 3, 3), "", g.constant([1, 1, 1.5, 1.5]), mode="nearest")
+    rows = [[0, 0, 1, 2], [0, 0, 1, 2], [3, 3, 4, 5], [6, 6, 7, 8]]
+    assert_gives(g, y, {"x": np.arange(9).reshape(1, 1, 3, 3)}, [[rows]])
+
+
 def test_negative_indices_count_from_the_end():
     g = Graph()
     y = g.op("Gather", g.input(5), g.ints(-1, -3, 0))

@@ -12,7 +12,8 @@ static ConverterIndex indexConverters() {
        {getConstantConverters(), getElementwiseConverters(),
         getLinearConverters(), getMovementConverters(),
         getReductionConverters(), getReshapeConverters(),
-        getSpatialConverters()})
+        getSpatialConverters(), getAttentionConverters(),
+        getIndexingConverters(), getResamplingConverters()})
     for (const Converter &row : family)
       index[row.opType].push_back(&row);
   return index;

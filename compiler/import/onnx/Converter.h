@@ -42,11 +42,14 @@ struct Converter {
 const Converter *findConverter(const NodeProto &node, int64_t opset);
 
 // The rows of each family in ops/.
+ArrayRef<Converter> getAttentionConverters();
 ArrayRef<Converter> getConstantConverters();
 ArrayRef<Converter> getElementwiseConverters();
+ArrayRef<Converter> getIndexingConverters();
 ArrayRef<Converter> getLinearConverters();
 ArrayRef<Converter> getMovementConverters();
 ArrayRef<Converter> getReductionConverters();
+ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();
 ArrayRef<Converter> getSpatialConverters();
 

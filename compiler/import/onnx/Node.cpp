@@ -1,7 +1,7 @@
 #include "compiler/import/onnx/Node.h"
 
 #include "compiler/import/onnx/Types.h"
-#include "dialects/graph/Constants.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast::onnx {
 
@@ -24,21 +24,45 @@ FailureOr<graph::Shape> Node::getConstantInts(size_t index,
   if (!input)
     return graph::Shape();
   RankedTensorType type = graph::getTensorType(input);
-  bool isWide = type.getElementType().isSignlessInteger(64);
-  if (!(isWide || type.getElementType().isSignlessInteger(32)) ||
+  if (!(type.getElementType().isSignlessInteger(64) ||
+        type.getElementType().isSignlessInteger(32)) ||
       type.getRank() > 1 || type.getNumElements() > kMaxListLength)
     return emitError() << "expected a short list of integers as \"" << role
                        << "\", found " << describeType(type);
+  FailureOr<graph::ConstantData> data =
+      evaluateInput(index, role, builder.getOpBuilder().getI64Type());
+  if (failed(data))
+    return failure();
+  return graph::Shape(data->getValues<int64_t>());
+}
+
+FailureOr<SmallVector<double>> Node::getConstantReals(size_t index,
+                                                      StringRef role) const {
+  Value input = getInput(index);
+  if (!input)
+    return SmallVector<double>();
+  RankedTensorType type = graph::getTensorType(input);
+  if (type.getRank() > 1 || type.getNumElements() > kMaxListLength)
+    return emitError() << "expected a short list of numbers as \"" << role
+                       << "\", found " << describeType(type);
+  FailureOr<graph::ConstantData> data =
+      evaluateInput(index, role, builder.getOpBuilder().getF64Type());
+  if (failed(data))
+    return failure();
+  return SmallVector<double>(data->getValues<double>());
+}
+
+FailureOr<graph::ConstantData> Node::evaluateInput(size_t index, StringRef role,
+                                                   Type elementType) const {
+  Value input = getInput(index);
   if (!graph::getConstantAttr(input))
     return emitError() << '"' << role << "\" must be known when compiling, but "
                        << "\"" << Twine(proto.inputs[index])
                        << "\" is not a constant";
-  FailureOr<graph::ConstantData> data = graph::evaluate(input);
-  if (failed(data))
+  input = builder.convert<graph::CastOp>(input, elementType);
+  if (!input)
     return failure();
-  if (isWide)
-    return graph::Shape(data->getValues<int64_t>());
-  return graph::Shape(data->getValues<int32_t>());
+  return graph::evaluate(input);
 }
 
 std::optional<float> Node::matchConstantFloat(size_t index) const {
@@ -93,6 +117,22 @@ StringRef Node::getString(StringRef name, StringRef fallback) const {
 graph::Shape Node::getInts(StringRef name, ArrayRef<int64_t> fallback) const {
   const AttributeProto *attribute = find(name);
   return graph::Shape(attribute ? ArrayRef(attribute->ints) : fallback);
+}
+
+ArrayRef<float> Node::getFloats(StringRef name) const {
+  const AttributeProto *attribute = find(name);
+  return attribute ? ArrayRef(attribute->floats) : ArrayRef<float>();
+}
+
+FailureOr<size_t> Node::findChoice(StringRef name,
+                                   ArrayRef<StringRef> choices) const {
+  StringRef given = getString(name, choices.front());
+  if (const StringRef *found = llvm::find(choices, given);
+      found != choices.end())
+    return found - choices.begin();
+  return emitError() << "expected " << llvm::join(choices.drop_back(), ", ")
+                     << " or " << choices.back() << " as \"" << name
+                     << "\", found \"" << given << '"';
 }
 
 TypedAttr Node::loadTensor(StringRef name) const {

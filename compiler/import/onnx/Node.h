@@ -3,6 +3,7 @@
 
 #include "compiler/import/onnx/TensorLoader.h"
 #include "dialects/graph/Builder.h"
+#include "dialects/graph/Constants.h"
 
 namespace mlir::precast::onnx {
 
@@ -30,6 +31,9 @@ public:
   /// The values of an input that must be a constant list of integers. Empty if
   /// it is left out. `role` names it in an error.
   FailureOr<graph::Shape> getConstantInts(size_t index, StringRef role) const;
+  /// The same for numbers of any type.
+  FailureOr<SmallVector<double>> getConstantReals(size_t index,
+                                                  StringRef role) const;
   /// Nothing unless the input is one constant value that a float holds exactly.
   std::optional<float> matchConstantFloat(size_t index) const;
   /// For a list that later opsets moved from an attribute to an input.
@@ -41,6 +45,17 @@ public:
   float getFloat(StringRef name, float fallback = 0) const;
   StringRef getString(StringRef name, StringRef fallback) const;
   graph::Shape getInts(StringRef name, ArrayRef<int64_t> fallback = {}) const;
+  ArrayRef<float> getFloats(StringRef name) const;
+  /// What a string attribute stands for. The first choice is the default.
+  template <typename T>
+  FailureOr<T> getChoice(StringRef name,
+                         ArrayRef<std::pair<StringRef, T>> choices) const {
+    FailureOr<size_t> index =
+        findChoice(name, llvm::to_vector(llvm::make_first_range(choices)));
+    if (failed(index))
+      return failure();
+    return T(choices[*index].second);
+  }
   /// The attribute must be there. Null after an error.
   TypedAttr loadTensor(StringRef name) const;
 
@@ -52,6 +67,10 @@ public:
 
 private:
   const AttributeProto *find(StringRef name) const;
+  FailureOr<size_t> findChoice(StringRef name,
+                               ArrayRef<StringRef> choices) const;
+  FailureOr<graph::ConstantData> evaluateInput(size_t index, StringRef role,
+                                               Type elementType) const;
 
   const NodeProto &proto;
   ArrayRef<Value> inputs;

@@ -1,8 +1,12 @@
 // Ops whose results are known when compiling.
 
 #include "dialects/graph/Constants.h"
+#include "compiler/import/Axes.h"
+#include "compiler/import/Indexing.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
+
+#include <cmath>
 
 namespace mlir::precast::onnx {
 
@@ -75,6 +79,94 @@ static LogicalResult convertShape(Node &node) {
       buildInts(node.getBuilder(), shape.slice(start, count), {count}));
 }
 
+static LogicalResult convertSize(Node &node) {
+  return node.addResult(
+      buildIndex(node.getBuilder(),
+                 graph::getTensorType(node.getInput(0)).getNumElements()));
+}
+
+static LogicalResult convertEyeLike(Node &node) {
+  graph::Builder &builder = node.getBuilder();
+  Value input = node.getInput(0);
+  Type type = graph::getElementType(input);
+  if (node.has("dtype"))
+    type = importElementType(node.getInt("dtype"), type.getContext(),
+                             [&] { return node.emitError(); });
+  if (!type || failed(expectRank(input, 2, "an input", node.getLoc())))
+    return failure();
+  ArrayRef<int64_t> shape = graph::getShape(input);
+  Value isOnDiagonal =
+      builder.compare(graph::Comparison::Equal,
+                      buildDiagonalNumbers(builder, shape[0], shape[1]),
+                      buildIndex(builder, node.getInt("k")));
+  return node.addResult(builder.convert<graph::CastOp>(isOnDiagonal, type));
+}
+
+/// Exact over the whole range of i64, and saturating.
+static int64_t countSteps(int64_t start, int64_t limit, int64_t delta) {
+  if (delta > 0 ? limit <= start : limit >= start)
+    return 0;
+  uint64_t distance =
+      uint64_t(std::max(start, limit)) - uint64_t(std::min(start, limit));
+  uint64_t steps = llvm::divideCeil(distance, delta > 0 ? uint64_t(delta)
+                                                        : -uint64_t(delta));
+  return int64_t(std::min<uint64_t>(steps, INT64_MAX));
+}
+
+/// The quotient is rounded to float32 if the bounds were, so that a step of 0.1
+/// gives 3 values below 0.3.
+static int64_t countSteps(double start, double limit, double delta,
+                          bool isDouble) {
+  double steps = (limit - start) / delta;
+  steps = std::ceil(isDouble ? steps : float(steps));
+  return steps > 0 ? int64_t(std::min(steps, 0x1p62)) : 0;
+}
+
+static FailureOr<int64_t> getRangeLength(Node &node, Type type) {
+  static constexpr StringLiteral kRoles[] = {"start", "limit", "delta"};
+  SmallVector<double, 3> reals;
+  SmallVector<int64_t, 3> integers;
+  for (auto [index, role] : llvm::enumerate(kRoles)) {
+    FailureOr<SmallVector<double>> value = node.getConstantReals(index, role);
+    if (failed(value))
+      return failure();
+    if (value->size() != 1 || !std::isfinite(value->front()) ||
+        graph::getElementType(node.getInput(index)) != type)
+      return node.emitError()
+             << "expected one finite " << describeElementType(type) << " as \""
+             << role << '"';
+    reals.push_back(value->front());
+    // A double does not hold every i64.
+    if (type.isSignlessInteger(64))
+      llvm::append_range(
+          integers, node.getConstantInts(index, role).value_or(graph::Shape()));
+  }
+  if (reals[2] == 0)
+    return node.emitError() << "\"delta\" cannot be 0";
+  if (integers.size() == 3)
+    return countSteps(integers[0], integers[1], integers[2]);
+  return countSteps(reals[0], reals[1], reals[2],
+                    type.isF64() || type.isInteger());
+}
+
+/// Floats are computed in float64, which is as wide as any `stash_type`.
+static LogicalResult convertRange(Node &node) {
+  graph::Builder &builder = node.getBuilder();
+  Type type = graph::getElementType(node.getInput(0));
+  FailureOr<int64_t> length = getRangeLength(node, type);
+  if (failed(length))
+    return failure();
+  Type wideType = type.isInteger() ? Type(builder.getOpBuilder().getI64Type())
+                                   : builder.getOpBuilder().getF64Type();
+  auto widen = [&](Value value) {
+    return builder.convert<graph::CastOp>(value, wideType);
+  };
+  Value offsets = builder.binary<graph::MulOp>(
+      widen(buildPositions(builder, *length)), widen(node.getInput(2)));
+  return node.addResult(builder.convert<graph::CastOp>(
+      builder.binary<graph::AddOp>(offsets, widen(node.getInput(0))), type));
+}
+
 ArrayRef<Converter> getConstantConverters() {
   static const Converter rows[] = {
       {"Constant",
@@ -91,12 +183,20 @@ ArrayRef<Converter> getConstantConverters() {
        {1, 1},
        convertConstantOfShape,
        {{"value", Kind::Tensor}}},
+      {"EyeLike",
+       9,
+       {1, 1},
+       convertEyeLike,
+       {{"dtype", Kind::Int}, {"k", Kind::Int}}},
+      {"Range", 11, {3, 3}, convertRange},
+      {"Range", 27, {3, 3}, convertRange, {{"stash_type", Kind::Int}}},
       {"Shape", 7, {1, 1}, convertShape},
       {"Shape",
        15,
        {1, 1},
        convertShape,
        {{"start", Kind::Int}, {"end", Kind::Int}}},
+      {"Size", 7, {1, 1}, convertSize},
   };
   return rows;
 }

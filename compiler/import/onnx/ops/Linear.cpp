@@ -1,6 +1,7 @@
 // Matrix products and other affine maps.
 
 #include "compiler/import/Decompositions.h"
+#include "compiler/import/Einsum.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {
@@ -12,6 +13,11 @@ using Kind = AttributeKind;
 static LogicalResult convertMatMul(Node &node) {
   return node.addResult(
       buildMatMul(node.getBuilder(), node.getInput(0), node.getInput(1)));
+}
+
+static LogicalResult convertEinsum(Node &node) {
+  return node.addResult(buildEinsum(
+      node.getBuilder(), node.getString("equation", ""), node.getInputs()));
 }
 
 /// `input` times the attribute `name`.
@@ -117,6 +123,11 @@ ArrayRef<Converter> getLinearConverters() {
         {"momentum", Kind::Float},
         {"spatial", Kind::Int},
         {"training_mode", Kind::Int}}},
+      {"Einsum",
+       12,
+       {1, kVariadic},
+       convertEinsum,
+       {{"equation", Kind::String, kRequired}}},
       {"Gemm", 7, {2, 3}, convertMatrixGemm, gemmAttributes},
       {"Gemm", 29, {2, 3}, convertGemm, gemmAttributes},
       {"MatMul", 7, {2, 2}, convertMatMul},

@@ -1,8 +1,8 @@
 // Ops that reorder, select or join elements.
 
 #include "compiler/import/Decompositions.h"
+#include "compiler/import/Rearrangement.h"
 #include "compiler/import/onnx/Converter.h"
-#include "dialects/graph/Constants.h"
 
 namespace mlir::precast::onnx {
 
@@ -39,35 +39,6 @@ static LogicalResult convertConcat(Node &node) {
   if (failed(axis))
     return failure();
   return node.addResult(node.getBuilder().concat(node.getInputs(), *axis));
-}
-
-/// Refuses now what would fail in every run.
-static LogicalResult verifyIndices(Node &node, Value indices, int64_t extent) {
-  if (!graph::getConstantAttr(indices))
-    return success();
-  FailureOr<graph::ConstantData> data = graph::evaluate(indices);
-  if (failed(data))
-    return failure();
-  auto verifyAll = [&](auto values) -> LogicalResult {
-    for (int64_t index : values)
-      if (index < -extent || index >= extent)
-        return node.emitError() << "index " << index
-                                << " is out of range for an axis of " << extent;
-    return success();
-  };
-  return graph::getElementType(indices).isInteger(64)
-             ? verifyAll(data->getValues<int64_t>())
-             : verifyAll(data->getValues<int32_t>());
-}
-
-static LogicalResult convertGather(Node &node) {
-  Value input = node.getInput(0), indices = node.getInput(1);
-  FailureOr<int64_t> axis = getAxis(node);
-  if (failed(axis) ||
-      failed(node.addResult(
-          node.getBuilder().create<graph::GatherOp>(input, indices, *axis))))
-    return failure();
-  return verifyIndices(node, indices, getShape(input)[*axis]);
 }
 
 namespace {
@@ -177,18 +148,8 @@ static LogicalResult convertSplit(Node &node) {
   return success();
 }
 
-static LogicalResult convertPad(Node &node) {
-  if (StringRef mode = node.getString("mode", "constant"); mode != "constant")
-    return node.emitError()
-           << "mode \"" << mode << "\" is not supported, only \"constant\" is";
-  std::optional<float> value =
-      node.getInput(2) ? node.matchConstantFloat(2) : node.getFloat("value");
-  if (!value)
-    return node.emitError() << "\"constant_value\" must be one constant value "
-                               "that float32 holds exactly";
-
-  Value input = node.getInput(0);
-  ArrayRef<int64_t> shape = getShape(input);
+static FailureOr<Padding> readPadding(Node &node) {
+  ArrayRef<int64_t> shape = getShape(node.getInput(0));
   FailureOr<Shape> pads = node.getIntsOrInput("pads", 1);
   FailureOr<Shape> axes = getAxes(node, 3, shape.size());
   if (failed(pads) || failed(axes))
@@ -197,8 +158,7 @@ static LogicalResult convertPad(Node &node) {
     return node.emitError() << "expected two pads for each of " << axes->size()
                             << " axes, found " << formatShape(*pads);
 
-  // Padding comes first, since a negative pad may crop into the opposite one.
-  Shape before(shape.size(), 0), after(before), starts(before), result(shape);
+  Padding padding{Shape(shape.size(), 0), Shape(shape.size(), 0)};
   for (auto [index, axis] : llvm::enumerate(*axes)) {
     int64_t first = (*pads)[index], last = (*pads)[index + axes->size()];
     if (std::min(first, last) < -graph::kMaxElements ||
@@ -206,24 +166,109 @@ static LogicalResult convertPad(Node &node) {
         shape[axis] + first + last < 0)
       return node.emitError() << "cannot pad " << formatShape(shape) << " by "
                               << formatShape(*pads);
-    before[axis] = std::max<int64_t>(first, 0);
-    after[axis] = std::max<int64_t>(last, 0);
-    starts[axis] = std::max<int64_t>(-first, 0);
-    result[axis] += first + last;
+    padding.before[axis] = first;
+    padding.after[axis] = last;
   }
+  return padding;
+}
+
+static LogicalResult convertPad(Node &node) {
+  auto mode = node.getChoice<std::optional<Border>>(
+      "mode", {{"constant", std::nullopt},
+               {"edge", Border::Edge},
+               {"reflect", Border::Reflect},
+               {"wrap", Border::Wrap}});
+  if (failed(mode))
+    return failure();
+  FailureOr<Padding> padding = readPadding(node);
+  if (failed(padding))
+    return failure();
+
   graph::Builder &builder = node.getBuilder();
-  return node.addResult(builder.slice(builder.pad(input, before, after, *value),
-                                      starts, Shape(shape.size(), 1), result));
+  Value input = node.getInput(0), given = node.getInput(2);
+  if (std::optional<Border> border = *mode)
+    return node.addResult(buildBorderPad(builder, input, *padding, *border));
+  if (std::optional<float> value =
+          given ? node.matchConstantFloat(2) : node.getFloat("value"))
+    return node.addResult(buildConstantPad(builder, input, *padding, *value));
+  if (graph::getTensorType(given).getNumElements() != 1)
+    return node.emitError()
+           << "expected one element as \"constant_value\", found "
+           << formatShape(getShape(given));
+  return node.addResult(
+      buildComputedPad(builder, input, *padding, builder.reshape(given, {})));
+}
+
+static LogicalResult convertCenterCropPad(Node &node) {
+  ArrayRef<int64_t> shape = getShape(node.getInput(0));
+  FailureOr<Shape> sizes = node.getConstantInts(1, "shape");
+  FailureOr<Shape> axes = getAxes(node, 2, shape.size());
+  if (failed(sizes) || failed(axes))
+    return failure();
+  if (sizes->size() != axes->size() || !graph::isValidShape(*sizes))
+    return node.emitError() << "expected an extent for each of " << axes->size()
+                            << " axes, found " << formatShape(*sizes);
+  Padding padding{Shape(shape.size(), 0), Shape(shape.size(), 0)};
+  for (auto [axis, size] : llvm::zip(*axes, *sizes)) {
+    int64_t growth = size - shape[axis];
+    padding.before[axis] = growth / 2;
+    padding.after[axis] = growth - growth / 2;
+  }
+  return node.addResult(
+      buildConstantPad(node.getBuilder(), node.getInput(0), padding));
+}
+
+static LogicalResult convertExpand(Node &node) {
+  FailureOr<Shape> shape = node.getConstantInts(1, "shape");
+  if (failed(shape))
+    return failure();
+  return node.addResult(
+      buildExpand(node.getBuilder(), node.getInput(0), *shape));
+}
+
+static LogicalResult convertTile(Node &node) {
+  FailureOr<Shape> repeats = node.getConstantInts(1, "repeats");
+  if (failed(repeats))
+    return failure();
+  return node.addResult(
+      buildTile(node.getBuilder(), node.getInput(0), *repeats));
+}
+
+template <auto Build>
+static LogicalResult convertBlocks(Node &node) {
+  FailureOr<BlockOrder> order =
+      node.getChoice<BlockOrder>("mode", {{"DCR", BlockOrder::BlockMajor},
+                                          {"CRD", BlockOrder::ChannelMajor}});
+  if (failed(order))
+    return failure();
+  return node.addResult(Build(node.getBuilder(), node.getInput(0),
+                              node.getInt("blocksize"), *order));
 }
 
 ArrayRef<Converter> getMovementConverters() {
+  static const AttributeSpec blockSize{"blocksize", Kind::Int, kRequired};
   static const Converter rows[] = {
+      {"CenterCropPad",
+       18,
+       {2, 2},
+       convertCenterCropPad,
+       {{"axes", Kind::Ints}}},
       {"Concat",
        7,
        {1, kVariadic},
        convertConcat,
        {{"axis", Kind::Int, kRequired}}},
-      {"Gather", 7, {2, 2}, convertGather, {{"axis", Kind::Int}}},
+      {"DepthToSpace",
+       7,
+       {1, 1},
+       convertBlocks<buildDepthToSpace>,
+       {blockSize}},
+      {"DepthToSpace",
+       11,
+       {1, 1},
+       convertBlocks<buildDepthToSpace>,
+       {blockSize, {"mode", Kind::String}}},
+      {"Expand", 8, {2, 2}, convertExpand},
       {"Pad",
        7,
        {1, 1},
@@ -241,6 +286,16 @@ ArrayRef<Converter> getMovementConverters() {
         {"ends", Kind::Ints, kRequired},
         {"axes", Kind::Ints}}},
       {"Slice", 10, {3, 5}, convertSlice},
+      {"SpaceToDepth",
+       7,
+       {1, 1},
+       convertBlocks<buildSpaceToDepth>,
+       {blockSize}},
+      {"SpaceToDepth",
+       28,
+       {1, 1},
+       convertBlocks<buildSpaceToDepth>,
+       {blockSize, {"mode", Kind::String}}},
       {"Split",
        7,
        {1, 1},
@@ -252,6 +307,7 @@ ArrayRef<Converter> getMovementConverters() {
        {1, 2},
        convertSplit,
        {{"axis", Kind::Int}, {"num_outputs", Kind::Int}}},
+      {"Tile", 7, {2, 2}, convertTile},
       {"Transpose", 7, {1, 1}, convertTranspose, {{"perm", Kind::Ints}}},
   };
   return rows;

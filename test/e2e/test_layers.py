@@ -1,0 +1,91 @@
+"""Ops that decompose into several, in the cases that ONNX's own node tests leave out."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto
+
+from checks import assert_float_results, assert_refused, compile_for
+from devkit import binaries, tensors
+from graphs import Graph, graph_of
+
+
+def assert_matches(build, opset=20):
+    assert_float_results(graph_of(build, opset=opset))
+
+
+@pytest.mark.parametrize(
+    ("extents", "kernel", "attributes"),
+    [
+        ((5, 4), (4, 4), {"strides": [2, 2], "pads": [1, 1, 1, 1]}),
+        ((3, 4), (2, 3), {"strides": [3, 2], "dilations": [2, 3], "output_padding": [2, 1]}),
+        ((4, 3), (1, 3), {"strides": [2, 1], "group": 2, "pads": [0, 2, 0, 0]}),
+        ((7,), (4,), {"strides": [3], "auto_pad": "SAME_LOWER"}),
+        ((2, 3, 2), (3, 2, 2), {"strides": [2, 2, 3], "group": 4}),
+    ],
+)
+def test_conv_transpose(extents, kernel, attributes):
+    def build(g):
+        operands = g.normal(4, 3, *kernel), g.normal(3 * attributes.get("group", 1))
+        return g.op("ConvTranspose", g.input(2, 4, *extents), *operands, **attributes)
+
+    assert_matches(build)
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize("alignment", ["half_pixel", "asymmetric", "align_corners"])
+def test_resize_grows_one_axis_and_shrinks_another(mode, alignment):
+    options = {"mode": mode, "coordinate_transformation_mode": alignment}
+    assert_matches(
+        lambda g: g.op("Resize", g.input(2, 3, 5, 13), "", "", g.ints(2, 3, 11, 7), **options)
+    )
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_resize_of_opset_10(mode):
+    assert_matches(
+        lambda g: g.op("Resize", g.input(1, 2, 5, 10), g.constant([1, 1, 2.5, 0.6]), mode=mode), 10
+    )
+
+
+@pytest.mark.parametrize(
+    ("equation", "shapes"),
+    [
+        ("bhqd,bhkd->bhqk", [(2, 3, 4, 5), (2, 3, 6, 5)]),
+        ("ij,jk,kl->li", [(2, 3), (3, 4), (4, 5)]),
+        ("...ij,...jk", [(2, 1, 3, 4), (1, 5, 4, 2)]),
+        ("iji,k->kj", [(3, 2, 3), (4,)]),
+        ("ia,ib->i", [(1, 3), (1, 4)]),
+    ],
+)
+def test_einsum(equation, shapes):
+    g = Graph()
+    g.output(g.op("Einsum", *[g.input(*shape) for shape in shapes], equation=equation), name="r")
+    (sample,) = g.samples(1)
+    assert_float_results(g, [sample], {"r": np.einsum(equation, *sample.values())[None]})
+
+
+@pytest.mark.parametrize("storage_order", [0, 1])
+def test_max_pool_indices_count_through_batches_and_channels(storage_order):
+    window = {"kernel_shape": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1], "ceil_mode": 1}
+    assert_matches(
+        lambda g: g.op(
+            "MaxPool", g.input(2, 3, 6, 5), results=2, storage_order=storage_order, **window
+        )
+    )
+
+
+def test_pad_with_a_computed_value():
+    assert_matches(lambda g: g.op("Pad", g.input(3, 4), g.ints(1, -1, 2, 3), g.input()))
+
+
+@pytest.mark.parametrize("op_type", ["GatherND", "ScatterND"])
+@pytest.mark.parametrize("column", [4, -5])
+def test_coordinate_out_of_range_does_not_reach_another_row(op_type, column):
+    g = Graph()
+    indices = g.op("Cast", g.input(1, 2), to=TensorProto.INT64)
+    updates = [g.constant([1])] if op_type == "ScatterND" else []
+    g.output(g.op(op_type, g.normal(3, 4), indices, *updates))
+    program = compile_for("host", g.save())
+    inputs = tensors.save(program.with_name("inputs.npz"), {"x": np.float32([[1, column]])})
+    command = [binaries.PRECAST_RUN, program, "--inputs", inputs, "--outputs", "outputs.npz"]
+    assert_refused(*command, mentions=[f"index {column}"])
