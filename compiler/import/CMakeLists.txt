@@ -13,20 +13,33 @@ precast_library(PrecastImport
   Resampling.cpp
   SlidingWindows.cpp
   UnsupportedOps.cpp
+  math/Activations.cpp
+  math/Expr.cpp
+  math/Functions.cpp
+  math/Losses.cpp
+  math/Normalizations.cpp
+  math/Reductions.cpp
   onnx/Converter.cpp
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp
   onnx/Node.cpp
   onnx/TensorLoader.cpp
   onnx/Types.cpp
+  onnx/ops/Activations.cpp
   onnx/ops/Attention.cpp
   onnx/ops/Constants.cpp
+  onnx/ops/Conversions.cpp
   onnx/ops/Elementwise.cpp
   onnx/ops/Indexing.cpp
   onnx/ops/Linear.cpp
+  onnx/ops/Logic.cpp
+  onnx/ops/Losses.cpp
+  onnx/ops/Microsoft.cpp
   onnx/ops/Movement.cpp
+  onnx/ops/Normalizations.cpp
   onnx/ops/Reductions.cpp
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp
   onnx/ops/Spatial.cpp
+  onnx/ops/Windows.cpp
   LINK PrecastGraphDialect PrecastOnnxProto)

@@ -1,5 +1,8 @@
 #include "compiler/import/Decompositions.h"
 
+#include "compiler/import/math/Functions.h"
+#include "compiler/import/math/Reductions.h"
+
 namespace mlir::precast {
 
 using graph::formatShape;
@@ -52,6 +55,18 @@ Value buildScalar(graph::Builder &builder, float value, Type elementType) {
                                         elementType);
 }
 
+/// `matmul` has no kernel for f64 or plain integers. This holds every term in
+/// memory at once.
+static Value multiplyAndSum(graph::Builder &builder, Value lhs, Value rhs) {
+  int64_t rank = getShape(lhs).size();
+  Expr rows(builder, insertUnitAxis(builder, lhs, rank));
+  Expr columns(builder, insertUnitAxis(builder, rhs, rank - 2));
+  if (getShape(lhs)[rank - 1] != getShape(rhs)[rank - 2])
+    return rows.fail("cannot multiply " + formatShape(getShape(lhs)) + " by " +
+                     formatShape(getShape(rhs)));
+  return dropAxes(buildSum(rows * columns, rank - 1), rank - 1);
+}
+
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
   int64_t lhsRank = getShape(lhs).size();
   int64_t rhsRank = getShape(rhs).size();
@@ -73,16 +88,13 @@ Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
   }
   lhs = builder.expandToRank(lhs, rank);
   rhs = builder.expandToRank(rhs, rank);
-  Value product = builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value());
+  if (!lhs || !rhs)
+    return nullptr;
+  Value product =
+      graph::getElementType(lhs).isF32()
+          ? builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value())
+          : multiplyAndSum(builder, lhs, rhs);
   return dropUnitAxes(builder, product, addedAxes);
-}
-
-Value buildMean(graph::Builder &builder, Value input, ArrayRef<int64_t> axes,
-                bool keepAxes) {
-  Shape ascending(axes);
-  llvm::sort(ascending);
-  Value mean = builder.create<graph::ReduceMeanOp>(input, ascending);
-  return keepAxes ? mean : dropUnitAxes(builder, mean, axes);
 }
 
 Value buildBatchNorm(graph::Builder &builder, Value input,
@@ -103,8 +115,7 @@ Value buildBatchNorm(graph::Builder &builder, Value input,
     }
     *parameter = builder.convert<graph::CastOp>(*parameter, wideType);
   }
-  Value deviation = builder.create<graph::SqrtOp>(builder.binary<graph::AddOp>(
-      variance, buildScalar(builder, epsilon, wideType)));
+  Value deviation = buildSqrt(Expr(builder, variance) + epsilon);
   Value factor = builder.binary<graph::DivOp>(scale, deviation);
   Value offset = builder.binary<graph::SubOp>(
       bias, builder.binary<graph::MulOp>(mean, factor));

@@ -21,10 +21,6 @@ Value buildScalar(graph::Builder &builder, float value, Type elementType);
 /// A product under NumPy's rules for vectors and batches.
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs);
 
-/// `axes` are normalized, in any order.
-Value buildMean(graph::Builder &builder, Value input, ArrayRef<int64_t> axes,
-                bool keepAxes);
-
 /// Each has an element for each channel.
 struct BatchNormParameters {
   Value scale;

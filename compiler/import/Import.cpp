@@ -2,6 +2,7 @@
 
 #include "compiler/import/Dimensions.h"
 #include "compiler/import/MappedFile.h"
+#include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/ImportOnnx.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -54,5 +55,7 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
     return nullptr;
   return module;
 }
+
+void printOperators(raw_ostream &stream) { onnx::printConverters(stream); }
 
 } // namespace mlir::precast

@@ -21,6 +21,9 @@ struct ImportOptions {
 OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
                                   MLIRContext *context);
 
+/// Prints a line for each op that a model may have, with its opsets.
+void printOperators(raw_ostream &stream);
+
 } // namespace mlir::precast
 
 #endif // PRECAST_COMPILER_IMPORT_IMPORT_H

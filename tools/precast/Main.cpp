@@ -1,3 +1,4 @@
+#include "compiler/import/Import.h"
 #include "compiler/inspect/Inspect.h"
 #include "compiler/pipeline/Compile.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -119,6 +120,9 @@ static int run(int argc, char **argv) {
   inspectCommand->add_option("PROGRAM", program, "A .precast file")->required();
   inspectCommand->add_flag("--json", json, "Describe it as one JSON object");
 
+  CLI::App *operatorsCommand = app.add_subcommand(
+      "operators", "List the supported ONNX ops and their opsets");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {
@@ -129,6 +133,10 @@ static int run(int argc, char **argv) {
   }
   if (compileCommand->parsed())
     return compile(options);
+  if (operatorsCommand->parsed()) {
+    mlir::precast::printOperators(llvm::outs());
+    return 0;
+  }
   return inspect(program, json ? printJson : mlir::precast::printDetails);
 }
 

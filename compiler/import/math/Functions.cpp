@@ -1,5 +1,6 @@
 #include "compiler/import/math/Functions.h"
 
+#include "compiler/import/Axes.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace mlir::precast {
@@ -70,16 +71,10 @@ Expr buildFloorMod(Expr dividend, Expr divisor) {
   return select(isEqual(remainder, 0), zero, moved);
 }
 
-/// As ops, so that a long one is not computed until it is needed.
-Expr buildPositions(graph::Builder &builder, int64_t count) {
-  Expr one(builder, builder.indices(1, /*shape=*/{}));
-  return one.broadcast(count).apply<graph::CumSumOp>(/*axis=*/0) - one;
-}
-
 Expr buildCosineWindow(graph::Builder &builder, int64_t count, int64_t period,
                        ArrayRef<double> coefficients) {
-  Expr angle =
-      buildPositions(builder, count).toF64() * (2 * llvm::numbers::pi) / period;
+  Expr positions(builder, buildPositions(builder, count));
+  Expr angle = positions.toF64() * (2 * llvm::numbers::pi) / period;
   Expr sum = angle.scalar(coefficients.front());
   for (size_t order = 1; order < coefficients.size(); ++order)
     sum = sum + (angle * order).apply(MathFunction::Cos) * coefficients[order];

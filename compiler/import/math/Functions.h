@@ -25,9 +25,6 @@ Expr buildPow(Expr base, double exponent);
 /// The remainder of a quotient that is rounded down. It has the divisor's sign.
 Expr buildFloorMod(Expr dividend, Expr divisor);
 
-/// The i64 values from 0 to `count` - 1.
-Expr buildPositions(graph::Builder &builder, int64_t count);
-
 /// `count` f64 samples of c0 + c1 cos(t) + c2 cos(2t) + ..., where t goes from
 /// 0 to 2 pi in `period` steps.
 Expr buildCosineWindow(graph::Builder &builder, int64_t count, int64_t period,

@@ -7,7 +7,7 @@
 
 namespace mlir::precast {
 
-enum class LossReduction { None, Sum, Mean };
+enum class LossReduction : uint8_t { None, Sum, Mean };
 
 /// The negative log-likelihood of `labels` [batch, ...] under
 /// `logProbabilities` [batch, classes, ...]. `classWeights` may be null. The

@@ -1,5 +1,6 @@
 #include "compiler/import/math/Reductions.h"
 
+#include "compiler/import/Axes.h"
 #include "compiler/import/math/Functions.h"
 
 namespace mlir::precast {
@@ -120,9 +121,8 @@ Expr buildLogSoftmax(Expr x, int64_t axis) {
 Expr buildHardmax(Expr x, int64_t axis) {
   if (!x || x.getShape()[axis] == 0)
     return x;
-  Shape line(x.getRank(), 1);
-  line[axis] = x.getShape()[axis];
-  Expr positions = buildPositions(x.getBuilder(), line[axis]).reshape(line);
+  Expr positions = x.wrap(buildPositions(x.getBuilder(), x.getShape()[axis],
+                                         x.getRank() - 1 - axis));
   Expr best = buildArgExtreme(x, axis, /*largest=*/true, /*preferLast=*/false);
   return isEqual(positions, best).castTo(x.getType());
 }

@@ -1,34 +1,79 @@
 #include "compiler/import/onnx/Converter.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Format.h"
+
+#include <map>
 
 namespace mlir::precast::onnx {
 
-using ConverterIndex = llvm::StringMap<SmallVector<const Converter *, 2>>;
+namespace {
+struct Family {
+  ArrayRef<Converter> (*getRows)();
+  ShortFloats shortFloats = ShortFloats::Widen;
+};
+} // namespace
+
+static constexpr Family kFamilies[] = {
+    {getActivationConverters},
+    {getAttentionConverters},
+    {getConstantConverters, ShortFloats::Keep},
+    {getConversionConverters, ShortFloats::Keep},
+    {getElementwiseConverters},
+    {getIndexingConverters, ShortFloats::Keep},
+    {getLinearConverters},
+    {getLogicConverters},
+    {getLossConverters},
+    {getMicrosoftConverters},
+    {getMovementConverters, ShortFloats::Keep},
+    {getNormalizationConverters},
+    {getReductionConverters},
+    {getResamplingConverters},
+    {getReshapeConverters, ShortFloats::Keep},
+    {getSpatialConverters},
+    {getWindowConverters},
+};
+
+/// Each op's rows, by ascending opset.
+using ConverterIndex = std::map<StringRef, std::map<int64_t, Converter>>;
 
 static ConverterIndex indexConverters() {
   ConverterIndex index;
-  for (ArrayRef<Converter> family :
-       {getConstantConverters(), getElementwiseConverters(),
-        getLinearConverters(), getMovementConverters(),
-        getReductionConverters(), getReshapeConverters(),
-        getSpatialConverters(), getAttentionConverters(),
-        getIndexingConverters(), getResamplingConverters()})
-    for (const Converter &row : family)
-      index[row.opType].push_back(&row);
+  for (const Family &family : kFamilies)
+    for (Converter row : family.getRows()) {
+      row.shortFloats = row.shortFloats.value_or(family.shortFloats);
+      index[row.opType][row.sinceOpset] = row;
+    }
+  return index;
+}
+
+static const ConverterIndex &getIndex() {
+  static const ConverterIndex index = indexConverters();
   return index;
 }
 
 const Converter *findConverter(const NodeProto &node, int64_t opset) {
-  static const ConverterIndex index = indexConverters();
+  std::string name(node.opType);
   if (!node.domain.empty())
+    name = std::string(node.domain) + ":" + name;
+  auto op = getIndex().find(name);
+  if (op == getIndex().end())
     return nullptr;
-  const Converter *newest = nullptr;
-  for (const Converter *row : index.lookup(node.opType))
-    if (row->sinceOpset <= opset &&
-        (!newest || row->sinceOpset > newest->sinceOpset))
-      newest = row;
-  return newest;
+  auto newer = op->second.upper_bound(opset);
+  return newer == op->second.begin() ? nullptr : &std::prev(newer)->second;
+}
+
+void printConverters(raw_ostream &stream) {
+  size_t width = 0;
+  for (StringRef name : llvm::make_first_range(getIndex()))
+    width = std::max(width, name.size());
+  for (const auto &[name, rows] : getIndex()) {
+    int64_t oldest = rows.begin()->first;
+    stream << llvm::left_justify(name, width + 2) << oldest;
+    if (oldest < kNewestOpset)
+      stream << " to " << kNewestOpset;
+    stream << '\n';
+  }
 }
 
 static StringRef describeKind(AttributeKind kind) {
@@ -99,6 +144,19 @@ LogicalResult Converter::verify(const NodeProto &node, int64_t opset,
   if (failed(verifyInputs(node, inputs, emitOpError)))
     return failure();
   return verifyAttributes(node, attributes, emitOpError);
+}
+
+LogicalResult Converter::apply(Node &node) const {
+  // Every branch of a formula may trip over one bad operand. Say so once.
+  bool hasFailed = false;
+  ScopedDiagnosticHandler dropRepeats(
+      node.getLoc().getContext(), [&](Diagnostic &diagnostic) {
+        bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+        return success(isError && std::exchange(hasFailed, true));
+      });
+  if (shortFloats == ShortFloats::Widen && failed(node.widenShortFloats()))
+    return failure();
+  return convert(node);
 }
 
 } // namespace mlir::precast::onnx

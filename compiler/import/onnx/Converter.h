@@ -23,12 +23,23 @@ struct InputCount {
 };
 constexpr size_t kVariadic = SIZE_MAX;
 
+/// What a converter is given for f16 and bf16, on which no kernel computes.
+enum class ShortFloats : uint8_t {
+  /// f32. See Node::widenShortFloats.
+  Widen,
+  /// The values as they are: it only moves them, or picks its results' types.
+  Keep,
+};
+
 /// How to import an op, from one opset until that of the op's next row.
 struct Converter {
   /// Checks the node's inputs and attributes against this row.
   LogicalResult verify(const NodeProto &node, int64_t opset,
                        Location loc) const;
+  /// Converts a node that has been verified.
+  LogicalResult apply(Node &node) const;
 
+  /// Outside the default domain, "DOMAIN:OP".
   StringRef opType;
   int64_t sinceOpset;
   InputCount inputs;
@@ -36,22 +47,34 @@ struct Converter {
   LogicalResult (*convert)(Node &node);
   /// A node that has any other attribute is refused.
   std::vector<AttributeSpec> attributes = {};
+  /// By default its family's, which is to widen unless it only moves data.
+  std::optional<ShortFloats> shortFloats = std::nullopt;
 };
 
 /// Null if the op is not supported in that opset.
 const Converter *findConverter(const NodeProto &node, int64_t opset);
 
+/// Prints a line for each op, with the opsets in which it is supported.
+void printConverters(raw_ostream &stream);
+
 // The rows of each family in ops/.
+ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getAttentionConverters();
 ArrayRef<Converter> getConstantConverters();
+ArrayRef<Converter> getConversionConverters();
 ArrayRef<Converter> getElementwiseConverters();
 ArrayRef<Converter> getIndexingConverters();
 ArrayRef<Converter> getLinearConverters();
+ArrayRef<Converter> getLogicConverters();
+ArrayRef<Converter> getLossConverters();
+ArrayRef<Converter> getMicrosoftConverters();
 ArrayRef<Converter> getMovementConverters();
+ArrayRef<Converter> getNormalizationConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();
 ArrayRef<Converter> getSpatialConverters();
+ArrayRef<Converter> getWindowConverters();
 
 } // namespace mlir::precast::onnx
 

@@ -114,7 +114,7 @@ LogicalResult GraphImporter::convert(const NodeProto &proto) {
 
   graph::Builder nodeBuilder(builder, loc);
   Node node(proto, inputs, nodeBuilder, tensors);
-  if (failed(converter.convert(node)))
+  if (failed(converter.apply(node)))
     return failure();
 
   for (auto [index, name] : llvm::enumerate(proto.outputs)) {

@@ -18,6 +18,25 @@ StringRef getNodeName(const NodeProto &node) {
   return node.opType;
 }
 
+LogicalResult Node::widenShortFloats() {
+  bool isFirstFloat = true;
+  for (Value &input : inputs) {
+    if (!input || !isa<FloatType>(graph::getElementType(input)))
+      continue;
+    Type type = graph::getElementType(input);
+    if (type.isF16() || type.isBF16()) {
+      if (isFirstFloat)
+        shortFloatType = type;
+      input = builder.convert<graph::CastOp>(
+          input, builder.getOpBuilder().getF32Type());
+      if (!input)
+        return failure();
+    }
+    isFirstFloat = false;
+  }
+  return success();
+}
+
 FailureOr<graph::Shape> Node::getConstantInts(size_t index,
                                               StringRef role) const {
   Value input = getInput(index);
@@ -140,8 +159,15 @@ TypedAttr Node::loadTensor(StringRef name) const {
 }
 
 LogicalResult Node::addResult(Value value) {
+  if (value && shortFloatType && graph::getElementType(value).isF32())
+    return addResultAs(value, shortFloatType);
   results.push_back(value);
   return success(value != nullptr);
+}
+
+LogicalResult Node::addResultAs(Value value, Type elementType) {
+  results.push_back(builder.convert<graph::CastOp>(value, elementType));
+  return success(results.back() != nullptr);
 }
 
 } // namespace mlir::precast::onnx

@@ -17,11 +17,20 @@ class Node {
 public:
   Node(const NodeProto &proto, ArrayRef<Value> inputs, graph::Builder &builder,
        TensorLoader &tensors)
-      : proto(proto), inputs(inputs), builder(builder), tensors(tensors) {}
+      : proto(proto), sourceInputs(inputs), inputs(inputs), builder(builder),
+        tensors(tensors) {}
 
   graph::Builder &getBuilder() const { return builder; }
   Location getLoc() const { return builder.getLoc(); }
   InFlightDiagnostic emitError() const { return mlir::emitError(getLoc()); }
+
+  /// Casts the f16 and bf16 inputs to f32. If the first input of floats was one
+  /// of those, `addResult` then rounds f32 results back to its type.
+  LogicalResult widenShortFloats();
+  /// The element type that an input, which must be there, has in the model.
+  Type getSourceType(size_t index) const {
+    return graph::getElementType(sourceInputs[index]);
+  }
 
   ArrayRef<Value> getInputs() const { return inputs; }
   /// Null if the input is left out.
@@ -64,6 +73,8 @@ public:
   ArrayRef<Value> getResults() const { return results; }
   /// Gives the next output its value. Fails if that is null.
   LogicalResult addResult(Value value);
+  /// The same for an output whose type does not follow from the first input's.
+  LogicalResult addResultAs(Value value, Type elementType);
 
 private:
   const AttributeProto *find(StringRef name) const;
@@ -73,7 +84,10 @@ private:
                                                Type elementType) const;
 
   const NodeProto &proto;
-  ArrayRef<Value> inputs;
+  ArrayRef<Value> sourceInputs;
+  SmallVector<Value, 4> inputs;
+  /// What f32 results are rounded to, if anything.
+  Type shortFloatType;
   graph::Builder &builder;
   TensorLoader &tensors;
   SmallVector<Value, 1> results;

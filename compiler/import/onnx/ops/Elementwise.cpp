@@ -1,127 +1,105 @@
-// Arithmetic, activations and conversions.
+// Arithmetic and mathematical functions.
 
-#include "compiler/import/onnx/Converter.h"
-#include "compiler/import/onnx/Types.h"
+#include "compiler/import/math/Functions.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
 
+using graph::MathFunction;
 using Kind = AttributeKind;
 
-template <typename Op>
-static LogicalResult convertUnary(Node &node) {
-  return node.addResult(node.getBuilder().create<Op>(node.getInput(0)));
+template <MathFunction Function>
+static Expr buildMath(Expr x) {
+  return x.apply(Function);
 }
+
+template <MathFunction Function>
+static constexpr auto convertMath = onFloats<convertUnary<buildMath<Function>>>;
+
+/// Before opset 13 it takes integers too.
+static Expr buildErf(Expr x) {
+  return buildOnReals(x, buildMath<MathFunction::Erf>);
+}
+
+static Expr buildNeg(Expr x) { return -x; }
+static Expr buildReciprocal(Expr x) { return 1 / x; }
 
 /// Combines any number of inputs, from the left.
 template <typename Op>
-static LogicalResult convertBinary(Node &node) {
-  Value result = node.getInput(0);
+static Expr combineInputs(Node &node) {
+  Expr result = getExpr(node);
   for (Value input : node.getInputs().drop_front())
-    result = node.getBuilder().binary<Op>(result, input);
-  return node.addResult(result);
+    result = result.combine<Op>(result.wrap(input));
+  return result;
 }
 
-static LogicalResult convertRelu(Node &node) {
-  return node.addResult(node.getBuilder().clamp(node.getInput(0), 0, INFINITY));
+template <typename Op>
+static LogicalResult convertBinary(Node &node) {
+  return node.addResult(combineInputs<Op>(node));
 }
 
-static LogicalResult convertHardSigmoid(Node &node) {
-  return node.addResult(node.getBuilder().create<graph::HardSigmoidOp>(
-      node.getInput(0), APFloat(node.getFloat("alpha", 0.2f)),
-      APFloat(node.getFloat("beta", 0.5f))));
+static LogicalResult convertMean(Node &node) {
+  return node.addResult(combineInputs<graph::AddOp>(node) /
+                        node.getInputs().size());
 }
 
-/// If the bounds cross, the upper one wins.
-static LogicalResult addClamp(Node &node, float min, float max) {
-  return node.addResult(
-      node.getBuilder().clamp(node.getInput(0), std::min(min, max), max));
+static LogicalResult convertMod(Node &node) {
+  int64_t truncates = node.getInt("fmod");
+  if (truncates != 0 && truncates != 1)
+    return node.emitError()
+           << "expected 0 or 1 as \"fmod\", found " << truncates;
+  if (truncates)
+    return convertBinary<graph::RemOp>(node);
+  return node.addResult(buildFloorMod(getExpr(node), getExpr(node, 1)));
 }
 
-static LogicalResult convertClipByAttributes(Node &node) {
-  return addClamp(node, node.getFloat("min", -INFINITY),
-                  node.getFloat("max", INFINITY));
-}
-
-static LogicalResult convertClip(Node &node) {
-  Value result = node.getInput(0);
-  Type type = graph::getElementType(result);
-  for (Value bound : node.getInputs().drop_front())
-    if (bound && (graph::getTensorType(bound).getNumElements() != 1 ||
-                  graph::getElementType(bound) != type))
-      return node.emitError() << "expected one " << describeElementType(type)
-                              << " as a bound, found "
-                              << describeType(graph::getTensorType(bound));
-
-  Value low = node.getInput(1), high = node.getInput(2);
-  std::optional<float> min = low ? node.matchConstantFloat(1) : -INFINITY;
-  std::optional<float> max = high ? node.matchConstantFloat(2) : INFINITY;
-  if (min && max)
-    return addClamp(node, *min, *max);
-
-  graph::Builder &builder = node.getBuilder();
-  if (low)
-    result = builder.binary<graph::MaxOp>(result, builder.reshape(low, {}));
-  if (high)
-    result = builder.binary<graph::MinOp>(result, builder.reshape(high, {}));
-  return node.addResult(result);
-}
-
-/// `saturate` and `round_mode` bear only on 8-bit floats, which are refused.
-static LogicalResult convertCast(Node &node) {
-  Type type = importElementType(node.getInt("to"), node.getLoc().getContext(),
-                                [&] { return node.emitError(); });
-  if (!type)
-    return failure();
-  return node.addResult(
-      node.getBuilder().convert<graph::CastOp>(node.getInput(0), type));
-}
-
-static LogicalResult convertIdentity(Node &node) {
-  return node.addResult(node.getInput(0));
-}
-
-/// The ratio and the seed bear only on training.
-static LogicalResult convertDropout(Node &node) {
-  if (node.getInput(2) && node.matchConstantFloat(2) != 0.0f)
-    return node.emitError() << "\"training_mode\" must be the constant false; "
-                               "export the model for inference";
-  return convertIdentity(node);
+static LogicalResult convertPow(Node &node) {
+  Expr base = getExpr(node), exponent = getExpr(node, 1);
+  std::optional<float> known = node.matchConstantFloat(1);
+  // A double cannot hold every power of an integer.
+  if (!known || !(base.isFloat() || *known == 2 || *known == 3))
+    return node.addResult(buildPow(base, exponent));
+  return node.addResult(node.getBuilder().expandToRank(buildPow(base, *known),
+                                                       exponent.getRank()));
 }
 
 ArrayRef<Converter> getElementwiseConverters() {
   static const Converter rows[] = {
+      {"Abs", 7, {1, 1}, convertUnary<buildAbs>},
+      {"Acos", 7, {1, 1}, convertMath<MathFunction::Acos>},
+      {"Acosh", 9, {1, 1}, convertMath<MathFunction::Acosh>},
       {"Add", 7, {2, 2}, convertBinary<graph::AddOp>},
-      {"Cast",
-       7,
-       {1, 1},
-       convertCast,
-       {{"to", Kind::Int, kRequired},
-        {"saturate", Kind::Int},
-        {"round_mode", Kind::String}}},
-      {"Clip",
-       7,
-       {1, 1},
-       convertClipByAttributes,
-       {{"min", Kind::Float}, {"max", Kind::Float}}},
-      {"Clip", 11, {1, 3}, convertClip},
+      {"Asin", 7, {1, 1}, convertMath<MathFunction::Asin>},
+      {"Asinh", 9, {1, 1}, convertMath<MathFunction::Asinh>},
+      {"Atan", 7, {1, 1}, convertMath<MathFunction::Atan>},
+      {"Atanh", 9, {1, 1}, convertMath<MathFunction::Atanh>},
+      {"Ceil", 7, {1, 1}, convertMath<MathFunction::Ceil>},
+      {"Cos", 7, {1, 1}, convertMath<MathFunction::Cos>},
+      {"Cosh", 9, {1, 1}, convertMath<MathFunction::Cosh>},
       {"Div", 7, {2, 2}, convertBinary<graph::DivOp>},
-      {"Dropout", 7, {1, 1}, convertDropout, {{"ratio", Kind::Float}}},
-      {"Dropout", 12, {1, 3}, convertDropout, {{"seed", Kind::Int}}},
-      {"HardSigmoid",
-       7,
-       {1, 1},
-       convertHardSigmoid,
-       {{"alpha", Kind::Float}, {"beta", Kind::Float}}},
-      {"HardSwish", 14, {1, 1}, convertUnary<graph::HardSwishOp>},
-      {"Identity", 7, {1, 1}, convertIdentity},
+      {"Erf", 9, {1, 1}, convertUnary<buildErf>},
+      {"Exp", 7, {1, 1}, convertMath<MathFunction::Exp>},
+      {"Expm1", 29, {1, 1}, convertMath<MathFunction::Expm1>},
+      {"Floor", 7, {1, 1}, convertMath<MathFunction::Floor>},
+      {"Log", 7, {1, 1}, convertMath<MathFunction::Log>},
+      {"Log1p", 29, {1, 1}, convertMath<MathFunction::Log1p>},
       {"Max", 7, {1, kVariadic}, convertBinary<graph::MaxOp>},
+      {"Mean", 7, {1, kVariadic}, onFloats<convertMean>},
       {"Min", 7, {1, kVariadic}, convertBinary<graph::MinOp>},
+      {"Mod", 10, {2, 2}, convertMod, {{"fmod", Kind::Int}}},
       {"Mul", 7, {2, 2}, convertBinary<graph::MulOp>},
-      {"Relu", 7, {1, 1}, convertRelu},
-      {"Sigmoid", 7, {1, 1}, convertUnary<graph::SigmoidOp>},
-      {"Sqrt", 7, {1, 1}, convertUnary<graph::SqrtOp>},
+      {"Neg", 7, {1, 1}, convertUnary<buildNeg>},
+      {"Pow", 7, {2, 2}, convertPow},
+      {"Reciprocal", 7, {1, 1}, onFloats<convertUnary<buildReciprocal>>},
+      {"Round", 11, {1, 1}, convertMath<MathFunction::Round>},
+      {"Sign", 9, {1, 1}, convertUnary<buildSign>},
+      {"Sin", 7, {1, 1}, convertMath<MathFunction::Sin>},
+      {"Sinh", 9, {1, 1}, convertMath<MathFunction::Sinh>},
+      {"Sqrt", 7, {1, 1}, onFloats<convertUnary<buildSqrt>>},
       {"Sub", 7, {2, 2}, convertBinary<graph::SubOp>},
-      {"Tanh", 7, {1, 1}, convertUnary<graph::TanhOp>},
+      {"Sum", 7, {1, kVariadic}, convertBinary<graph::AddOp>},
+      {"Tan", 7, {1, 1}, convertMath<MathFunction::Tan>},
+      {"Tanh", 7, {1, 1}, onFloats<convertUnary<buildTanh>>},
   };
   return rows;
 }
