@@ -9,6 +9,7 @@ precast_library(PrecastImport
   Import.cpp
   Indexing.cpp
   MappedFile.cpp
+  Quantization.cpp
   Rearrangement.cpp
   Resampling.cpp
   SlidingWindows.cpp
@@ -37,6 +38,7 @@ precast_library(PrecastImport
   onnx/ops/Microsoft.cpp
   onnx/ops/Movement.cpp
   onnx/ops/Normalizations.cpp
+  onnx/ops/Quantized.cpp
   onnx/ops/Reductions.cpp
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp

@@ -27,6 +27,7 @@ static constexpr Family kFamilies[] = {
     {getMicrosoftConverters},
     {getMovementConverters, ShortFloats::Keep},
     {getNormalizationConverters},
+    {getQuantizedConverters, ShortFloats::Keep},
     {getReductionConverters},
     {getResamplingConverters},
     {getReshapeConverters, ShortFloats::Keep},

@@ -70,6 +70,7 @@ ArrayRef<Converter> getLossConverters();
 ArrayRef<Converter> getMicrosoftConverters();
 ArrayRef<Converter> getMovementConverters();
 ArrayRef<Converter> getNormalizationConverters();
+ArrayRef<Converter> getQuantizedConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();

@@ -62,6 +62,8 @@ static LogicalResult convertDequantizeLinear(Node &node) {
 static LogicalResult convertDynamicQuantizeLinear(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Value input = node.getInput(0);
+  if (!getElementType(input).isF32())
+    return node.emitError() << "expected float32";
   auto axes =
       llvm::to_vector(llvm::seq<int64_t>(graph::getShape(input).size()));
   auto findExtreme = [&](graph::Combiner kind) {
@@ -129,8 +131,7 @@ ArrayRef<Converter> getQuantizedConverters() {
        convertDequantizeLinear,
        {{"axis", Kind::Int},
         {"block_size", Kind::Int},
-        {"output_dtype", Kind::Int}},
-       ShortFloats::Keep},
+        {"output_dtype", Kind::Int}}},
       {"DynamicQuantizeLinear", 11, {1, 1}, convertDynamicQuantizeLinear},
       {"QLinearMatMul", 10, {8, 8}, convertQLinearMatMul},
       {"QuantizeLinear",
@@ -141,8 +142,7 @@ ArrayRef<Converter> getQuantizedConverters() {
         {"block_size", Kind::Int},
         {"output_dtype", Kind::Int},
         {"precision", Kind::Int},
-        {"saturate", Kind::Int}},
-       ShortFloats::Keep},
+        {"saturate", Kind::Int}}},
       {"com.microsoft:QLinearAdd",
        7,
        {2, 8},
