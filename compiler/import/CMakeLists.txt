@@ -45,3 +45,5 @@ precast_library(PrecastImport
   onnx/ops/Spatial.cpp
   onnx/ops/Windows.cpp
   LINK PrecastGraphDialect PrecastOnnxProto)
+
+add_subdirectory(torch)

@@ -4,6 +4,7 @@
 #include "compiler/import/MappedFile.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/ImportOnnx.h"
+#include "compiler/import/torch/ImportTorch.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -49,7 +50,10 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
     return nullptr;
   }
 
-  auto import = path.ends_with(".mlir") ? importText : onnx::importOnnx;
+  // No ONNX file starts as a zip archive does.
+  auto import = file->getBytes().starts_with("PK\3\4") ? torch::importTorch
+                : path.ends_with(".mlir")              ? importText
+                                                       : onnx::importOnnx;
   OwningOpRef<ModuleOp> module = import(path, *file, options, context);
   if (!module || hasFailed || failed(verify(*module)))
     return nullptr;

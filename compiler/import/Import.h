@@ -15,9 +15,9 @@ struct ImportOptions {
   std::function<void(StringRef path)> onExternalFile;
 };
 
-/// Reads an ONNX model, or MLIR text, into a verified module. Weights stay in
-/// the model's files, which are mapped for as long as the context lives. Null
-/// after one error has been reported.
+/// Reads an ONNX model, a PyTorch .pt2 or MLIR text into a verified module.
+/// Weights stay in the model's files, which are mapped for as long as the
+/// context lives. Null after one error has been reported.
 OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
                                   MLIRContext *context);
 

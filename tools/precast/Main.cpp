@@ -26,7 +26,7 @@ static void addDim(const std::string &argument, CompileOptions &options) {
 static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
   CLI::App *command =
       app.add_subcommand("compile", "Compile a model to a program");
-  command->add_option("MODEL", options.model, "An .onnx file, or .mlir text")
+  command->add_option("MODEL", options.model, "An .onnx or .pt2 file, or .mlir text")
       ->required();
   command
       ->add_option("-o", options.output,

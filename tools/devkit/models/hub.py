@@ -1,4 +1,4 @@
-"""Trained transformers from the Hugging Face hub, as ONNX, with an input and PyTorch's output."""
+"""Trained transformers from the Hugging Face hub, exported, with an input and PyTorch's output."""
 
 import shutil
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from devkit.cache import cached_directory
 from devkit.tensors import Tensors
 
 MODEL_FILE = "model.onnx"
+# As torch.export gives it, and after run_decompositions().
+PT2_FILES = ("model.pt2", "decomposed.pt2")
 INPUTS_FILE = "inputs.npz"
 EXPECTED_FILE = "expected.npz"
 
@@ -70,12 +72,18 @@ HUB_MODELS = {
         "last_hidden_state",
         encoder_only=True,
     ),
+    "detr": HubModel(
+        "facebook/detr-resnet-50",
+        "AutoModelForObjectDetection",
+        _noise("pixel_values", 1, 3, 320, 320),
+        "logits",
+    ),
     "distilgpt2": HubModel("distilbert/distilgpt2", "AutoModelForCausalLM", _tokens, "logits"),
 }
 
 
 def fetch(name: str) -> Path:
-    """The folder that holds MODEL_FILE, INPUTS_FILE and EXPECTED_FILE."""
+    """The folder that holds those files; a model taken as published has no .pt2."""
     return cached_directory(f"models/{name}", _SOURCES, lambda to: _fill(HUB_MODELS[name], to))
 
 
@@ -97,6 +105,9 @@ def _fill(model: HubModel, directory: Path) -> None:
     else:
         names = {"input_names": list(inputs), "output_names": [model.output]}
         torch.onnx.export(network, arguments, path, verbose=False, **names)
+        program = torch.export.export(network, arguments)
+        for name, form in zip(PT2_FILES, (program, program.run_decompositions()), strict=True):
+            torch.export.save(form, directory / name)
     sqnr = tensors.sqnr_db(expected, onnx_runtime.run_each(path, [inputs])[model.output][0])
     if sqnr < _MIN_EXPORT_SQNR_DB:
         raise RuntimeError(f"{path} agrees with PyTorch to only {sqnr:.1f} dB")

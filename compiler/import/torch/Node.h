@@ -1,0 +1,84 @@
+#ifndef PRECAST_COMPILER_IMPORT_TORCH_NODE_H
+#define PRECAST_COMPILER_IMPORT_TORCH_NODE_H
+
+#include "compiler/import/math/Expr.h"
+#include "compiler/import/torch/Scope.h"
+
+namespace mlir::precast::torch {
+
+/// A call of an ATen op, as its converter sees it. An argument that is None
+/// counts as left out. A getter that fails reports it, gives a harmless value,
+/// and fails the node whatever the converter goes on to do.
+class Node {
+public:
+  Node(Json node, Json tensorValues, const Scope &scope,
+       graph::Builder &builder)
+      : node(node), tensorValues(tensorValues), scope(scope), builder(builder) {
+  }
+
+  graph::Builder &getBuilder() const { return builder; }
+  Location getLoc() const { return builder.getLoc(); }
+  Expr wrap(Value value) const { return {builder, value}; }
+  bool hasFailed() const { return isFailed; }
+  Expr fail(const Twine &message);
+
+  bool has(StringRef name) const { return static_cast<bool>(find(name)); }
+  bool isTensor(StringRef name) const {
+    return find(name).getTag() == "as_tensor";
+  }
+  /// The name of a tensor argument in the graph.
+  StringRef getTensorName(StringRef name) const;
+  /// What the exporter recorded of a tensor argument.
+  Json getMetadata(StringRef name) const {
+    return tensorValues[getTensorName(name)];
+  }
+
+  /// A tensor, or a number as a tensor of rank 0. f16 and bf16 come as f32, and
+  /// the results are rounded back. Never null: after a failure it is a scalar.
+  Expr get(StringRef name = "self");
+  /// Null if it is left out.
+  Expr getOptional(StringRef name) {
+    return has(name) ? get(name) : wrap(nullptr);
+  }
+  /// Converted to the type of the result, as PyTorch promotes operands.
+  Expr getPromoted(StringRef name = "self") {
+    return get(name).castTo(getResultType());
+  }
+  /// Null for each None.
+  SmallVector<Value> getTensors(StringRef name);
+
+  int64_t getInt(StringRef name,
+                 std::optional<int64_t> fallback = std::nullopt);
+  double getNumber(StringRef name,
+                   std::optional<double> fallback = std::nullopt);
+  StringRef getString(StringRef name, StringRef fallback) const;
+  /// Empty if it is left out.
+  graph::Shape getInts(StringRef name);
+  SmallVector<double> getNumbers(StringRef name);
+  /// An axis of a tensor of `rank`, normalized. Zero after a failure.
+  int64_t getAxis(StringRef name, int64_t rank,
+                  std::optional<int64_t> fallback = std::nullopt);
+
+  /// The names of the tensors that it gives.
+  SmallVector<StringRef> getResultNames() const;
+  /// The type in which to compute the first result.
+  Type getResultType();
+
+  /// For the results after the first, which the converter returns.
+  SmallVector<Value> furtherResults;
+
+private:
+  Json find(StringRef name) const;
+  std::optional<int64_t> resolveInt(Json argument) const;
+  Expr lookup(StringRef name);
+
+  Json node;
+  Json tensorValues;
+  const Scope &scope;
+  graph::Builder &builder;
+  bool isFailed = false;
+};
+
+} // namespace mlir::precast::torch
+
+#endif // PRECAST_COMPILER_IMPORT_TORCH_NODE_H
