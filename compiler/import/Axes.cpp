@@ -9,6 +9,7 @@ using graph::getShape;
 using graph::Shape;
 
 static constexpr int64_t kMaxTableSize = int64_t(1) << 26;
+static constexpr int64_t kMaxUnrolledSteps = 2048;
 
 LogicalResult verifyTableShape(ArrayRef<int64_t> shape, Location loc) {
   uint64_t size = 1;
@@ -19,6 +20,14 @@ LogicalResult verifyTableShape(ArrayRef<int64_t> shape, Location loc) {
   return emitError(loc) << "this needs a table of shape " << formatShape(shape)
                         << ", but a table has at most " << kMaxTableSize
                         << " entries";
+}
+
+LogicalResult verifyStepCount(int64_t steps, Location loc) {
+  if (steps <= kMaxUnrolledSteps)
+    return success();
+  return emitError(loc)
+         << "loops are unrolled, and this one has more than the limit of "
+         << kMaxUnrolledSteps << " steps";
 }
 
 Value buildIndex(graph::Builder &builder, int64_t value) {

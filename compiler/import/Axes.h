@@ -13,6 +13,9 @@ namespace mlir::precast {
 /// compiling. Its shape may be anything that a model can ask for.
 LogicalResult verifyTableShape(ArrayRef<int64_t> shape, Location loc);
 
+/// Refuses a loop or a sequence that is too long to unroll.
+LogicalResult verifyStepCount(int64_t steps, Location loc);
+
 /// An i64 of rank 0.
 Value buildIndex(graph::Builder &builder, int64_t value);
 /// The i64s 0, `step`, 2 * `step` and so on, followed by `unitAxes` axes of

@@ -21,14 +21,17 @@ precast_library(PrecastImport
   math/Normalizations.cpp
   math/Reductions.cpp
   onnx/Converter.cpp
+  onnx/Functions.cpp
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp
   onnx/Node.cpp
+  onnx/Support.cpp
   onnx/TensorLoader.cpp
   onnx/Types.cpp
   onnx/ops/Activations.cpp
   onnx/ops/Attention.cpp
   onnx/ops/Constants.cpp
+  onnx/ops/ControlFlow.cpp
   onnx/ops/Conversions.cpp
   onnx/ops/Elementwise.cpp
   onnx/ops/Indexing.cpp

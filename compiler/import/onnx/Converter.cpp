@@ -18,6 +18,7 @@ static constexpr Family kFamilies[] = {
     {getActivationConverters},
     {getAttentionConverters},
     {getConstantConverters, ShortFloats::Keep},
+    {getControlFlowConverters, ShortFloats::Keep},
     {getConversionConverters, ShortFloats::Keep},
     {getElementwiseConverters},
     {getIndexingConverters, ShortFloats::Keep},
@@ -91,6 +92,10 @@ static StringRef describeKind(AttributeKind kind) {
     return "a list of floats";
   case AttributeKind::Ints:
     return "a list of integers";
+  case AttributeKind::Strings:
+    return "a list of strings";
+  case AttributeKind::Graph:
+    return "a graph";
   default:
     return "a value of another kind";
   }

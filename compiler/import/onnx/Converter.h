@@ -22,6 +22,8 @@ struct InputCount {
   size_t most;
 };
 constexpr size_t kVariadic = SIZE_MAX;
+/// Variadic, but the converter decides which inputs may be left out.
+constexpr size_t kAnyOptional = kVariadic - 1;
 
 /// What a converter is given for f16 and bf16, on which no kernel computes.
 enum class ShortFloats : uint8_t {
@@ -61,6 +63,7 @@ void printConverters(raw_ostream &stream);
 ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getAttentionConverters();
 ArrayRef<Converter> getConstantConverters();
+ArrayRef<Converter> getControlFlowConverters();
 ArrayRef<Converter> getConversionConverters();
 ArrayRef<Converter> getElementwiseConverters();
 ArrayRef<Converter> getIndexingConverters();

@@ -1,14 +1,25 @@
 #include "compiler/import/onnx/GraphImporter.h"
 
-#include "compiler/import/UnsupportedOps.h"
 #include "compiler/import/onnx/Converter.h"
 #include "llvm/ADT/StringSet.h"
 
+#include <deque>
+
 namespace mlir::precast::onnx {
+
+// A small file can nest calls and loops into any amount of work.
+static constexpr size_t kMaxNesting = 64;
+static constexpr size_t kMaxInlinedNodes = 250'000;
+
 namespace {
+
+using Values = SmallVector<Value>;
 
 /// What a tensor's name stands for.
 struct Definition {
+  /// A function's optional input that the call does not give.
+  bool isLeftOut() const { return !value && !initializer && !producer; }
+
   /// Null for an initializer, and for an output that has not been computed.
   Value value = nullptr;
   const TensorProto *initializer = nullptr;
@@ -16,26 +27,71 @@ struct Definition {
   bool isProducerConverted = false;
 };
 
+/// What all the scopes of a model share.
+struct ModelState {
+  const FunctionTable &functions;
+  TensorLoader &tensors;
+  OpBuilder &builder;
+  size_t inlinedNodes = 0;
+  /// These must last, since `tensors` knows a tensor by its address.
+  std::deque<NodeProto> boundNodes = {};
+};
+
+class GraphImporter;
+
+/// Where a graph stands within its model.
+struct Nesting {
+  int64_t opset;
+  size_t depth = 0;
+  /// Goes before the names of its nodes.
+  std::string prefix = {};
+  /// The scope whose names a subgraph can see.
+  const GraphImporter *parent = nullptr;
+  /// The innermost function around it, if any, and the call being inlined.
+  const FunctionProto *function = nullptr;
+  const NodeProto *call = nullptr;
+};
+
 /// The scope of one graph's names.
 class GraphImporter {
 public:
-  GraphImporter(int64_t opset, TensorLoader &tensors, OpBuilder &builder)
-      : opset(opset), tensors(tensors), builder(builder) {}
+  GraphImporter(ModelState &model, Nesting nesting)
+      : model(model), nesting(std::move(nesting)) {}
 
-  LogicalResult declareNames(const GraphProto &graph, ValueRange arguments);
-  LogicalResult convert(const NodeProto &proto);
-  /// Null after an error.
-  Value lookup(StringRef name, Location user);
+  /// Gives the values of `outputs`. `loc` is that of the graph's user.
+  FailureOr<Values> import(const GraphProto &graph, ArrayRef<Value> arguments,
+                           ArrayRef<ValueInfoProto> outputs, Location loc);
 
 private:
   LogicalResult declare(StringRef name, Definition definition, Location loc);
-  Location locate(const NodeProto &node) {
-    return NameLoc::get(builder.getStringAttr(getNodeName(node)));
+  LogicalResult declareNames(const GraphProto &graph, ArrayRef<Value> arguments,
+                             Location loc);
+  const Definition *findDefinition(StringRef name) const;
+  /// Null after an error.
+  Value lookup(StringRef name, Location user);
+  FailureOr<Values> lookupInputs(const NodeProto &proto);
+
+  /// The node as the enclosing call makes it. Null after an error.
+  const NodeProto *bind(const NodeProto &proto);
+  FailureOr<Values> convertOp(const NodeProto &proto);
+  FailureOr<Values> inlineCall(const NodeProto &call,
+                               const FunctionProto &function);
+  LogicalResult convert(const NodeProto &proto);
+
+  Nesting nestWithin(const NodeProto &node) const {
+    Nesting inner = nesting;
+    inner.depth += 1;
+    inner.prefix += getNodeName(node).str() + "/";
+    inner.parent = this;
+    return inner;
+  }
+  Location locate(const NodeProto &node) const {
+    return NameLoc::get(
+        model.builder.getStringAttr(nesting.prefix + getNodeName(node)));
   }
 
-  int64_t opset;
-  TensorLoader &tensors;
-  OpBuilder &builder;
+  ModelState &model;
+  Nesting nesting;
   llvm::StringMap<Definition> definitions;
 };
 
@@ -49,14 +105,18 @@ LogicalResult GraphImporter::declare(StringRef name, Definition definition,
 }
 
 LogicalResult GraphImporter::declareNames(const GraphProto &graph,
-                                          ValueRange arguments) {
-  Location loc = builder.getUnknownLoc();
+                                          ArrayRef<Value> arguments,
+                                          Location loc) {
   if (graph.hasSparseInitializers)
     return emitError(loc) << "sparse initializers are not supported";
   for (const TensorProto &tensor : graph.initializers)
     if (failed(declare(tensor.name, {nullptr, &tensor}, loc)))
       return failure();
-  for (auto [input, value] : llvm::zip_equal(getArguments(graph), arguments))
+  SmallVector<const ValueInfoProto *> inputs = getArguments(graph);
+  if (inputs.size() != arguments.size())
+    return emitError(loc) << "expected a subgraph with " << arguments.size()
+                          << " input(s), found " << inputs.size();
+  for (auto [input, value] : llvm::zip(inputs, arguments))
     if (failed(declare(input->name, {value}, loc)))
       return failure();
   for (const NodeProto &node : graph.nodes)
@@ -67,26 +127,33 @@ LogicalResult GraphImporter::declareNames(const GraphProto &graph,
   return success();
 }
 
+const Definition *GraphImporter::findDefinition(StringRef name) const {
+  for (const GraphImporter *scope = this; scope; scope = scope->nesting.parent)
+    if (auto found = scope->definitions.find(name);
+        found != scope->definitions.end())
+      return &found->second;
+  return nullptr;
+}
+
 Value GraphImporter::lookup(StringRef name, Location user) {
-  auto found = definitions.find(name);
-  if (found == definitions.end()) {
+  const Definition *definition = findDefinition(name);
+  if (!definition || definition->isLeftOut()) {
     emitError(user) << "nothing defines the tensor \"" << name << '"';
     return nullptr;
   }
-  const Definition &definition = found->second;
-  if (definition.value)
-    return definition.value;
+  if (definition->value)
+    return definition->value;
 
   // On demand, so that a constant has its user's name and an unused one is
   // never read.
-  if (definition.initializer) {
-    TypedAttr constant = tensors.load(*definition.initializer, user);
-    return constant ? graph::Builder(builder, user).constant(constant)
+  if (definition->initializer) {
+    TypedAttr constant = model.tensors.load(*definition->initializer, user);
+    return constant ? graph::Builder(model.builder, user).constant(constant)
                     : nullptr;
   }
 
-  const NodeProto &producer = *definition.producer;
-  if (definition.isProducerConverted)
+  const NodeProto &producer = *definition->producer;
+  if (definition->isProducerConverted)
     emitError(locate(producer))
         << "the model uses \"" << name << "\", an output of "
         << Twine(producer.opType) << " that is not supported";
@@ -97,13 +164,9 @@ Value GraphImporter::lookup(StringRef name, Location user) {
   return nullptr;
 }
 
-LogicalResult GraphImporter::convert(const NodeProto &proto) {
+FailureOr<Values> GraphImporter::lookupInputs(const NodeProto &proto) {
   Location loc = locate(proto);
-  const Converter &converter = *findConverter(proto, opset);
-  if (failed(converter.verify(proto, opset, loc)))
-    return failure();
-
-  SmallVector<Value> inputs(proto.inputs.size());
+  Values inputs(proto.inputs.size());
   for (auto [name, input] : llvm::zip(proto.inputs, inputs)) {
     if (name.empty())
       continue;
@@ -111,10 +174,81 @@ LogicalResult GraphImporter::convert(const NodeProto &proto) {
     if (!input)
       return failure();
   }
+  return inputs;
+}
 
-  graph::Builder nodeBuilder(builder, loc);
-  Node node(proto, inputs, nodeBuilder, tensors);
+const NodeProto *GraphImporter::bind(const NodeProto &proto) {
+  if (!nesting.function) {
+    for (const AttributeProto &attribute : proto.attributes) {
+      if (attribute.reference.empty())
+        continue;
+      emitError(locate(proto))
+          << "the attribute \"" << Twine(attribute.name)
+          << "\" refers to a function's, outside any function";
+      return nullptr;
+    }
+    return &proto;
+  }
+  NodeProto &bound = model.boundNodes.emplace_back(proto);
+  for (std::string_view &name : bound.inputs)
+    if (const Definition *definition = findDefinition(name);
+        definition && definition->isLeftOut())
+      name = {};
+  if (failed(bindAttributes(bound, *nesting.call, *nesting.function,
+                            locate(proto))))
+    return nullptr;
+  return &bound;
+}
+
+FailureOr<Values> GraphImporter::convertOp(const NodeProto &proto) {
+  Location loc = locate(proto);
+  const Converter &converter = *findConverter(proto, nesting.opset);
+  if (failed(converter.verify(proto, nesting.opset, loc)))
+    return failure();
+  FailureOr<Values> inputs = lookupInputs(proto);
+  if (failed(inputs))
+    return failure();
+
+  auto inlineGraph = [&](const GraphProto &graph, ArrayRef<Value> arguments) {
+    return GraphImporter(model, nestWithin(proto))
+        .import(graph, arguments, graph.outputs, loc);
+  };
+  graph::Builder builder(model.builder, loc);
+  Node node(proto, *inputs, builder, model.tensors, inlineGraph);
   if (failed(converter.apply(node)))
+    return failure();
+  return Values(node.getResults());
+}
+
+FailureOr<Values> GraphImporter::inlineCall(const NodeProto &call,
+                                            const FunctionProto &function) {
+  Location loc = locate(call);
+  if (failed(verifyCall(call, function, loc)))
+    return failure();
+  FailureOr<Values> inputs = lookupInputs(call);
+  if (failed(inputs))
+    return failure();
+  const GraphProto &body = function.body;
+  inputs->resize(body.inputs.size());
+
+  Nesting inner = nestWithin(call);
+  inner.opset = getOpset(function, nesting.opset);
+  inner.parent = nullptr;
+  inner.function = &function;
+  inner.call = &call;
+  return GraphImporter(model, std::move(inner))
+      .import(body, *inputs,
+              ArrayRef(body.outputs).take_front(call.outputs.size()), loc);
+}
+
+LogicalResult GraphImporter::convert(const NodeProto &proto) {
+  const NodeProto *bound = bind(proto);
+  if (!bound)
+    return failure();
+  const FunctionProto *function = model.functions.lookup(proto);
+  FailureOr<Values> results =
+      function ? inlineCall(*bound, *function) : convertOp(*bound);
+  if (failed(results))
     return failure();
 
   for (auto [index, name] : llvm::enumerate(proto.outputs)) {
@@ -122,26 +256,40 @@ LogicalResult GraphImporter::convert(const NodeProto &proto) {
       continue;
     Definition &definition = definitions[name];
     definition.isProducerConverted = true;
-    if (index < node.getResults().size())
-      definition.value = node.getResults()[index];
+    if (index < results->size())
+      definition.value = (*results)[index];
   }
   return success();
 }
 
-LogicalResult verifyOpsAreSupported(const GraphProto &graph, int64_t opset,
-                                    Location loc) {
-  UnsupportedOps unsupported;
-  for (const NodeProto &node : graph.nodes) {
-    if (findConverter(node, opset))
-      continue;
-    std::string opType(node.opType);
-    if (!node.domain.empty())
-      opType += " (domain " + std::string(node.domain) + ")";
-    else if (findConverter(node, kNewestOpset))
-      opType += " (not in opset " + std::to_string(opset) + ")";
-    unsupported.add(opType, getNodeName(node));
+FailureOr<Values> GraphImporter::import(const GraphProto &graph,
+                                        ArrayRef<Value> arguments,
+                                        ArrayRef<ValueInfoProto> outputs,
+                                        Location loc) {
+  if (nesting.depth > kMaxNesting)
+    return emitError(loc) << "functions and subgraphs nest more than "
+                          << kMaxNesting
+                          << " deep; a function may not call itself";
+  if (nesting.depth > 0)
+    model.inlinedNodes += graph.nodes.size() + 1;
+  if (model.inlinedNodes > kMaxInlinedNodes)
+    return emitError(loc)
+           << "inlining functions and unrolling loops gives more than "
+           << kMaxInlinedNodes << " nodes";
+
+  if (failed(declareNames(graph, arguments, loc)))
+    return failure();
+  for (const NodeProto &node : graph.nodes)
+    if (failed(convert(node)))
+      return failure();
+
+  Values results;
+  for (const ValueInfoProto &output : outputs) {
+    results.push_back(lookup(output.name, loc));
+    if (!results.back())
+      return failure();
   }
-  return unsupported.report(loc);
+  return results;
 }
 
 SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph) {
@@ -157,22 +305,13 @@ SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph) {
 
 FailureOr<SmallVector<Value>> importGraph(const GraphProto &graph,
                                           int64_t opset, ValueRange arguments,
+                                          const FunctionTable &functions,
                                           TensorLoader &tensors,
                                           OpBuilder &builder) {
-  GraphImporter importer(opset, tensors, builder);
-  if (failed(importer.declareNames(graph, arguments)))
-    return failure();
-  for (const NodeProto &node : graph.nodes)
-    if (failed(importer.convert(node)))
-      return failure();
-
-  SmallVector<Value> results;
-  for (const ValueInfoProto &output : graph.outputs) {
-    results.push_back(importer.lookup(output.name, builder.getUnknownLoc()));
-    if (!results.back())
-      return failure();
-  }
-  return results;
+  ModelState model{functions, tensors, builder};
+  return GraphImporter(model, {opset})
+      .import(graph, llvm::to_vector(arguments), graph.outputs,
+              builder.getUnknownLoc());
 }
 
 } // namespace mlir::precast::onnx

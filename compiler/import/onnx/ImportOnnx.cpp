@@ -3,6 +3,7 @@
 #include "compiler/import/Dimensions.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/GraphImporter.h"
+#include "compiler/import/onnx/Support.h"
 #include "compiler/import/onnx/Types.h"
 #include "compiler/import/onnx/proto/Reader.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -129,6 +130,7 @@ static LogicalResult verifyOutputs(ArrayRef<ValueInfoProto> outputs,
 }
 
 static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
+                                  const FunctionTable &functions,
                                   const ImportOptions &options,
                                   TensorLoader &tensors, OpBuilder &builder) {
   Location loc = builder.getUnknownLoc();
@@ -140,8 +142,8 @@ static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
   auto method = func::FuncOp::create(builder, loc, "forward",
                                      builder.getFunctionType(*types, {}));
   builder.setInsertionPointToStart(method.addEntryBlock());
-  FailureOr<SmallVector<Value>> results =
-      importGraph(proto, opset, method.getArguments(), tensors, builder);
+  FailureOr<SmallVector<Value>> results = importGraph(
+      proto, opset, method.getArguments(), functions, tensors, builder);
   if (failed(results) || failed(verifyOutputs(proto.outputs, *results, loc)))
     return failure();
   func::ReturnOp::create(builder, loc, *results);
@@ -165,8 +167,11 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
     return nullptr;
   }
   FailureOr<int64_t> opset = getOpset(*model, path, loc);
-  if (failed(opset) ||
-      failed(verifyOpsAreSupported(*model->graph, *opset, loc)))
+  if (failed(opset))
+    return nullptr;
+  FailureOr<FunctionTable> functions = FunctionTable::build(*model, loc);
+  if (failed(functions) ||
+      failed(verifyOpsAreSupported(*model->graph, *opset, *functions, loc)))
     return nullptr;
 
   context->loadDialect<func::FuncDialect, quant::QuantDialect,
@@ -174,7 +179,8 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   auto builder = OpBuilder::atBlockEnd(module->getBody());
   TensorLoader tensors(path, file, options);
-  if (failed(buildForward(*model->graph, *opset, options, tensors, builder)))
+  if (failed(buildForward(*model->graph, *opset, *functions, options, tensors,
+                          builder)))
     return nullptr;
   return module;
 }

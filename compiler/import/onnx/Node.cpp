@@ -143,6 +143,12 @@ ArrayRef<float> Node::getFloats(StringRef name) const {
   return attribute ? ArrayRef(attribute->floats) : ArrayRef<float>();
 }
 
+ArrayRef<std::string_view> Node::getStrings(StringRef name) const {
+  const AttributeProto *attribute = find(name);
+  return attribute ? ArrayRef(attribute->strings)
+                   : ArrayRef<std::string_view>();
+}
+
 FailureOr<size_t> Node::findChoice(StringRef name,
                                    ArrayRef<StringRef> choices) const {
   StringRef given = getString(name, choices.front());

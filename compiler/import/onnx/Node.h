@@ -10,15 +10,19 @@ namespace mlir::precast::onnx {
 /// The node's name or, if it has none, that of its first output.
 StringRef getNodeName(const NodeProto &node);
 
+/// Converts a subgraph in place, from its arguments to its results.
+using GraphInliner = function_ref<FailureOr<SmallVector<Value>>(
+    const GraphProto &, ArrayRef<Value>)>;
+
 /// A node as its converter sees it. It has been checked against the converter's
 /// row: required inputs and attributes are there, and each attribute is of its
 /// kind.
 class Node {
 public:
   Node(const NodeProto &proto, ArrayRef<Value> inputs, graph::Builder &builder,
-       TensorLoader &tensors)
+       TensorLoader &tensors, GraphInliner inliner)
       : proto(proto), sourceInputs(inputs), inputs(inputs), builder(builder),
-        tensors(tensors) {}
+        tensors(tensors), inliner(inliner) {}
 
   graph::Builder &getBuilder() const { return builder; }
   Location getLoc() const { return builder.getLoc(); }
@@ -55,6 +59,7 @@ public:
   StringRef getString(StringRef name, StringRef fallback) const;
   graph::Shape getInts(StringRef name, ArrayRef<int64_t> fallback = {}) const;
   ArrayRef<float> getFloats(StringRef name) const;
+  ArrayRef<std::string_view> getStrings(StringRef name) const;
   /// What a string attribute stands for. The first choice is the default.
   template <typename T>
   FailureOr<T> getChoice(StringRef name,
@@ -67,6 +72,11 @@ public:
   }
   /// The attribute must be there. Null after an error.
   TypedAttr loadTensor(StringRef name) const;
+  /// Converts the subgraph in an attribute, which must be there.
+  FailureOr<SmallVector<Value>> inlineGraph(StringRef name,
+                                            ArrayRef<Value> arguments) const {
+    return inliner(*find(name)->graph, arguments);
+  }
 
   /// Optional outputs that are left out have empty names.
   ArrayRef<std::string_view> getOutputNames() const { return proto.outputs; }
@@ -90,6 +100,7 @@ private:
   Type shortFloatType;
   graph::Builder &builder;
   TensorLoader &tensors;
+  GraphInliner inliner;
   SmallVector<Value, 1> results;
 };
 

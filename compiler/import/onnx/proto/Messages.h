@@ -5,6 +5,7 @@
 #define PRECAST_COMPILER_IMPORT_ONNX_PROTO_MESSAGES_H
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -38,9 +39,13 @@ enum class AttributeKind : int32_t {
   Int = 2,
   String = 3,
   Tensor = 4,
+  Graph = 5,
   Floats = 6,
   Ints = 7,
+  Strings = 8,
 };
+
+struct GraphProto;
 
 struct AttributeProto {
   std::string_view name;
@@ -51,6 +56,11 @@ struct AttributeProto {
   TensorProto tensor;
   std::vector<float> floats;
   std::vector<int64_t> ints;
+  std::vector<std::string_view> strings;
+  /// Not null if the kind is `Graph`.
+  std::shared_ptr<const GraphProto> graph;
+  /// In a function: the attribute of the call that gives this one its value.
+  std::string_view reference;
 };
 
 struct NodeProto {
@@ -58,6 +68,8 @@ struct NodeProto {
   std::string_view opType;
   /// Empty for the default domain, however the file spells it.
   std::string_view domain;
+  /// Chooses among functions of one name.
+  std::string_view overload;
   /// An empty name stands for an optional input or output that is left out.
   std::vector<std::string_view> inputs;
   std::vector<std::string_view> outputs;
@@ -93,8 +105,21 @@ struct OpsetProto {
   int64_t version = 0;
 };
 
+struct FunctionProto {
+  std::string_view name;
+  std::string_view domain;
+  std::string_view overload;
+  /// Its inputs and outputs have only names.
+  GraphProto body;
+  /// The attributes with no default, and those with one.
+  std::vector<std::string_view> attributes;
+  std::vector<AttributeProto> defaults;
+  std::vector<OpsetProto> opsets;
+};
+
 struct ModelProto {
   std::optional<GraphProto> graph;
+  std::vector<FunctionProto> functions;
   std::vector<OpsetProto> opsets;
 };
 

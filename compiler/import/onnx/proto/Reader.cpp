@@ -109,7 +109,20 @@ static void read(Message message, TensorProto &tensor) {
   }
 }
 
-static void read(Message message, AttributeProto &attribute) {
+/// `depth` counts the graphs around this one.
+static void read(Message message, GraphProto &graph, int depth);
+
+static std::shared_ptr<GraphProto> readSubgraph(Message message, int depth) {
+  // As any protobuf reader does, so that a file cannot exhaust the stack.
+  constexpr int kMaxDepth = 32;
+  if (depth > kMaxDepth)
+    throw protozero::exception();
+  auto graph = std::make_shared<GraphProto>();
+  read(message, *graph, depth);
+  return graph;
+}
+
+static void read(Message message, AttributeProto &attribute, int depth) {
   while (message.next()) {
     switch (message.tag_and_type()) {
     case delimited(1):
@@ -127,6 +140,9 @@ static void read(Message message, AttributeProto &attribute) {
     case delimited(5):
       read(message.get_message(), attribute.tensor);
       break;
+    case delimited(6):
+      attribute.graph = readSubgraph(message.get_message(), depth + 1);
+      break;
     case fixed32(7):
     case delimited(7):
       readFloats(message, attribute.floats);
@@ -135,16 +151,24 @@ static void read(Message message, AttributeProto &attribute) {
     case delimited(8):
       readIntegers(message, attribute.ints);
       break;
+    case delimited(9):
+      attribute.strings.push_back(readBytes(message));
+      break;
     case varint(20):
       attribute.kind = static_cast<AttributeKind>(message.get_enum());
+      break;
+    case delimited(21):
+      attribute.reference = readBytes(message);
       break;
     default:
       message.skip();
     }
   }
+  if (attribute.kind == AttributeKind::Graph && !attribute.graph)
+    attribute.graph = std::make_shared<GraphProto>();
 }
 
-static void read(Message message, NodeProto &node) {
+static void read(Message message, NodeProto &node, int depth) {
   while (message.next()) {
     switch (message.tag_and_type()) {
     case delimited(1):
@@ -160,10 +184,13 @@ static void read(Message message, NodeProto &node) {
       node.opType = readBytes(message);
       break;
     case delimited(5):
-      read(message.get_message(), node.attributes.emplace_back());
+      read(message.get_message(), node.attributes.emplace_back(), depth);
       break;
     case delimited(7):
       node.domain = readDomain(message);
+      break;
+    case delimited(8):
+      node.overload = readBytes(message);
       break;
     default:
       message.skip();
@@ -221,11 +248,11 @@ static void read(Message message, ValueInfoProto &info) {
   }
 }
 
-static void read(Message message, GraphProto &graph) {
+static void read(Message message, GraphProto &graph, int depth) {
   while (message.next()) {
     switch (message.tag_and_type()) {
     case delimited(1):
-      read(message.get_message(), graph.nodes.emplace_back());
+      read(message.get_message(), graph.nodes.emplace_back(), depth);
       break;
     case delimited(5):
       read(message.get_message(), graph.initializers.emplace_back());
@@ -257,13 +284,53 @@ static void read(Message message, OpsetProto &opset) {
   }
 }
 
+static void read(Message message, FunctionProto &function) {
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+    case delimited(1):
+      function.name = readBytes(message);
+      break;
+    case delimited(4):
+      function.body.inputs.emplace_back().name = readBytes(message);
+      break;
+    case delimited(5):
+      function.body.outputs.emplace_back().name = readBytes(message);
+      break;
+    case delimited(6):
+      function.attributes.push_back(readBytes(message));
+      break;
+    case delimited(7):
+      read(message.get_message(), function.body.nodes.emplace_back(),
+           /*depth=*/0);
+      break;
+    case delimited(9):
+      read(message.get_message(), function.opsets.emplace_back());
+      break;
+    case delimited(10):
+      function.domain = readDomain(message);
+      break;
+    case delimited(11):
+      read(message.get_message(), function.defaults.emplace_back(),
+           /*depth=*/0);
+      break;
+    case delimited(13):
+      function.overload = readBytes(message);
+      break;
+    default:
+      message.skip();
+    }
+  }
+}
+
 static void read(Message message, ModelProto &model) {
   while (message.next()) {
     if (message.tag_and_type() == delimited(7))
       read(message.get_message(),
-           model.graph ? *model.graph : model.graph.emplace());
+           model.graph ? *model.graph : model.graph.emplace(), /*depth=*/0);
     else if (message.tag_and_type() == delimited(8))
       read(message.get_message(), model.opsets.emplace_back());
+    else if (message.tag_and_type() == delimited(25))
+      read(message.get_message(), model.functions.emplace_back());
     else
       message.skip();
   }
