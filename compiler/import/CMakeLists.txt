@@ -11,6 +11,7 @@ precast_library(PrecastImport
   MappedFile.cpp
   Quantization.cpp
   Rearrangement.cpp
+  Recurrence.cpp
   Resampling.cpp
   SlidingWindows.cpp
   UnsupportedOps.cpp
@@ -42,6 +43,7 @@ precast_library(PrecastImport
   onnx/ops/Movement.cpp
   onnx/ops/Normalizations.cpp
   onnx/ops/Quantized.cpp
+  onnx/ops/Recurrent.cpp
   onnx/ops/Reductions.cpp
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp

@@ -89,3 +89,27 @@ def test_coordinate_out_of_range_does_not_reach_another_row(op_type, column):
     inputs = tensors.save(program.with_name("inputs.npz"), {"x": np.float32([[1, column]])})
     command = [binaries.PRECAST_RUN, program, "--inputs", inputs, "--outputs", "outputs.npz"]
     assert_refused(*command, mentions=[f"index {column}"])
+
+
+@pytest.mark.parametrize(
+    ("op_type", "gates", "attributes"),
+    [
+        ("RNN", 1, {"activations": ["Softsign", "LeakyRelu"], "activation_alpha": [0.3]}),
+        ("GRU", 3, {}),
+        ("GRU", 3, {"linear_before_reset": 1, "clip": 0.8}),
+        ("LSTM", 4, {}),
+        ("LSTM", 4, {"input_forget": 1}),
+    ],
+)
+def test_bidirectional_layer_over_sequences_of_several_lengths(op_type, gates, attributes):
+    def build(g):
+        width, is_lstm = 5, op_type == "LSTM"
+        weights = [g.normal(2, gates * width, depth, deviation=0.4) for depth in (4, width)]
+        operands = [g.input(6, 3, 4), *weights, g.normal(2, 2 * gates * width)]
+        operands += [g.constant([6, 1, 4], np.int32), g.input(2, 3, width)]
+        if is_lstm:
+            operands += [g.input(2, 3, width), g.normal(2, 3 * width)]
+        options = {"direction": "bidirectional", "hidden_size": width, **attributes}
+        return g.op(op_type, *operands, results=3 if is_lstm else 2, **options)
+
+    assert_matches(build)

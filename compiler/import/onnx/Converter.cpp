@@ -29,6 +29,7 @@ static constexpr Family kFamilies[] = {
     {getMovementConverters, ShortFloats::Keep},
     {getNormalizationConverters},
     {getQuantizedConverters, ShortFloats::Keep},
+    {getRecurrentConverters},
     {getReductionConverters},
     {getResamplingConverters},
     {getReshapeConverters, ShortFloats::Keep},

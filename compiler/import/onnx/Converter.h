@@ -74,6 +74,7 @@ ArrayRef<Converter> getMicrosoftConverters();
 ArrayRef<Converter> getMovementConverters();
 ArrayRef<Converter> getNormalizationConverters();
 ArrayRef<Converter> getQuantizedConverters();
+ArrayRef<Converter> getRecurrentConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();
