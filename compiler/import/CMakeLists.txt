@@ -6,6 +6,8 @@ precast_library(PrecastImport
   Decompositions.cpp
   Dimensions.cpp
   Einsum.cpp
+  Fourier.cpp
+  Grids.cpp
   Import.cpp
   Indexing.cpp
   MappedFile.cpp
@@ -35,6 +37,8 @@ precast_library(PrecastImport
   onnx/ops/ControlFlow.cpp
   onnx/ops/Conversions.cpp
   onnx/ops/Elementwise.cpp
+  onnx/ops/Fourier.cpp
+  onnx/ops/Grids.cpp
   onnx/ops/Indexing.cpp
   onnx/ops/Linear.cpp
   onnx/ops/Logic.cpp

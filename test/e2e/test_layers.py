@@ -113,3 +113,23 @@ def test_bidirectional_layer_over_sequences_of_several_lengths(op_type, gates, a
         return g.op(op_type, *operands, results=3 if is_lstm else 2, **options)
 
     assert_matches(build)
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+def test_grid_sample_of_a_batch_far_beyond_its_edges(mode, padding):
+    def build(g):
+        grid = g.op("Mul", g.input(2, 5, 6, 2), g.constant(2))
+        return g.op("GridSample", g.input(2, 3, 4, 7), grid, mode=mode, padding_mode=padding)
+
+    assert_matches(build)
+
+
+@pytest.mark.parametrize("length", [5, 12])
+def test_fourier_transform_cuts_or_fills_its_signal(length):
+    g = Graph()
+    g.output(g.op("DFT", g.input(2, 7, 2), g.constant(length, np.int64)), name="r")
+    (sample,) = g.samples(1)
+    spectrum = np.fft.fft(sample["x"] @ [1, 1j], length)
+    expected = np.float32([np.stack([spectrum.real, spectrum.imag], axis=-1)])
+    assert_float_results(g, [sample], {"r": expected})

@@ -21,6 +21,8 @@ static constexpr Family kFamilies[] = {
     {getControlFlowConverters, ShortFloats::Keep},
     {getConversionConverters, ShortFloats::Keep},
     {getElementwiseConverters},
+    {getFourierConverters},
+    {getGridConverters},
     {getIndexingConverters, ShortFloats::Keep},
     {getLinearConverters},
     {getLogicConverters},

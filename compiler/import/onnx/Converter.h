@@ -66,6 +66,8 @@ ArrayRef<Converter> getConstantConverters();
 ArrayRef<Converter> getControlFlowConverters();
 ArrayRef<Converter> getConversionConverters();
 ArrayRef<Converter> getElementwiseConverters();
+ArrayRef<Converter> getFourierConverters();
+ArrayRef<Converter> getGridConverters();
 ArrayRef<Converter> getIndexingConverters();
 ArrayRef<Converter> getLinearConverters();
 ArrayRef<Converter> getLogicConverters();
