@@ -119,7 +119,8 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
     return buildFilled(builder, real, {}, type);
   };
   auto multiply = [&](Value lhs, Value rhs) {
-    return builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value());
+    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value())
+               : nullptr;
   };
 
   Attention result;
@@ -176,12 +177,13 @@ Value buildRotation(graph::Builder &builder, Value input, Value cosines,
   Value rotated =
       isInterleaved ? builder.reshape(
                           stackAlong(builder, {first, second}, axis + 1), shape)
-                    : builder.concat({first, second}, axis);
+                    : joinAlong(builder, {first, second}, axis);
   if (2 * pairs == features)
     return rotated;
-  return builder.concat({rotated, sliceAlong(builder, input, axis, 2 * pairs,
-                                             features - 2 * pairs)},
-                        axis);
+  return joinAlong(builder,
+                   {rotated, sliceAlong(builder, input, axis, 2 * pairs,
+                                        features - 2 * pairs)},
+                   axis);
 }
 
 } // namespace mlir::precast

@@ -89,11 +89,22 @@ Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
                                          axis);
 }
 
+Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
+                  Value indices) {
+  return indices ? builder.create<graph::GatherOp>(input, indices, axis)
+                 : nullptr;
+}
+
+Value joinAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis) {
+  return llvm::is_contained(inputs, Value()) ? nullptr
+                                             : builder.concat(inputs, axis);
+}
+
 Value stackAlong(graph::Builder &builder, ArrayRef<Value> inputs,
                  int64_t axis) {
   auto slices = llvm::map_to_vector(
       inputs, [&](Value input) { return addAxis(builder, input, axis); });
-  return builder.concat(slices, axis);
+  return joinAlong(builder, slices, axis);
 }
 
 Value addAxis(graph::Builder &builder, Value input, int64_t axis) {

@@ -34,6 +34,10 @@ Value takeAlong(graph::Builder &builder, Value input, int64_t axis,
                 int64_t index);
 Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
                   ArrayRef<int64_t> indices);
+Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
+                  Value indices);
+/// Joins one or more tensors.
+Value joinAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis);
 /// Joins one or more tensors along a new axis.
 Value stackAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis);
 /// Adds an axis of extent 1.

@@ -196,10 +196,13 @@ Term Contractor::multiply(Term lhs, Term rhs, StringRef kept) {
   Value left = arrange(lhs, {batch, rows, depth});
   Value right = arrange(rhs, {batch, depth, columns});
 
+  if (!left || !right)
+    return {};
+
   Value product;
   if (depth.empty()) {
     product = builder.binary<graph::MulOp>(left, right);
-  } else if (left && graph::getElementType(left).isF32()) {
+  } else if (graph::getElementType(left).isF32()) {
     product = builder.create<graph::MatMulOp>(left, right, /*bias=*/Value());
   } else {
     // `matmul` has no kernel for the other types.

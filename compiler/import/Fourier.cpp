@@ -94,9 +94,9 @@ Value buildFrames(graph::Builder &builder, Value input, int64_t length,
       buildPositions(builder, (shape[1] - length) / step + 1, 1, step);
   if (!starts)
     return nullptr;
-  return builder.create<graph::GatherOp>(
-      input,
-      builder.binary<graph::AddOp>(starts, buildPositions(builder, length)), 1);
+  return gatherAlong(
+      builder, input, 1,
+      builder.binary<graph::AddOp>(starts, buildPositions(builder, length)));
 }
 
 } // namespace mlir::precast

@@ -114,7 +114,7 @@ Value buildGridSample(graph::Builder &builder, Value input, Value grid,
 
   std::optional<Expr> sum;
   for (auto [position, weight] : locatePoints(points, extents, options)) {
-    Expr taken = pixels.apply<graph::GatherOp>(Value(position), 0);
+    Expr taken = pixels.wrap(gatherAlong(builder, pixels, 0, Value(position)));
     Expr factor = weight.broadcast({batch, count}).reshape({batch, count, 1});
     Expr term = isNearest ? select(factor > 0, taken, taken.scalar(0))
                           : taken * factor.castTo(type);

@@ -122,8 +122,7 @@ Value buildGatherNd(graph::Builder &builder, Value input, Value indices,
   }
   Shape flat{batches * rows};
   llvm::append_range(flat, shape.drop_front(batchAxes + *count));
-  return builder.create<graph::GatherOp>(builder.reshape(input, flat),
-                                         positions, 0);
+  return gatherAlong(builder, builder.reshape(input, flat), 0, positions);
 }
 
 Value buildScatterElements(graph::Builder &builder, Value input, Value indices,
@@ -233,8 +232,10 @@ Value buildReverseSequences(graph::Builder &builder, Value input, Value lengths,
       builder.binary<graph::SubOp>(lengths, buildIndex(builder, 1)), steps);
   Value sources = builder.select(
       builder.compare(Comparison::Less, steps, lengths), mirrored, steps);
-  return builder.create<graph::GatherElementsOp>(
-      input, builder.broadcast(sources, shape), timeAxis);
+  sources = builder.broadcast(sources, shape);
+  if (!sources)
+    return nullptr;
+  return builder.create<graph::GatherElementsOp>(input, sources, timeAxis);
 }
 
 Value buildDiagonalNumbers(graph::Builder &builder, int64_t rows,

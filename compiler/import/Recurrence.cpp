@@ -33,7 +33,7 @@ private:
     return builder.binary<graph::MulOp>(lhs, rhs);
   }
   Value multiply(Value lhs, Value rhs, Value bias = nullptr) {
-    return builder.create<graph::MatMulOp>(lhs, rhs, bias);
+    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, bias) : nullptr;
   }
   /// Some gates' part of the last axis.
   Value takeGates(Value all, int64_t first, int64_t count = 1) {

@@ -29,9 +29,11 @@ static void forEachPosition(ArrayRef<int64_t> shape,
   Shape position(shape.size(), 0);
   for (int64_t left = ShapedType::getNumElements(shape); left > 0; --left) {
     visit(position);
-    for (size_t axis = shape.size();
-         axis-- > 0 && ++position[axis] == shape[axis];)
-      position[axis] = 0;
+    for (size_t axis : llvm::reverse(llvm::seq(shape.size()))) {
+      position[axis] = (position[axis] + 1) % shape[axis];
+      if (position[axis] != 0)
+        break;
+    }
   }
 }
 
@@ -258,8 +260,7 @@ Value buildMaxPoolIndices(graph::Builder &builder, Value input,
       builder.topK(candidates, 3, 1, /*largest=*/true),
       buildPositions(builder, windows, 1, taps));
   return builder.reshape(
-      builder.create<graph::GatherOp>(builder.reshape(table, windows * taps),
-                                      entries, 0),
+      gatherAlong(builder, builder.reshape(table, windows * taps), 0, entries),
       join(planes, *counts));
 }
 

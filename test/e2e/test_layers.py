@@ -133,3 +133,11 @@ def test_fourier_transform_cuts_or_fills_its_signal(length):
     spectrum = np.fft.fft(sample["x"] @ [1, 1j], length)
     expected = np.float32([np.stack([spectrum.real, spectrum.imag], axis=-1)])
     assert_float_results(g, [sample], {"r": expected})
+
+
+def test_coordinates_that_are_not_integers_are_refused():
+    g = Graph()
+    x = g.input(2, 2)
+    g.output(g.op("GatherND", x, g.input(2, 1)), like=x)
+    command = [binaries.PRECAST, "compile", g.save(), "-o", "out.precast"]
+    assert_refused(*command, mentions=["GatherND0", "float32"])

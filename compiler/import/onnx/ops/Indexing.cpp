@@ -5,6 +5,8 @@
 #include "compiler/import/Decompositions.h"
 #include "compiler/import/onnx/Converter.h"
 
+#include <cmath>
+
 namespace mlir::precast::onnx {
 
 using graph::getShape;
@@ -89,8 +91,8 @@ static LogicalResult convertOneHot(Node &node) {
   FailureOr<SmallVector<double>> given = node.getConstantReals(1, "depth");
   if (failed(given))
     return failure();
-  if (given->size() != 1 ||
-      !(given->front() >= 0 && given->front() <= graph::kMaxElements))
+  if (given->size() != 1 || std::isnan(given->front()) || given->front() < 0 ||
+      given->front() > graph::kMaxElements)
     return node.emitError() << "expected one extent as \"depth\"";
   auto depth = int64_t(given->front());
   Value values = node.getInput(2);

@@ -44,7 +44,8 @@ static LogicalResult applyScales(Node &node, ArrayRef<int64_t> axes,
     ResizedAxis &target = targets[axis];
     // In float32, where 10 times 0.7 is 7 and not a little less.
     float extent = float(target.extent) * float(scale);
-    if (!(scale > 0 && extent <= float(graph::kMaxElements)))
+    if (!std::isfinite(extent) || scale <= 0 ||
+        extent > float(graph::kMaxElements))
       return node.emitError()
              << "cannot scale an axis of " << target.extent << " by " << scale;
     if (scale != 1)
