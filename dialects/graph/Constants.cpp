@@ -137,8 +137,8 @@ TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes) {
         HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, alignof(int64_t),
                                                       /*dataIsMutable=*/false));
   if (storageType.getElementType().isInteger(1))
-    return DenseElementsAttr::get(storageType,
-                                  ArrayRef(llvm::to_vector_of<bool>(bytes)));
+    return DenseElementsAttr::get(
+        storageType, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
   return DenseElementsAttr::getFromRawBuffer(storageType, bytes);
 }
 

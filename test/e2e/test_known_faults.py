@@ -132,10 +132,13 @@ def test_mask_does_not_set_the_scale(masked):
 
     g = graph_of(build)
     samples = g.samples(8)
-    (result,) = int8_results(g, samples, samples).values()
     (expected,) = expected_outputs(g.save(), samples).values()
-    np.testing.assert_allclose(result[..., [2, 4]], 0, atol=1e-3)
-    np.testing.assert_allclose(result, expected, atol=0.04)
+    # The softmax stays in float, so its last bits may differ between targets.
+    for target in checks.TARGETS:
+        program = checks.compile_for(target, g.save(), *checks.calibration_flags(samples))
+        (result,) = binaries.run_each(program, samples).values()
+        np.testing.assert_allclose(result[..., [2, 4]], 0, atol=1e-3)
+        np.testing.assert_allclose(result, expected, atol=0.04)
 
 
 def test_scores_survive_concatenation_with_boxes():

@@ -91,7 +91,6 @@ def test_coordinate_out_of_range_does_not_reach_another_row(op_type, column):
     assert_refused(*command, mentions=[f"index {column}"])
 
 
-@pytest.mark.xfail(reason="small bool constants come out all true", strict=True)
 @pytest.mark.parametrize(
     ("op_type", "gates", "attributes"),
     [

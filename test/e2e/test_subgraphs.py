@@ -48,10 +48,7 @@ def test_functions_take_attributes_defaults_and_optional_inputs():
         }}""")
 
 
-NEEDS_FALSE = pytest.mark.xfail(reason="small bool constants come out all true", strict=True)
-
-
-@pytest.mark.parametrize("condition", [pytest.param(0, marks=NEEDS_FALSE), 1])
+@pytest.mark.parametrize("condition", [0, 1])
 def test_constant_condition_picks_a_branch_that_sees_outer_names(condition):
     assert_matches(f"""
         g (float[2, 3] x) => (float[2, 3] y) <bool c = {{{condition}}}, float k = {{4}}> {{

@@ -125,3 +125,11 @@ func.func @shifts_keep_the_sign() -> tensor<3xi8> {
   %0 = graph.bitwise shiftright %x, %by : (tensor<3xi8>, tensor<3xi8>) -> tensor<3xi8>
   return %0 : tensor<3xi8>
 }
+
+// CHECK-LABEL: @bools_keep_their_values
+// CHECK-NEXT: graph.constant dense<[true, false, true]>
+func.func @bools_keep_their_values() -> tensor<3xi1> {
+  %x = graph.constant dense<[[true, false, true]]> : tensor<1x3xi1>
+  %0 = graph.reshape %x : (tensor<1x3xi1>) -> tensor<3xi1>
+  return %0 : tensor<3xi1>
+}
