@@ -24,6 +24,7 @@ precast_library(PrecastImport
   math/Normalizations.cpp
   math/Reductions.cpp
   onnx/Converter.cpp
+  onnx/Cut.cpp
   onnx/Functions.cpp
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp

@@ -54,6 +54,10 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
   auto import = file->getBytes().starts_with("PK\3\4") ? torch::importTorch
                 : path.ends_with(".mlir")              ? importText
                                                        : onnx::importOnnx;
+  if (import != onnx::importOnnx && !options.outputs.empty()) {
+    emitFileError() << "--output applies only to ONNX models";
+    return nullptr;
+  }
   OwningOpRef<ModuleOp> module = import(path, *file, options, context);
   if (!module || hasFailed || failed(verify(*module)))
     return nullptr;

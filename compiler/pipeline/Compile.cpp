@@ -126,10 +126,10 @@ LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
   std::vector<std::string> modelFiles = {options.model};
   OwningOpRef<ModuleOp> module = [&] {
     Progress progress("reading the model");
-    return importModel(
-        options.model,
-        {options.dims, [&](StringRef path) { modelFiles.emplace_back(path); }},
-        &context);
+    return importModel(options.model,
+                       {options.dims, options.outputTensors,
+                        [&](StringRef path) { modelFiles.emplace_back(path); }},
+                       &context);
   }();
   if (!module || failed(checkOutput(options.output, modelFiles,
                                     UnknownLoc::get(&context))))

@@ -21,6 +21,8 @@ struct CompileOptions {
   std::string target = "host";
   /// The extent of each symbolic dimension.
   std::map<std::string, int64_t> dims;
+  /// Tensors at which to cut the model. Empty for its own outputs.
+  std::vector<std::string> outputTensors;
 
   /// "w8a8", or empty to stay in float.
   std::string quantize;

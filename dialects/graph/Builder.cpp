@@ -24,10 +24,6 @@ Value Builder::finish(Operation *op) {
     IRRewriter(builder).eraseOp(op);
     return replacement;
   };
-  if (llvm::is_contained(op->getOperands(), Value())) {
-    op->setOperands({});
-    return discard(nullptr);
-  }
 
   Value result = op->getResult(0);
   if (isa<InferShapedTypeOpInterface>(op)) {
@@ -48,6 +44,8 @@ Value Builder::finish(Operation *op) {
 
 Value Builder::rebuild(Operation *op, ValueRange operands,
                        function_ref<void(Operation *)> adjust) {
+  if (llvm::is_contained(operands, Value()))
+    return nullptr;
   Operation *copy = builder.clone(*op);
   copy->setLoc(loc);
   copy->setOperands(operands);
@@ -132,7 +130,7 @@ Value Builder::transpose(Value input, ArrayRef<int64_t> permutation) {
 }
 
 Value Builder::concat(ValueRange inputs, int64_t axis) {
-  if (!inputs.front())
+  if (llvm::is_contained(inputs, Value()))
     return nullptr;
   return finish(
       ConcatOp::create(builder, loc, inputs.front().getType(), inputs, axis));

@@ -22,7 +22,10 @@ public:
   /// its other operands and attributes, as its ODS builder takes them.
   template <typename Op, typename... Args>
   Value create(Value input, Args &&...rest) {
-    if (!input)
+    constexpr bool hasBias =
+        llvm::is_one_of<Op, ConvOp, LayerNormOp, MatMulOp, RmsNormOp>::value;
+    const bool missing[] = {!input, isNull(rest)..., false, false};
+    if (missing[0] || missing[1] || (missing[2] && !hasBias))
       return nullptr;
     return finish(Op::create(builder, loc, input.getType(), input,
                              std::forward<Args>(rest)...));
@@ -84,6 +87,14 @@ public:
   Value getStoredValues(Value constant);
 
 private:
+  template <typename Argument>
+  static bool isNull(const Argument &argument) {
+    if constexpr (std::is_convertible_v<Argument, Value>)
+      return !Value(argument);
+    else
+      return false;
+  }
+
   /// The type of `input` under `shape`, or null after reporting that it is
   /// invalid.
   RankedTensorType withShape(Value input, ArrayRef<int64_t> shape);

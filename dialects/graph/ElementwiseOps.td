@@ -94,6 +94,7 @@ def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
 }
 
 let hasFolder = 1 in {
+  // It sees only stored values, so it also adds or drops an encoding.
   def Graph_CastOp : Graph_UnaryOp<"cast", "Converts between plain types", "",
                                    [Graph_PlainOnly]>;
   def Graph_QuantizeOp : Graph_UnaryOp<"quantize",

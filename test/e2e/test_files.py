@@ -116,3 +116,16 @@ def test_pipe_is_not_replaced_by_a_program():
     os.mkfifo("pipe")
     model = graph_of(lambda g: g.op("Relu", g.input(4))).save()
     assert_refused(binaries.PRECAST, "compile", model, "-o", "pipe", mentions=["regular file"])
+
+
+def test_cut_at_a_named_tensor_drops_what_follows():
+    def build(g):
+        inner = g.op("Relu", g.input(2, 3), name="inner")
+        return g.op("NonZero", g.op("Add", inner, g.input(2, 3)))
+
+    g = graph_of(build)
+    program = binaries.compile_model(g.save(), Path("cut.precast"), "--output", "inner:0")
+    x = g.samples(1)[0]["x"]
+    assert_close(binaries.run(program, {"x": x}), {"inner:0": np.maximum(x, 0)})
+    command = [binaries.PRECAST, "compile", g.save(), "-o", program, "--output", "absent"]
+    assert_refused(*command, mentions=["absent"])

@@ -26,7 +26,9 @@ static void addDim(const std::string &argument, CompileOptions &options) {
 static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
   CLI::App *command =
       app.add_subcommand("compile", "Compile a model to a program");
-  command->add_option("MODEL", options.model, "An .onnx or .pt2 file, or .mlir text")
+  command
+      ->add_option("MODEL", options.model,
+                   "An .onnx or .pt2 file, or .mlir text")
       ->required();
   command
       ->add_option("-o", options.output,
@@ -41,6 +43,11 @@ static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
       ->option_text("NAME=N")
       ->take_all()
       ->each([&](const std::string &argument) { addDim(argument, options); });
+  command
+      ->add_option("--output", options.outputTensors,
+                   "Cut an ONNX model at this tensor; may be repeated")
+      ->option_text("TENSOR")
+      ->allow_extra_args(false);
 
   CLI::Option *calibration =
       command

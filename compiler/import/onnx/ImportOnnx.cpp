@@ -2,6 +2,7 @@
 
 #include "compiler/import/Dimensions.h"
 #include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/Cut.h"
 #include "compiler/import/onnx/GraphImporter.h"
 #include "compiler/import/onnx/Support.h"
 #include "compiler/import/onnx/Types.h"
@@ -166,6 +167,9 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
     emitError(loc) << '"' << path << "\" is not an ONNX model, or is cut short";
     return nullptr;
   }
+  if (!options.outputs.empty() &&
+      failed(cutGraph(*model->graph, options.outputs, loc)))
+    return nullptr;
   FailureOr<int64_t> opset = getOpset(*model, path, loc);
   if (failed(opset))
     return nullptr;
