@@ -230,7 +230,7 @@ BAD_NODES = [
     ("InstanceNormalization", [normal(3), normal(3), normal(3)], {}, "rank 2"),
     ("LRN", [normal(1, 3)], {"size": 0}, "size"),
     ("NegativeLogLikelihoodLoss", [normal(2, 3), np.int64([0])], {}, "labels"),
-    ("HannWindow", [Fixed(2**62, np.int64)], {}, "too large"),
+    ("HannWindow", [Fixed(2**62, np.int64)], {}, "at most"),
 ]
 
 
