@@ -223,6 +223,7 @@ BAD_NODES = [
     ("PRelu", [normal(1), normal(3)], {}, "slope"),
     ("ArgMax", [normal(0)], {}, "no element"),
     ("TopK", [normal(2), Fixed([3], np.int64)], {}, "cannot take 3"),
+    ("TopK", [np.bool([1]), Fixed([1], np.int64)], {}, "no arithmetic on bool"),
     ("CumSum", [normal(2), np.int64([0])], {}, "must be known when compiling"),
     ("LayerNormalization", [normal(2, 3), normal(2)], {}, "scale"),
     ("LayerNormalization", [normal(3), normal(3)], {"stash_type": 7}, "stash_type"),

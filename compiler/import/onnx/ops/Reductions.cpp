@@ -93,7 +93,8 @@ static LogicalResult convertTopK(Node &node) {
            << " element(s) on axis " << *axis;
   Value indices =
       node.getBuilder().topK(x, *axis, *k, node.getInt("largest", 1));
-  if (failed(node.addResult(x.apply<graph::GatherElementsOp>(indices, *axis))))
+  if (!indices ||
+      failed(node.addResult(x.apply<graph::GatherElementsOp>(indices, *axis))))
     return failure();
   return node.addResult(indices);
 }
