@@ -35,8 +35,11 @@ static Expr buildTrailingNorm(Expr x, int64_t axis, Expr scale, Expr bias,
   scale = alignWith(x, scale, "scale");
   if (!scale)
     return scale;
-  if (bias && !(bias = alignWith(x, bias, "bias")))
-    return bias;
+  if (bias) {
+    bias = alignWith(x, bias, "bias");
+    if (!bias)
+      return bias;
+  }
 
   ArrayRef<int64_t> trailing = x.getShape().drop_front(axis);
   int64_t width = ShapedType::getNumElements(trailing);

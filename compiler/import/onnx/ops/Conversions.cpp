@@ -18,6 +18,21 @@ static LogicalResult convertCastLike(Node &node) {
   return node.addResult(getExpr(node).castTo(getExpr(node, 1).getType()));
 }
 
+/// Between integers of one width, a cast keeps the bits.
+static LogicalResult convertBitCast(Node &node) {
+  Type from = getExpr(node).getType();
+  Type to = importElementType(node.getInt("to"), node.getLoc().getContext(),
+                              [&] { return node.emitError(); });
+  if (!to)
+    return failure();
+  if (from != to &&
+      (!from.isInteger() || !to.isInteger() || to.isInteger(1) ||
+       graph::getElementBytes(from) != graph::getElementBytes(to)))
+    return node.emitError()
+           << "only integers of one width can take each other's bits";
+  return node.addResult(getExpr(node).castTo(to));
+}
+
 static LogicalResult convertIdentity(Node &node) {
   return node.addResult(node.getInput(0));
 }
@@ -47,6 +62,7 @@ static LogicalResult convertDropout(Node &node) {
 
 ArrayRef<Converter> getConversionConverters() {
   static const Converter rows[] = {
+      {"BitCast", 26, {1, 1}, convertBitCast, {{"to", Kind::Int, kRequired}}},
       {"Cast",
        7,
        {1, 1},

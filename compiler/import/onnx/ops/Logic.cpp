@@ -37,13 +37,13 @@ static LogicalResult convertNot(Node &node) {
 }
 
 static LogicalResult convertBitShift(Node &node) {
-  StringRef direction = node.getString("direction", "");
-  if (direction == "LEFT")
-    return convertBitwise<BitOperation::ShiftLeft>(node);
-  if (direction == "RIGHT")
-    return convertBitwise<BitOperation::ShiftRight>(node);
-  return node.emitError() << "expected LEFT or RIGHT as \"direction\", found \""
-                          << direction << '"';
+  FailureOr<BitOperation> shift = node.getChoice<BitOperation>(
+      "direction",
+      {{"LEFT", BitOperation::ShiftLeft}, {"RIGHT", BitOperation::ShiftRight}});
+  if (failed(shift))
+    return failure();
+  return node.addResult(
+      getExpr(node).combine<graph::BitwiseOp>(getExpr(node, 1), *shift));
 }
 
 template <LogicalResult (*Convert)(Node &)>

@@ -3,23 +3,18 @@
 #include "compiler/import/math/Losses.h"
 #include "compiler/import/math/Reductions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::precast::onnx {
 
 using Kind = AttributeKind;
 
 static LogicalResult addLoss(Node &node, Expr logProbabilities) {
-  StringRef name = node.getString("reduction", "mean");
-  auto reduction = llvm::StringSwitch<std::optional<LossReduction>>(name)
-                       .Case("none", LossReduction::None)
-                       .Case("sum", LossReduction::Sum)
-                       .Case("mean", LossReduction::Mean)
-                       .Default(std::nullopt);
-  if (!reduction)
-    return node.emitError()
-           << "expected none, sum or mean as \"reduction\", found \"" << name
-           << '"';
+  FailureOr<LossReduction> reduction = node.getChoice<LossReduction>(
+      "reduction", {{"mean", LossReduction::Mean},
+                    {"sum", LossReduction::Sum},
+                    {"none", LossReduction::None}});
+  if (failed(reduction))
+    return failure();
   std::optional<int64_t> ignored;
   if (node.has("ignore_index"))
     ignored = node.getInt("ignore_index");
