@@ -36,7 +36,8 @@ def assert_conforms(actual, expected, target):
     for name, wanted in expected.items():
         options = {"strict": True, "err_msg": f"{name} on {target}"}
         if wanted.dtype.kind == "f":
-            np.testing.assert_allclose(actual[name], wanted, rtol=1e-3, atol=1e-7, **options)
+            # The inverse DFT tests expect zeros, to within less than float32 sums can give.
+            np.testing.assert_allclose(actual[name], wanted, rtol=1e-3, atol=1e-6, **options)
         else:
             np.testing.assert_array_equal(actual[name], wanted, **options)
 
