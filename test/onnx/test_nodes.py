@@ -36,8 +36,7 @@ def assert_conforms(actual, expected, target):
     for name, wanted in expected.items():
         options = {"strict": True, "err_msg": f"{name} on {target}"}
         if wanted.dtype.kind == "f":
-            # The inverse DFT tests expect zeros, to within less than float32 sums can give.
-            np.testing.assert_allclose(actual[name], wanted, rtol=1e-3, atol=1e-6, **options)
+            np.testing.assert_allclose(actual[name], wanted, rtol=1e-3, atol=1e-7, **options)
         else:
             np.testing.assert_array_equal(actual[name], wanted, **options)
 

@@ -83,6 +83,9 @@ private:
     Type type = importScalarType(metadata["dtype"], loc);
     if (!type)
       return failure();
+    // An extent that was left open is reported with the others.
+    if (ShapedType::isDynamicShape(shape))
+      return success();
     if (!graph::isValidShape(shape))
       return emitError(loc) << "input \"" << name << "\" cannot have the shape "
                             << graph::formatShape(shape);

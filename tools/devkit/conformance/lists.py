@@ -7,7 +7,7 @@ from devkit import checkout
 
 # Written by the suite: the compiler's message for each test that it refuses.
 REFUSALS = checkout.ROOT / "test" / "onnx" / "refusals.txt"
-# Written by hand: the tests whose expected values contradict the specification.
+# Not generated: the tests that give another value than they expect, with the reasons.
 DISPUTED = checkout.ROOT / "test" / "onnx" / "disputed.txt"
 
 

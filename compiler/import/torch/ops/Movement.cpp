@@ -83,8 +83,8 @@ static Value convertTranspose(Node &node) {
   if (x.getRank() < 2)
     return x;
   auto order = llvm::to_vector(llvm::seq(x.getRank()));
-  std::swap(order[node.getAxis("dim0", x.getRank(), 0)],
-            order[node.getAxis("dim1", x.getRank(), 1)]);
+  std::swap(order[node.getAxis("dim0", x.getRank(), -2)],
+            order[node.getAxis("dim1", x.getRank(), -1)]);
   return node.getBuilder().transpose(x, order);
 }
 
@@ -307,7 +307,7 @@ ArrayRef<Converter> getMovementConverters() {
       {"squeeze", "self dim", convertSqueeze, view},
       {"unsqueeze", "self dim", convertUnsqueeze, view},
       {"permute", "self dims", convertPermute, view},
-      {"t transpose", "self dim0 dim1", convertTranspose, view},
+      {"mT t transpose", "self dim0 dim1", convertTranspose, view},
       {"expand expand_as", "self size other implicit", convertExpand, view},
       {"as_strided", "self size stride storage_offset", convertAsStrided, view},
       {"slice", "self dim start end step", convertSlice, view},
