@@ -52,7 +52,7 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
 
   // No ONNX file starts as a zip archive does.
   auto import = file->getBytes().starts_with("PK\3\4") ? torch::importTorch
-                : path.ends_with(".mlir")              ? importText
+                : path.ends_with_insensitive(".mlir")  ? importText
                                                        : onnx::importOnnx;
   if (import != onnx::importOnnx && !options.outputs.empty()) {
     emitFileError() << "--output applies only to ONNX models";

@@ -141,7 +141,7 @@ static Value convertUpsample(Node &node) {
   for (auto [axis, extent] : llvm::enumerate(x.getShape().drop_front(2))) {
     double size =
         scales.empty() ? sizes[axis] : std::floor(extent * scales[axis]);
-    if (!(size >= 1 && size <= graph::kMaxElements))
+    if (std::isnan(size) || size < 1 || size > graph::kMaxElements)
       return node.fail("the result would be empty or too large");
     axes.push_back({static_cast<int64_t>(size)});
     if (!scales.empty() && !alignsCorners)

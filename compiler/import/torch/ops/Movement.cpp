@@ -288,7 +288,7 @@ static Value convertFill(Node &node) {
 static Value convertArange(Node &node) {
   double start = node.getNumber("start", 0), step = node.getNumber("step", 1);
   double count = std::ceil((node.getNumber("end") - start) / step);
-  if (!(count >= 0 && count <= graph::kMaxElements))
+  if (std::isnan(count) || count < 0 || count > graph::kMaxElements)
     return node.fail("the range is endless or too long");
   Expr positions =
       node.wrap(buildPositions(node.getBuilder(), static_cast<int64_t>(count)));
