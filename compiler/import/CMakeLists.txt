@@ -1,28 +1,28 @@
 add_subdirectory(onnx/proto)
 
 precast_library(PrecastImport
-  Attention.cpp
-  Axes.cpp
-  Decompositions.cpp
   Dimensions.cpp
-  Einsum.cpp
-  Fourier.cpp
-  Grids.cpp
   Import.cpp
-  Indexing.cpp
   MappedFile.cpp
-  Quantization.cpp
-  Rearrangement.cpp
-  Recurrence.cpp
-  Resampling.cpp
-  SlidingWindows.cpp
   UnsupportedOps.cpp
-  math/Activations.cpp
-  math/Expr.cpp
-  math/Functions.cpp
-  math/Losses.cpp
-  math/Normalizations.cpp
-  math/Reductions.cpp
+  decompose/Activations.cpp
+  decompose/Attention.cpp
+  decompose/Axes.cpp
+  decompose/Decompositions.cpp
+  decompose/Einsum.cpp
+  decompose/Expr.cpp
+  decompose/Fourier.cpp
+  decompose/Functions.cpp
+  decompose/Grids.cpp
+  decompose/Indexing.cpp
+  decompose/Losses.cpp
+  decompose/Normalizations.cpp
+  decompose/Quantization.cpp
+  decompose/Rearrangement.cpp
+  decompose/Recurrence.cpp
+  decompose/Reductions.cpp
+  decompose/Resampling.cpp
+  decompose/SlidingWindows.cpp
   onnx/Converter.cpp
   onnx/Cut.cpp
   onnx/Functions.cpp

@@ -20,21 +20,23 @@ target_compile_options(PrecastMlir INTERFACE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_libraries(PrecastMlir INTERFACE MLIR LLVM)
 
+add_custom_target(PrecastGenerated)
+
+# Parsing these is more than half of what a typical file takes to compile.
 add_library(PrecastPrecompiled OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
 target_link_libraries(PrecastPrecompiled PRIVATE PrecastMlir)
+add_dependencies(PrecastPrecompiled PrecastGenerated)
 target_precompile_headers(PrecastPrecompiled PRIVATE
+  <dialects/graph/GraphOps.h>
   <mlir/Dialect/Func/IR/FuncOps.h>
-  <mlir/Dialect/Quant/IR/QuantTypes.h>
   <mlir/IR/BuiltinOps.h>
   <mlir/IR/DialectImplementation.h>
   <mlir/IR/Matchers.h>
   <mlir/IR/PatternMatch.h>
-  <mlir/Interfaces/InferTypeOpInterface.h>
   <mlir/Pass/PassManager.h>
   <mlir/Pass/Pass.h>
+  <mlir/Transforms/GreedyPatternRewriteDriver.h>
   <llvm/ADT/TypeSwitch.h>)
-
-add_custom_target(PrecastGenerated)
 
 # precast_tablegen(INPUT.td OUTPUT "FLAGS" [OUTPUT "FLAGS"]...)
 # The outputs are included by the path that they would have in the source tree.

@@ -1,6 +1,6 @@
 #include "compiler/import/torch/Node.h"
 
-#include "compiler/import/Axes.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast::torch {
 

@@ -1,7 +1,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_TORCH_NODE_H
 #define PRECAST_COMPILER_IMPORT_TORCH_NODE_H
 
-#include "compiler/import/math/Expr.h"
+#include "compiler/import/decompose/Expr.h"
 #include "compiler/import/torch/Scope.h"
 
 namespace mlir::precast::torch {

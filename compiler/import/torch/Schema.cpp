@@ -1,6 +1,6 @@
 #include "compiler/import/torch/Schema.h"
 
-#include "compiler/import/Axes.h"
+#include "compiler/import/decompose/Axes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/StringSwitch.h"
 

@@ -1,7 +1,7 @@
 // Elementwise activation functions.
 
-#include "compiler/import/math/Activations.h"
-#include "compiler/import/math/Functions.h"
+#include "compiler/import/decompose/Activations.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

@@ -1,8 +1,8 @@
 // The parts of a transformer.
 
-#include "compiler/import/Attention.h"
-#include "compiler/import/Axes.h"
-#include "compiler/import/Indexing.h"
+#include "compiler/import/decompose/Attention.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

@@ -1,8 +1,8 @@
 // Ops whose results are known when compiling.
 
 #include "dialects/graph/Constants.h"
-#include "compiler/import/Axes.h"
-#include "compiler/import/Indexing.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

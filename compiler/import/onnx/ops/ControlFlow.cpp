@@ -1,7 +1,7 @@
 // Branches and loops whose course is known when compiling, which are inlined.
 
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

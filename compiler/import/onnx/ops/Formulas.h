@@ -3,8 +3,8 @@
 #ifndef PRECAST_COMPILER_IMPORT_ONNX_OPS_FORMULAS_H
 #define PRECAST_COMPILER_IMPORT_ONNX_OPS_FORMULAS_H
 
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/math/Expr.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Expr.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

@@ -1,8 +1,8 @@
 // Fourier transforms.
 
-#include "compiler/import/Fourier.h"
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
+#include "compiler/import/decompose/Fourier.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

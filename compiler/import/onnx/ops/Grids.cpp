@@ -1,7 +1,7 @@
 // Ops that make a grid of coordinates, or sample at one.
 
-#include "compiler/import/Grids.h"
-#include "compiler/import/Axes.h"
+#include "compiler/import/decompose/Grids.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

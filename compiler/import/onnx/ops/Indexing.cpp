@@ -1,8 +1,8 @@
 // Ops that read or write where indices say.
 
-#include "compiler/import/Indexing.h"
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
+#include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/onnx/Converter.h"
 
 #include <cmath>

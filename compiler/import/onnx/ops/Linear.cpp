@@ -1,7 +1,7 @@
 // Matrix products and other affine maps.
 
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Einsum.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Einsum.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

@@ -1,6 +1,6 @@
 // Comparisons, and operations on bools and bits.
 
-#include "compiler/import/math/Functions.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

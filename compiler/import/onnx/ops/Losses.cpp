@@ -1,7 +1,7 @@
 // Losses for classification.
 
-#include "compiler/import/math/Losses.h"
-#include "compiler/import/math/Reductions.h"
+#include "compiler/import/decompose/Losses.h"
+#include "compiler/import/decompose/Reductions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

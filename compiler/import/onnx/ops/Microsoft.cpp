@@ -1,8 +1,8 @@
 // The fused ops that ONNX Runtime's optimizer leaves in published models.
 
-#include "compiler/import/math/Activations.h"
-#include "compiler/import/math/Functions.h"
-#include "compiler/import/math/Normalizations.h"
+#include "compiler/import/decompose/Activations.h"
+#include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/Normalizations.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

@@ -1,7 +1,7 @@
 // Ops that reorder, select or join elements.
 
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Rearrangement.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

@@ -1,7 +1,7 @@
 // Ops that rescale a tensor by its own statistics.
 
-#include "compiler/import/math/Normalizations.h"
-#include "compiler/import/math/Functions.h"
+#include "compiler/import/decompose/Normalizations.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

@@ -1,7 +1,7 @@
 // The ops of models that were quantized before they came here.
 
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Quantization.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Quantization.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

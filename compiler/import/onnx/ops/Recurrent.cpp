@@ -1,8 +1,8 @@
 // Recurrent layers.
 
-#include "compiler/import/Axes.h"
-#include "compiler/import/Recurrence.h"
-#include "compiler/import/math/Activations.h"
+#include "compiler/import/decompose/Activations.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Recurrence.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

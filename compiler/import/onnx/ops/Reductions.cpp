@@ -1,6 +1,6 @@
 // Ops that combine the elements along whole axes.
 
-#include "compiler/import/math/Reductions.h"
+#include "compiler/import/decompose/Reductions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

@@ -1,9 +1,9 @@
 // Ops that slide a window over [batch, channels, spatial...].
 
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Indexing.h"
-#include "compiler/import/SlidingWindows.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/SlidingWindows.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

@@ -1,6 +1,6 @@
 // The window functions of signal processing.
 
-#include "compiler/import/math/Functions.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {

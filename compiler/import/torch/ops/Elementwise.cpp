@@ -1,7 +1,7 @@
 // Arithmetic, logic and activations.
 
-#include "compiler/import/math/Activations.h"
-#include "compiler/import/math/Functions.h"
+#include "compiler/import/decompose/Activations.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {

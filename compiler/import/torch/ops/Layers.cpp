@@ -1,12 +1,12 @@
 // Convolutions, pools, resizing, products, norms and attention.
 
-#include "compiler/import/Attention.h"
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Indexing.h"
-#include "compiler/import/Resampling.h"
-#include "compiler/import/SlidingWindows.h"
-#include "compiler/import/math/Normalizations.h"
+#include "compiler/import/decompose/Attention.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Normalizations.h"
+#include "compiler/import/decompose/Resampling.h"
+#include "compiler/import/decompose/SlidingWindows.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {

@@ -1,9 +1,9 @@
 // Ops that make, view, join or pick elements.
 
-#include "compiler/import/Axes.h"
-#include "compiler/import/Decompositions.h"
-#include "compiler/import/Indexing.h"
-#include "compiler/import/Rearrangement.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {

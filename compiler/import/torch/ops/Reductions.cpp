@@ -1,7 +1,7 @@
 // Ops that combine the elements along whole axes.
 
-#include "compiler/import/math/Reductions.h"
-#include "compiler/import/Decompositions.h"
+#include "compiler/import/decompose/Reductions.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {

@@ -1,0 +1,189 @@
+#include "compiler/import/decompose/Attention.h"
+
+#include "compiler/import/decompose/Axes.h"
+#include "dialects/graph/Constants.h"
+
+#include <cmath>
+
+namespace mlir::precast {
+
+using graph::formatShape;
+using graph::getShape;
+using graph::Shape;
+
+static constexpr double kMasked = -std::numeric_limits<double>::infinity();
+
+Value splitHeads(graph::Builder &builder, Value input, int64_t heads) {
+  ArrayRef<int64_t> shape = getShape(input);
+  if (shape.size() != 3 || heads < 1 || shape[2] % heads != 0) {
+    emitError(builder.getLoc()) << "cannot split " << formatShape(shape)
+                                << " into " << heads << " head(s)";
+    return nullptr;
+  }
+  return builder.transpose(
+      builder.reshape(input, {shape[0], shape[1], heads, shape[2] / heads}),
+      {0, 2, 1, 3});
+}
+
+Value mergeHeads(graph::Builder &builder, Value input) {
+  if (!input)
+    return nullptr;
+  ArrayRef<int64_t> shape = getShape(input);
+  return builder.reshape(builder.transpose(input, {0, 2, 1, 3}),
+                         {shape[0], shape[2], shape[1] * shape[3]});
+}
+
+static Value repeatHeads(graph::Builder &builder, Value input, int64_t heads) {
+  Shape shape(getShape(input));
+  if (shape[1] == heads)
+    return input;
+  Value repeated = builder.broadcast(
+      addAxis(builder, input, 2),
+      {shape[0], shape[1], heads / shape[1], shape[2], shape[3]});
+  shape[1] = heads;
+  return builder.reshape(repeated, shape);
+}
+
+/// The masks as one addend of `scores`. There is at least one.
+static Value combineMasks(graph::Builder &builder, ArrayRef<Value> masks,
+                          Value scores) {
+  Type type = graph::getElementType(scores);
+  Value sum;
+  for (Value given : masks) {
+    Value mask = builder.expandToRank(given, 4);
+    if (!mask)
+      return nullptr;
+    if (!llvm::equal(getShape(mask), getShape(scores),
+                     [](int64_t own, int64_t wanted) {
+                       return own == 1 || own == wanted;
+                     })) {
+      emitError(builder.getLoc())
+          << "cannot broadcast a mask from " << formatShape(getShape(given))
+          << " to " << formatShape(getShape(scores));
+      return nullptr;
+    }
+    mask = graph::getElementType(mask).isInteger(1)
+               ? builder.select(mask, buildFilled(builder, 0, {}, type),
+                                buildFilled(builder, kMasked, {}, type))
+               : builder.convert<graph::CastOp>(mask, type);
+    sum = sum ? builder.binary<graph::AddOp>(sum, mask) : mask;
+    if (!sum)
+      return nullptr;
+  }
+  return sum;
+}
+
+static bool isKnownFalse(Value flags) {
+  FailureOr<graph::ConstantData> data = graph::evaluate(flags);
+  return succeeded(data) &&
+         llvm::all_of(data->getBytes(), [](char flag) { return flag == 0; });
+}
+
+/// Replaces the NaNs of fully masked rows. It does so after the last product,
+/// so that nothing comes between that and the softmax.
+static void zeroBlindQueries(graph::Builder &builder, Value mask,
+                             Attention &attention) {
+  Type type = graph::getElementType(mask);
+  Value isBlind =
+      builder.compare(graph::Comparison::Equal,
+                      builder.create<graph::ReduceOp>(
+                          mask, graph::Combiner::Max, ArrayRef<int64_t>{3}),
+                      buildFilled(builder, kMasked, {}, type));
+  if (isBlind && isKnownFalse(isBlind))
+    return;
+  for (Value *rows : {&attention.output, &attention.weights})
+    *rows = builder.select(isBlind, buildFilled(builder, 0, {}, type), *rows);
+}
+
+static LogicalResult verifyOperands(ArrayRef<int64_t> query,
+                                    ArrayRef<int64_t> key,
+                                    ArrayRef<int64_t> value, Location loc) {
+  if (query.size() == 4 && key.size() == 4 && value.size() == 4 &&
+      key.drop_back() == value.drop_back() && query[0] == key[0] &&
+      query[3] == key[3] && key[1] > 0 && query[1] % key[1] == 0)
+    return success();
+  return emitError(loc) << "queries " << formatShape(query) << ", keys "
+                        << formatShape(key) << " and values "
+                        << formatShape(value) << " do not fit together";
+}
+
+FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
+                                    Value key, Value value,
+                                    const AttentionOptions &options) {
+  ArrayRef<int64_t> shape = getShape(query);
+  if (failed(verifyOperands(shape, getShape(key), getShape(value),
+                            builder.getLoc())))
+    return failure();
+  Type type = graph::getElementType(query);
+  auto scalar = [&](double real) {
+    return buildFilled(builder, real, {}, type);
+  };
+  auto multiply = [&](Value lhs, Value rhs) {
+    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value())
+               : nullptr;
+  };
+
+  Attention result;
+  key = builder.transpose(repeatHeads(builder, key, shape[1]), {0, 1, 3, 2});
+  result.scores = builder.binary<graph::MulOp>(
+      multiply(query, key),
+      scalar(options.scale.value_or(1 / std::sqrt(double(shape[3])))));
+  result.cappedScores = result.scores;
+  if (options.softCap > 0)
+    result.cappedScores = builder.binary<graph::MulOp>(
+        builder.create<graph::TanhOp>(builder.binary<graph::DivOp>(
+            result.scores, scalar(options.softCap))),
+        scalar(options.softCap));
+  if (!result.cappedScores)
+    return failure();
+
+  Value mask;
+  result.maskedScores = result.cappedScores;
+  if (!options.masks.empty()) {
+    mask = combineMasks(builder, options.masks, result.scores);
+    result.maskedScores =
+        builder.binary<graph::AddOp>(result.cappedScores, mask);
+  }
+  result.weights = builder.create<graph::SoftmaxOp>(result.maskedScores, 3);
+  result.output =
+      multiply(result.weights, repeatHeads(builder, value, shape[1]));
+  if (result.output && mask)
+    zeroBlindQueries(builder, mask, result);
+  if (!result.output)
+    return failure();
+  return result;
+}
+
+Value buildRotation(graph::Builder &builder, Value input, Value cosines,
+                    Value sines, bool isInterleaved) {
+  if (!input || !cosines || !sines)
+    return nullptr;
+  Shape shape(getShape(input));
+  int64_t axis = int64_t(shape.size()) - 1, features = shape.back();
+  int64_t pairs = getShape(cosines).back(), step = isInterleaved ? 2 : 1;
+  Value real = sliceAlong(builder, input, axis, 0, pairs, step);
+  Value imaginary =
+      sliceAlong(builder, input, axis, isInterleaved ? 1 : pairs, pairs, step);
+  Value first = builder.binary<graph::SubOp>(
+      builder.binary<graph::MulOp>(real, cosines),
+      builder.binary<graph::MulOp>(imaginary, sines));
+  if (!first)
+    return nullptr;
+  Value second = builder.binary<graph::AddOp>(
+      builder.binary<graph::MulOp>(real, sines),
+      builder.binary<graph::MulOp>(imaginary, cosines));
+
+  shape.back() = 2 * pairs;
+  Value rotated =
+      isInterleaved ? builder.reshape(
+                          stackAlong(builder, {first, second}, axis + 1), shape)
+                    : joinAlong(builder, {first, second}, axis);
+  if (2 * pairs == features)
+    return rotated;
+  return joinAlong(builder,
+                   {rotated, sliceAlong(builder, input, axis, 2 * pairs,
+                                        features - 2 * pairs)},
+                   axis);
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,57 @@
+// Ops that frameworks agree on, in terms of the `graph` dialect. These know no
+// file format. Like graph::Builder, they report an error and give a null value,
+// but their required operands must not be null.
+
+#ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_DECOMPOSITIONS_H
+#define PRECAST_COMPILER_IMPORT_DECOMPOSE_DECOMPOSITIONS_H
+
+#include "dialects/graph/Builder.h"
+
+namespace mlir::precast {
+
+/// `axis` as an index below `rank`. A negative one counts from the end.
+FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank, Location loc);
+/// The same for each of `axes`, which must be distinct.
+FailureOr<graph::Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank,
+                                      Location loc);
+
+/// A constant of rank 0.
+Value buildScalar(graph::Builder &builder, float value, Type elementType);
+
+/// A product under NumPy's rules for vectors and batches.
+Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs);
+
+/// Each has an element for each channel.
+struct BatchNormParameters {
+  Value scale;
+  Value bias;
+  Value mean;
+  Value variance;
+};
+
+/// Normalizes along axis 1.
+Value buildBatchNorm(graph::Builder &builder, Value input,
+                     const BatchNormParameters &parameters, float epsilon);
+
+/// The lists have an entry for each spatial axis.
+struct WindowOptions {
+  graph::Shape size;
+  graph::Shape strides;
+  graph::Shape dilations;
+  graph::Shape padsBefore;
+  graph::Shape padsAfter;
+  bool ceilMode = false;
+};
+
+// These take and give [batch, channels, spatial...].
+
+/// The filter is [outputs, channels / groups, spatial...]. `bias` may be null.
+Value buildConv(graph::Builder &builder, Value input, Value filter, Value bias,
+                WindowOptions window, int64_t groups);
+Value buildMaxPool(graph::Builder &builder, Value input, WindowOptions window);
+Value buildAveragePool(graph::Builder &builder, Value input,
+                       WindowOptions window, bool countPads);
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_IMPORT_DECOMPOSE_DECOMPOSITIONS_H

@@ -1,0 +1,142 @@
+#include "compiler/import/decompose/Normalizations.h"
+
+#include "compiler/import/decompose/Functions.h"
+
+namespace mlir::precast {
+
+using graph::formatShape;
+using graph::Shape;
+
+Moments buildMoments(Expr x, Axes axes) {
+  Expr mean = buildMean(x, axes);
+  Expr centered = x - mean;
+  return {mean, centered, buildMean(centered * centered, axes)};
+}
+
+static Expr standardize(Expr x, Axes axes, float epsilon) {
+  Moments moments = buildMoments(x, axes);
+  return moments.centered / buildSqrt(moments.variance + epsilon);
+}
+
+/// `parameter` with the rank of `x`, if it broadcasts to that.
+static Expr alignWith(Expr x, Expr parameter, StringRef role) {
+  Expr aligned = x.wrap(x.getBuilder().expandToRank(parameter, x.getRank()));
+  if (!aligned || graph::detail::broadcast(aligned.getShape(), x.getShape()) ==
+                      Shape(x.getShape()))
+    return aligned;
+  return x.fail("cannot broadcast the " + role + " from " +
+                formatShape(parameter.getShape()) + " to " +
+                formatShape(x.getShape()));
+}
+
+template <typename Op>
+static Expr buildTrailingNorm(Expr x, int64_t axis, Expr scale, Expr bias,
+                              float epsilon) {
+  scale = alignWith(x, scale, "scale");
+  if (!scale)
+    return scale;
+  if (bias) {
+    bias = alignWith(x, bias, "bias");
+    if (!bias)
+      return bias;
+  }
+
+  ArrayRef<int64_t> trailing = x.getShape().drop_front(axis);
+  int64_t width = ShapedType::getNumElements(trailing);
+  auto isSameForAllRows = [&](Expr parameter) {
+    return !parameter || ShapedType::getNumElements(
+                             parameter.getShape().take_front(axis)) == 1;
+  };
+  if (x.isF32() && isSameForAllRows(scale) && isSameForAllRows(bias)) {
+    auto toVector = [&](Expr parameter) -> Value {
+      if (!parameter)
+        return nullptr;
+      return parameter.reshape(parameter.getShape().drop_front(axis))
+          .broadcast(trailing)
+          .reshape(width);
+    };
+    Shape rows(x.getShape().take_front(axis));
+    rows.push_back(width);
+    Value scales = toVector(scale), biases = toVector(bias);
+    return x.reshape(rows)
+        .apply<Op>(scales, biases, APFloat(epsilon))
+        .reshape(x.getShape());
+  }
+
+  auto axes = llvm::to_vector(llvm::seq(axis, x.getRank()));
+  Expr normalized = std::is_same_v<Op, graph::LayerNormOp>
+                        ? standardize(x, axes, epsilon)
+                        : x / buildSqrt(buildMean(x * x, axes) + epsilon);
+  return bias ? normalized * scale + bias : normalized * scale;
+}
+
+Expr buildLayerNorm(Expr x, int64_t axis, Expr scale, Expr bias,
+                    float epsilon) {
+  return buildTrailingNorm<graph::LayerNormOp>(x, axis, scale, bias, epsilon);
+}
+
+Expr buildRmsNorm(Expr x, int64_t axis, Expr scale, float epsilon) {
+  return buildTrailingNorm<graph::RmsNormOp>(x, axis, scale, x.wrap(nullptr),
+                                             epsilon);
+}
+
+Expr buildLpNormalization(Expr x, int64_t axis, int64_t p) {
+  auto orOne = [](Expr divisor) {
+    return select(isEqual(divisor, 0), divisor.scalar(1), divisor);
+  };
+  // The norm itself may overflow or vanish.
+  Expr scaled = x / orOne(buildMaximum(buildAbs(x), axis));
+  return scaled / orOne(buildLpNorm(scaled, axis, p));
+}
+
+/// `x` as [batch, parts, rest], where `parts` divides the channels.
+static Expr splitChannels(Expr x, int64_t parts) {
+  if (!x)
+    return x;
+  int64_t size = ShapedType::getNumElements(x.getShape().drop_front());
+  return x.reshape({x.getShape()[0], parts, parts == 0 ? 0 : size / parts});
+}
+
+Expr buildGroupNorm(Expr x, int64_t groups, Expr scale, Expr bias,
+                    int64_t parameterCount, float epsilon) {
+  int64_t channels = x.getShape()[1];
+  if (groups < 1 || channels < 1 || channels % groups != 0)
+    return x.fail("cannot divide " + Twine(channels) + " channel(s) into " +
+                  Twine(groups) + " group(s)");
+  for (Expr parameter : {scale, bias})
+    if (parameter.getShape() != ArrayRef(parameterCount))
+      return x.fail("expected a scale and a bias of shape " +
+                    formatShape(parameterCount) + ", found " +
+                    formatShape(parameter.getShape()));
+
+  // Instance normalization needs no reshape, which would pin the layout.
+  if (groups == channels && x.getRank() > 2) {
+    auto axes = llvm::to_vector(llvm::seq<int64_t>(2, x.getRank()));
+    Shape column(x.getRank() - 1, 1);
+    column.front() = channels;
+    Expr scaled = standardize(x, axes, epsilon) * scale.reshape(column);
+    return scaled + bias.reshape(column);
+  }
+  Expr normalized = standardize(splitChannels(x, groups), 2, epsilon);
+  Expr scaled = splitChannels(normalized, parameterCount) *
+                scale.reshape({parameterCount, 1});
+  return (scaled + bias.reshape({parameterCount, 1})).reshape(x.getShape());
+}
+
+Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,
+                            float bias) {
+  if (size < 1 || size > INT32_MAX)
+    return x.fail("expected a size from 1 to " + Twine(INT32_MAX) + ", found " +
+                  Twine(size));
+  // As an image whose rows are the channels, for a pool to slide down.
+  ArrayRef<int64_t> shape = x.getShape();
+  Expr squares = (x * x).reshape(
+      {shape[0], shape[1], 1, ShapedType::getNumElements(shape.drop_front(2))});
+  Shape ones = {1, 1};
+  Expr mean = squares.apply<graph::AvgPoolOp>(
+      Shape{size, 1}, ones, ones, Shape{(size - 1) / 2, 0}, Shape{size / 2, 0},
+      /*ceil_mode=*/false, /*count_pads=*/true);
+  return x / buildPow(mean.reshape(shape) * alpha + bias, beta);
+}
+
+} // namespace mlir::precast

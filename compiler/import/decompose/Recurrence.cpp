@@ -1,0 +1,171 @@
+#include "compiler/import/decompose/Recurrence.h"
+
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Indexing.h"
+
+namespace mlir::precast {
+
+using graph::getShape;
+
+int64_t countGates(Cell cell) {
+  static constexpr int64_t kGates[] = {1, 3, 4};
+  return kGates[llvm::to_underlying(cell)];
+}
+
+namespace {
+
+class Stepper {
+public:
+  Stepper(graph::Builder &builder, const Recurrence &layer);
+
+  /// The input's part of every gate, as [steps, batch, gates * hidden].
+  Value project(Value input);
+  RecurrentState step(Value projected, RecurrentState state);
+
+private:
+  Value add(Value lhs, Value rhs) {
+    return builder.binary<graph::AddOp>(lhs, rhs);
+  }
+  Value sub(Value lhs, Value rhs) {
+    return builder.binary<graph::SubOp>(lhs, rhs);
+  }
+  Value mul(Value lhs, Value rhs) {
+    return builder.binary<graph::MulOp>(lhs, rhs);
+  }
+  Value multiply(Value lhs, Value rhs, Value bias = nullptr) {
+    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, bias) : nullptr;
+  }
+  /// Some gates' part of the last axis.
+  Value takeGates(Value all, int64_t first, int64_t count = 1) {
+    if (!all)
+      return nullptr;
+    return sliceAlong(builder, all, int64_t(getShape(all).size()) - 1,
+                      first * width, count * width);
+  }
+  Value activate(size_t index, Value input) {
+    if (layer.clip)
+      input = builder.clamp(input, -*layer.clip, *layer.clip);
+    return layer.activations[index](input);
+  }
+  Value stepGru(Value projected, Value hidden);
+  RecurrentState stepLstm(Value projected, RecurrentState state);
+
+  graph::Builder &builder;
+  const Recurrence &layer;
+  int64_t width;
+  /// Transposed once, for all steps. A GRU's candidate has its own.
+  Value gateWeights;
+  Value candidateWeights;
+  /// What a GRU resets, and so cannot add ahead of the steps.
+  Value candidateBias;
+};
+
+} // namespace
+
+Stepper::Stepper(graph::Builder &builder, const Recurrence &layer)
+    : builder(builder), layer(layer), width(getShape(layer.stateWeights)[1]),
+      gateWeights(builder.transpose(layer.stateWeights, {1, 0})) {
+  if (layer.cell != Cell::Gru)
+    return;
+  candidateWeights = takeGates(gateWeights, 2);
+  gateWeights = takeGates(gateWeights, 0, 2);
+  if (layer.resetsProduct)
+    candidateBias = takeGates(layer.stateBias, 2);
+}
+
+Value Stepper::project(Value input) {
+  Value stateBias = layer.stateBias;
+  if (candidateBias)
+    stateBias = builder.pad(takeGates(stateBias, 0, 2), {0}, {width});
+  Value bias = add(layer.inputBias, stateBias);
+  if (!bias)
+    return nullptr;
+  ArrayRef<int64_t> shape = getShape(input);
+  Value rows = builder.reshape(input, {shape[0] * shape[1], shape[2]});
+  return builder.reshape(
+      multiply(rows, builder.transpose(layer.inputWeights, {1, 0}), bias),
+      {shape[0], shape[1], countGates(layer.cell) * width});
+}
+
+Value Stepper::stepGru(Value projected, Value hidden) {
+  Value gates = activate(
+      0, add(takeGates(projected, 0, 2), multiply(hidden, gateWeights)));
+  Value update = takeGates(gates, 0), reset = takeGates(gates, 1);
+  if (!reset)
+    return nullptr;
+  Value recalled =
+      layer.resetsProduct
+          ? mul(reset, multiply(hidden, candidateWeights, candidateBias))
+          : multiply(mul(reset, hidden), candidateWeights);
+  Value candidate = activate(1, add(takeGates(projected, 2), recalled));
+  return add(candidate, mul(update, sub(hidden, candidate)));
+}
+
+RecurrentState Stepper::stepLstm(Value projected, RecurrentState state) {
+  enum Gate : uint8_t { kInput, kOutput, kForget, kCandidate };
+  Value gates = add(projected, multiply(state.hidden, gateWeights));
+  if (!gates)
+    return {};
+  auto open = [&](Gate gate, Value memory) {
+    Value sum = takeGates(gates, gate);
+    if (layer.peepholes)
+      sum = add(sum, mul(memory, takeAlong(builder, layer.peepholes, 0, gate)));
+    return activate(0, sum);
+  };
+  Value admitted = open(kInput, state.memory);
+  Value kept = layer.couplesGates
+                   ? sub(state.memory, mul(admitted, state.memory))
+                   : mul(open(kForget, state.memory), state.memory);
+  Value memory =
+      add(kept, mul(admitted, activate(1, takeGates(gates, kCandidate))));
+  return {mul(open(kOutput, memory), layer.activations[2](memory)), memory};
+}
+
+RecurrentState Stepper::step(Value projected, RecurrentState state) {
+  if (layer.cell == Cell::Lstm)
+    return stepLstm(projected, state);
+  if (layer.cell == Cell::Gru)
+    return {stepGru(projected, state.hidden), nullptr};
+  return {activate(0, add(projected, multiply(state.hidden, gateWeights))),
+          nullptr};
+}
+
+Value buildRecurrence(graph::Builder &builder, Value input, Value lengths,
+                      const Recurrence &layer, RecurrentState &state) {
+  int64_t steps = getShape(input)[0], batch = getShape(input)[1];
+  if (failed(verifyStepCount(steps, builder.getLoc())))
+    return nullptr;
+  if (lengths) {
+    lengths = builder.reshape(buildRangeCheck(builder, lengths, steps + 1),
+                              {batch, 1});
+    if (!lengths)
+      return nullptr;
+  }
+  Stepper stepper(builder, layer);
+  Value projected = stepper.project(input);
+  if (!projected)
+    return nullptr;
+
+  SmallVector<Value> outputs(steps);
+  for (int64_t count = 0; count < steps; ++count) {
+    int64_t time = layer.isReversed ? steps - 1 - count : count;
+    RecurrentState next =
+        stepper.step(takeAlong(builder, projected, 0, time), state);
+    outputs[time] = next.hidden;
+    if (lengths) {
+      Value isActive = builder.compare(graph::Comparison::Less,
+                                       buildIndex(builder, time), lengths);
+      outputs[time] = builder.select(
+          isActive, next.hidden,
+          buildFilled(builder, 0, {}, graph::getElementType(input)));
+      next = {builder.select(isActive, next.hidden, state.hidden),
+              builder.select(isActive, next.memory, state.memory)};
+    }
+    if (!outputs[time])
+      return nullptr;
+    state = next;
+  }
+  return stackAlong(builder, outputs, 0);
+}
+
+} // namespace mlir::precast

@@ -1,0 +1,240 @@
+#include "compiler/import/decompose/Resampling.h"
+
+#include "compiler/import/decompose/Axes.h"
+
+#include <cmath>
+
+namespace mlir::precast {
+
+using graph::getShape;
+using graph::Shape;
+
+/// A filter with more taps becomes a reduction, and not a chain of sums.
+static constexpr int64_t kMaxUnrolledTaps = 4;
+
+namespace {
+
+/// Resizes one axis, which has `length` elements in the input.
+class AxisResizer {
+public:
+  AxisResizer(graph::Builder &builder, const ResizeOptions &options,
+              ResizedAxis target, int64_t length)
+      : builder(builder), options(options), target(target), length(length) {}
+
+  bool changesNothing() const {
+    return target.extent == length && target.scale.value_or(1) == 1 &&
+           target.regionStart == 0 && target.regionEnd == 1 &&
+           (options.alignment != Alignment::HalfPixelUnshifted || length == 0);
+  }
+  Value resize(Value input, int64_t axis) const;
+  Value fillOutside(Value input, int64_t axis) const;
+
+private:
+  double getScale() const {
+    return target.scale.value_or(double(target.extent) / double(length));
+  }
+  double locate(int64_t position) const;
+  int64_t findNearest(int64_t position) const;
+  double weigh(double distance) const;
+  Value interpolate(Value input, int64_t axis) const;
+
+  graph::Builder &builder;
+  const ResizeOptions &options;
+  ResizedAxis target;
+  int64_t length;
+};
+
+} // namespace
+
+double AxisResizer::locate(int64_t position) const {
+  double at = double(position), from = double(length);
+  double to = double(target.extent);
+  // Multiplying first keeps a whole quotient exact.
+  auto unscale = [&](double value) {
+    return target.scale ? value / *target.scale : value * from / to;
+  };
+  switch (options.alignment) {
+  case Alignment::HalfPixel:
+    return unscale(at + 0.5) - 0.5;
+  case Alignment::HalfPixelSymmetric:
+    return unscale(at + 0.5) - 0.5 + (from - unscale(to)) / 2;
+  case Alignment::HalfPixelOrFirst:
+    return to > 1 ? unscale(at + 0.5) - 0.5 : 0;
+  case Alignment::HalfPixelUnshifted:
+    return unscale(at + 0.5);
+  case Alignment::Origin:
+    return unscale(at);
+  case Alignment::Corners:
+    return to > 1 ? at * (from - 1) / (to - 1) : 0;
+  case Alignment::Region:
+    double span = (target.regionEnd - target.regionStart) * (from - 1);
+    return target.regionStart * (from - 1) +
+           (to > 1 ? at * span / (to - 1) : span / 2);
+  }
+  llvm_unreachable("unknown alignment");
+}
+
+int64_t AxisResizer::findNearest(int64_t position) const {
+  double at = locate(position);
+  // A scale of 0.6 is stored as a little more, and 3 over it must still be 5.
+  if (double tie = std::round(2 * at) / 2;
+      target.scale && std::abs(at - tie) <= 0x1p-24 * (std::abs(at) + 0.5))
+    at = tie;
+  switch (options.rounding) {
+  case Rounding::HalfDown:
+    at = std::ceil(at - 0.5);
+    break;
+  case Rounding::HalfUp:
+    at = std::floor(at + 0.5);
+    break;
+  case Rounding::Down:
+    at = std::floor(at);
+    break;
+  case Rounding::Up:
+    at = std::ceil(at);
+    break;
+  case Rounding::DownIfGrowing:
+    at = getScale() < 1 ? std::ceil(at) : std::floor(at);
+    break;
+  }
+  return int64_t(std::clamp(at, 0.0, double(length - 1)));
+}
+
+double AxisResizer::weigh(double distance) const {
+  if (options.interpolation == Interpolation::Linear)
+    return std::max(1 - distance, 0.0);
+  // Keys' cubic, factored by its roots at 1 and 2.
+  double slope = options.cubicCoefficient;
+  if (distance <= 1)
+    return (distance - 1) * ((slope + 2) * distance * distance - distance - 1);
+  return distance < 2 ? slope * (distance - 1) * (distance - 2) * (distance - 2)
+                      : 0;
+}
+
+Value AxisResizer::interpolate(Value input, int64_t axis) const {
+  double squeeze = options.antialias ? std::min(getScale(), 1.0) : 1;
+  double radius = options.interpolation == Interpolation::Linear ? 1 : 2;
+  auto reach =
+      int64_t(std::min(std::ceil(radius / squeeze), double(INT32_MAX)));
+  int64_t taps = 2 * reach, count = target.extent;
+  if (failed(verifyTableShape({taps, count}, builder.getLoc())))
+    return nullptr;
+
+  SmallVector<int64_t> sources(taps * count);
+  SmallVector<double> weights(taps * count);
+  for (int64_t position = 0; position < count; ++position) {
+    // What lies further out is overwritten, and must only stay an integer.
+    double at = std::clamp(locate(position), -1.0, double(length));
+    int64_t first = int64_t(std::floor(at)) - reach + 1;
+    double total = 0;
+    for (int64_t tap = 0; tap < taps; ++tap) {
+      int64_t wanted = first + tap, entry = tap * count + position;
+      sources[entry] = std::clamp<int64_t>(wanted, 0, length - 1);
+      if (sources[entry] == wanted || !options.excludeOutside)
+        weights[entry] = weigh(std::abs(double(wanted) - at) * squeeze);
+      total += weights[entry];
+    }
+    for (int64_t tap = 0; tap < taps && total != 0; ++tap)
+      weights[tap * count + position] /= total;
+  }
+
+  Shape shape(getShape(input));
+  Shape tableShape{taps, count};
+  tableShape.append(shape.size() - axis - 1, 1);
+  Value table = builder.reshape(
+      buildTable(builder, weights, taps * count, graph::getElementType(input)),
+      tableShape);
+  if (taps > kMaxUnrolledTaps) {
+    Value terms = builder.create<graph::GatherOp>(
+        input, builder.indices(sources, {taps, count}), axis);
+    shape[axis] = count;
+    return builder.reshape(builder.create<graph::ReduceOp>(
+                               builder.binary<graph::MulOp>(terms, table),
+                               graph::Combiner::Add, ArrayRef(axis)),
+                           shape);
+  }
+  auto buildTerm = [&](int64_t tap) {
+    return builder.binary<graph::MulOp>(
+        gatherAlong(builder, input, axis,
+                    ArrayRef(sources).slice(tap * count, count)),
+        takeAlong(builder, table, 0, tap));
+  };
+  Value sum = buildTerm(0);
+  for (int64_t tap = 1; sum && tap < taps; ++tap)
+    sum = builder.binary<graph::AddOp>(sum, buildTerm(tap));
+  return sum;
+}
+
+Value AxisResizer::resize(Value input, int64_t axis) const {
+  if (!input || changesNothing())
+    return input;
+  if (target.extent == 0)
+    return sliceAlong(builder, input, axis, 0, 0);
+  if (length == 0) {
+    emitError(builder.getLoc()) << "cannot resize an axis with no elements";
+    return nullptr;
+  }
+  if (failed(verifyTableShape(target.extent, builder.getLoc())))
+    return nullptr;
+  if (options.interpolation != Interpolation::Nearest)
+    return interpolate(input, axis);
+  auto sources =
+      llvm::map_to_vector(llvm::seq(target.extent), [&](int64_t position) {
+        return findNearest(position);
+      });
+  return gatherAlong(builder, input, axis, sources);
+}
+
+Value AxisResizer::fillOutside(Value input, int64_t axis) const {
+  if (!input || options.alignment != Alignment::Region || changesNothing())
+    return input;
+  SmallVector<double> isOutside;
+  for (int64_t position : llvm::seq(target.extent)) {
+    auto at = float(locate(position));
+    isOutside.push_back(at < 0 || at > float(length - 1));
+  }
+  if (!llvm::is_contained(isOutside, 1))
+    return input;
+  Shape shape(getShape(input).size() - axis, 1);
+  shape.front() = target.extent;
+  return builder.select(
+      buildTable(builder, isOutside, shape, builder.getOpBuilder().getI1Type()),
+      buildFilled(builder, options.outsideValue, /*shape=*/{},
+                  graph::getElementType(input)),
+      input);
+}
+
+Value buildResize(graph::Builder &builder, Value input,
+                  ArrayRef<ResizedAxis> axes, const ResizeOptions &options) {
+  SmallVector<AxisResizer, 4> resizers;
+  for (auto [target, length] : llvm::zip_equal(axes, getShape(input)))
+    resizers.emplace_back(builder, options, target, length);
+
+  Type type = graph::getElementType(input);
+  bool isRounded =
+      isa<IntegerType>(type) && options.interpolation != Interpolation::Nearest;
+  if (isRounded)
+    input = builder.convert<graph::CastOp>(input,
+                                           builder.getOpBuilder().getF64Type());
+
+  // An image goes channels-last: gathers then copy whole pixels, and the
+  // transposes of nearby convolutions cancel.
+  int64_t rank = int64_t(axes.size());
+  bool isImage =
+      rank > 2 && resizers[0].changesNothing() && resizers[1].changesNothing();
+  if (isImage)
+    input = builder.toChannelsLast(input);
+  int64_t first = isImage ? 2 : 0, shift = isImage ? 1 : 0;
+  for (int64_t axis = rank - 1; axis >= first; --axis)
+    input = resizers[axis].resize(input, axis - shift);
+  for (int64_t axis = first; axis < rank; ++axis)
+    input = resizers[axis].fillOutside(input, axis - shift);
+  if (isImage)
+    input = builder.toChannelsFirst(input);
+
+  if (isRounded)
+    input = builder.create<graph::MathOp>(input, graph::MathFunction::Round);
+  return builder.convert<graph::CastOp>(input, type);
+}
+
+} // namespace mlir::precast
