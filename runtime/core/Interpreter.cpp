@@ -253,11 +253,13 @@ Status Interpreter::execute(const schema::Instruction &instruction,
   return {};
 }
 
-Status Interpreter::run() {
+Status Interpreter::run(Observer *observer) {
   PRECAST_RETURN_IF_ERROR(enter());
   const Tables<schema::Instruction> &instructions = *method.instructions();
   uint64_t trips = 0;
   for (uint32_t position = 0; position < instructions.size();) {
+    if (observer)
+      observer->enterInstruction(position);
     uint32_t next = position + 1;
     if (Status status = execute(*instructions[position], next); !status.ok())
       return locateError(status, position);

@@ -16,7 +16,7 @@ public:
   Status checkCalls();
 
   /// Takes the inputs from the bindings, and leaves the results in them.
-  Status run();
+  Status run(Observer *observer);
 
 private:
   const schema::Port &getPort(uint32_t index) const;

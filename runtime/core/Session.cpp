@@ -178,11 +178,11 @@ Status Session::bindOutput(const Method &method, size_t index,
   return bindBuffer(port, buffer.data(), buffer.size(), **binding);
 }
 
-Status Session::run(const Method &method) {
+Status Session::run(const Method &method, Observer *observer) {
   Binding *bindings = findBindings(*machine, method);
   if (!bindings)
     return invalid("method \"{}\" is of another program", method.getName());
-  return Interpreter(*machine, method.getSchema(), bindings).run();
+  return Interpreter(*machine, method.getSchema(), bindings).run(observer);
 }
 
 Result<Value> Session::getOutput(const Method &method, size_t index) const {

@@ -3,6 +3,7 @@
 
 #include "runtime/core/Backend.h"
 #include "runtime/core/Kernel.h"
+#include "runtime/core/Observer.h"
 #include "runtime/core/Program.h"
 
 namespace precast::runtime {
@@ -69,7 +70,7 @@ public:
 
   /// After a failure the session is still usable, but outputs and state may
   /// have been partly written.
-  Status run(const Method &method);
+  Status run(const Method &method, Observer *observer = nullptr);
 
   /// What the method's last run gave, which must have succeeded: a scalar, or
   /// the bound buffer with its actual shape.

@@ -1,7 +1,8 @@
 precast_add_runtime_library(PrecastRunner
   BundledBackends.cpp
   LoadedProgram.cpp
-  Runner.cpp)
+  Runner.cpp
+  Timeline.cpp)
 target_link_libraries(PrecastRunner
   PUBLIC PrecastKernels PrecastPlatform
   # The backends that BundledBackends.cpp lists.

@@ -67,6 +67,10 @@ def median_ms(program: Path, runs: int, *flags: Argument) -> float:
     return float(report["median_ms"])
 
 
+def profile(program: Path, *flags: Argument) -> dict[str, Any]:
+    return dict(json.loads(_call(PRECAST_RUN, program, "--profile", "--json", *flags))["profile"])
+
+
 def exit_with(main: Callable[[], int]) -> NoReturn:
     """Runs `main`. A binary that fails has explained itself, so that needs no traceback."""
     try:

@@ -5,6 +5,7 @@ add_executable(precast-run
   Json.cpp
   Main.cpp
   Outputs.cpp
+  Profile.cpp
   Run.cpp)
 target_link_libraries(precast-run PRIVATE
   PrecastNumpy PrecastQnnRuntime PrecastRunner CLI11::CLI11)

@@ -34,6 +34,11 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--bench", options.benchRuns, "Warm up, then time RUNS runs")
       ->check(CLI::Range(1, kMaxBenchRuns))
       ->option_text("RUNS");
+  app.add_flag("--profile", options.profile,
+               "Show the time of each node, and which backend ran it");
+  app.add_option("--trace", options.trace,
+                 "Save the timeline of one run, as a Chrome trace")
+      ->option_text("OUT.json");
   app.add_option("--qnn-driver", options.qnnDriver,
                  "What runs qnn partitions (this build has only sim)")
       ->check(CLI::IsMember({"sim", "htp"}))

@@ -6,6 +6,7 @@
 #include "runtime/extensions/numpy/Numpy.h"
 #include "tools/precast-run/Json.h"
 #include "tools/precast-run/Outputs.h"
+#include "tools/precast-run/Profile.h"
 
 #include <algorithm>
 #include <chrono>
@@ -133,9 +134,27 @@ Status bench(Session &session, const Method &method, int64_t runs,
   return {};
 }
 
+/// Repeats the last run likewise, apart from the benchmark, which must not pay
+/// for reading the clock.
+Status measureProfile(Session &session, const Options &options,
+                      Profile &profile) {
+  constexpr int64_t kDefaultRuns = 5;
+  constexpr int64_t kMaxRuns = 1000;
+  int64_t runs = options.benchRuns == 0
+                     ? kDefaultRuns
+                     : std::min<int64_t>(options.benchRuns, kMaxRuns);
+  Progress progress("profiled runs", runs);
+  for (int64_t run = 0; run < runs; ++run) {
+    progress.update(run);
+    session.resetState();
+    PRECAST_RETURN_IF_ERROR(profile.measure(session));
+  }
+  return options.trace ? profile.writeTrace(*options.trace) : Status();
+}
+
 void printJson(const Options &options, const Runner &runner,
                const Method &method, const Timings &timings,
-               const Arrays &outputs) {
+               const Profile &profile, const Arrays &outputs) {
   json::Members members = {
       {"method", json::formatString(method.getName())},
       {"threads", std::to_string(options.threads)},
@@ -150,6 +169,8 @@ void printJson(const Options &options, const Runner &runner,
     members.emplace_back("min_ms", json::formatNumber(timings.runs.front()));
     members.emplace_back("max_ms", json::formatNumber(timings.runs.back()));
   }
+  if (options.profile)
+    members.emplace_back("profile", profile.formatJson());
   std::vector<std::string> summaries;
   for (const numpy::Array &output : outputs)
     summaries.push_back(summarizeAsJson(output));
@@ -158,10 +179,12 @@ void printJson(const Options &options, const Runner &runner,
 }
 
 void printText(const Options &options, const Timings &timings,
-               const Arrays &outputs) {
+               const Profile &profile, const Arrays &outputs) {
   if (!options.outputs)
     for (const numpy::Array &output : outputs)
       std::puts(summarizeAsText(output).c_str());
+  if (options.profile)
+    profile.printTable();
   if (timings.runs.empty())
     return;
   std::printf("load: %.3f ms, and %.3f ms to check the weights\n", timings.load,
@@ -209,6 +232,10 @@ Status runProgram(const Options &options) {
   if (options.benchRuns != 0)
     PRECAST_RETURN_IF_ERROR(
         bench(runner->getSession(), *method, options.benchRuns, timings.runs));
+  Profile profile(runner->getProgram(), *method);
+  if (options.profile || options.trace)
+    PRECAST_RETURN_IF_ERROR(
+        measureProfile(runner->getSession(), options, profile));
   if (options.outputs)
     PRECAST_RETURN_IF_ERROR(
         numpy::writeNpz(*options.outputs, outputs->getArrays()));
@@ -217,9 +244,10 @@ Status runProgram(const Options &options) {
     std::fputs("note: the qnn partitions ran on the simulator, not on an NPU\n",
                stderr);
   if (options.json)
-    printJson(options, *runner, *method, timings, outputs->getArrays());
+    printJson(options, *runner, *method, timings, profile,
+              outputs->getArrays());
   else
-    printText(options, timings, outputs->getArrays());
+    printText(options, timings, profile, outputs->getArrays());
   return {};
 }
 

@@ -12,10 +12,12 @@ struct Options {
   std::optional<std::string> method;
   std::optional<std::string> inputs;
   std::optional<std::string> outputs;
+  std::optional<std::string> trace;
   uint32_t threads = 1;
   std::string qnnDriver = "sim";
   /// Zero for no benchmark.
   uint32_t benchRuns = 0;
+  bool profile = false;
   bool json = false;
   bool stacked = false;
 };
