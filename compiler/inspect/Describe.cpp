@@ -35,6 +35,19 @@ static json::Array describeEach(const Vector *list, Describe describe) {
   return descriptions;
 }
 
+static json::Value describeScalar(const runtime::Value &value) {
+  if (value.kind == runtime::ValueKind::Bool)
+    return value.integer != 0;
+  if (value.kind == runtime::ValueKind::Int)
+    return value.integer;
+  // JSON has no numbers for these.
+  if (std::isnan(value.real))
+    return "NaN";
+  if (std::isinf(value.real))
+    return value.real < 0 ? "-Infinity" : "Infinity";
+  return value.real;
+}
+
 static json::Value describePort(const runtime::PortInfo &port) {
   json::Object description{{"name", toText(port.name)}};
   if (port.kind != runtime::ValueKind::Tensor) {
@@ -42,6 +55,9 @@ static json::Value describePort(const runtime::PortInfo &port) {
         StringRef(schema::EnumNameValueKind(
                       static_cast<schema::ValueKind>(port.kind)))
             .lower();
+    if (port.isFixed)
+      description["fixed"] = describeScalar(
+          runtime::Value::fromRegister(port.kind, port.values.min));
     return description;
   }
   json::Array shape;

@@ -88,6 +88,8 @@ static void printPort(StringRef role, const json::Value &port,
     });
     stream << ']';
   }
+  if (const json::Value *fixed = port.getAsObject()->get("fixed"))
+    stream << ", fixed at " << *fixed;
   stream << '\n';
 }
 

@@ -58,7 +58,9 @@ Status Interpreter::enter() {
   for (uint32_t index = 0; index < portCount; ++index) {
     const schema::Port &port = getPort(index);
     bool isTensor = port.kind() == schema::ValueKind::Tensor;
-    if (!bindings[index].isBound && (isTensor || index < inputCount))
+    if (!isTensor && port.fixed().has_value())
+      bindings[index].scalar = *port.fixed();
+    else if (!bindings[index].isBound && (isTensor || index < inputCount))
       return Status(StatusCode::InvalidArgument, "{} \"{}\" is not bound",
                     index < inputCount ? "input" : "output",
                     port.name()->c_str());

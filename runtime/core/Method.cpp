@@ -25,6 +25,9 @@ static PortInfo describePort(const schema::Method &method,
   info.kind = static_cast<ValueKind>(port.kind());
   if (info.kind != ValueKind::Tensor) {
     applySymbol(method, port.index(), info.values);
+    info.isFixed = port.fixed().has_value();
+    if (info.isFixed)
+      info.values.min = info.values.max = *port.fixed();
     return info;
   }
   const schema::Tensor &tensor = *method.tensors()->Get(port.index());

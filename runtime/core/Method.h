@@ -30,8 +30,11 @@ struct PortInfo {
   Range extents[kMaxRank];
   /// The size at the greatest shape.
   size_t bytes = 0;
-  /// For an int.
+  /// For an int, or for a scalar that is fixed: `Value::fromRegister` reads it.
   Range values;
+  /// The model was exported for one value of this scalar input, so it may be
+  /// left unbound.
+  bool isFixed = false;
 };
 
 /// Describes a method without running it. It points into the program's bytes.

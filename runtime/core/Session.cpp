@@ -82,10 +82,16 @@ Status bindScalar(const PortInfo &port, const Value &value, Binding &binding) {
   binding.scalar = value.integer;
   if (port.kind == ValueKind::Float) {
     std::memcpy(&binding.scalar, &value.real, sizeof(binding.scalar));
+    if (port.isFixed && binding.scalar != port.values.min)
+      return invalid(
+          "input \"{}\" must be the float that the model was exported with",
+          port.name);
   } else if (!port.values.contains(value.integer)) {
     Status error = invalid("input \"{}\" must be ", port.name);
     appendRange(error, port.values);
-    error.append(", found {}", value.integer);
+    error.append(port.isFixed ? ", as when the model was exported, found {}"
+                              : ", found {}",
+                 value.integer);
     return error;
   }
   binding.isBound = true;
@@ -194,15 +200,11 @@ Result<Value> Session::getOutput(const Method &method, size_t index) const {
   if (!binding.hasResult)
     return invalid("no run has given output \"{}\"", port.name);
 
+  if (port.kind != ValueKind::Tensor)
+    return Value::fromRegister(port.kind, binding.scalar);
   Value value(port.tensor);
-  value.kind = port.kind;
   value.tensor.data = binding.data;
   std::copy_n(binding.extents, kMaxRank, value.tensor.extents);
-  if (port.kind == ValueKind::Float)
-    std::memcpy(&value.real, &binding.scalar, sizeof(value.real));
-  else
-    value.integer =
-        port.kind == ValueKind::Bool ? binding.scalar != 0 : binding.scalar;
   return value;
 }
 

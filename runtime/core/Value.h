@@ -3,6 +3,8 @@
 
 #include "runtime/core/Tensor.h"
 
+#include <cstring>
+
 namespace precast::runtime {
 
 /// The values are those of the program file.
@@ -22,6 +24,12 @@ struct Value {
   static Value fromInt(int64_t value) { return {ValueKind::Int, value, 0}; }
   static Value fromFloat(double value) { return {ValueKind::Float, 0, value}; }
   static Value fromBool(bool value) { return {ValueKind::Bool, value, 0}; }
+  /// A scalar, from the bits that a register holds.
+  static Value fromRegister(ValueKind kind, int64_t bits) {
+    Value value(kind, kind == ValueKind::Bool ? bits != 0 : bits, 0);
+    std::memcpy(&value.real, &bits, sizeof(value.real));
+    return value;
+  }
 
   ValueKind kind = ValueKind::Tensor;
   Tensor tensor;

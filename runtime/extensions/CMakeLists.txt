@@ -1,6 +1,7 @@
 precast_add_runtime_library(PrecastRunner
   BundledBackends.cpp
   LoadedProgram.cpp
+  Ports.cpp
   Runner.cpp
   Timeline.cpp)
 target_link_libraries(PrecastRunner

@@ -68,12 +68,18 @@ Status Runner::bindOutputs(const Method &method) {
 
 Result<std::vector<Value>> Runner::run(const Method &method,
                                        Span<const Value> inputs) {
-  if (inputs.size() != method.getInputCount())
+  std::vector<size_t> ports;
+  for (size_t index = 0; index < method.getInputCount(); ++index)
+    if (inputs.size() == method.getInputCount() ||
+        !method.getInput(index).isFixed)
+      ports.push_back(index);
+  if (inputs.size() != ports.size())
     return Status(StatusCode::InvalidArgument,
                   "method \"{}\" takes {} inputs, found {}", method.getName(),
                   method.getInputCount(), inputs.size());
   for (size_t index = 0; index < inputs.size(); ++index)
-    PRECAST_RETURN_IF_ERROR(session.bindInput(method, index, inputs[index]));
+    PRECAST_RETURN_IF_ERROR(
+        session.bindInput(method, ports[index], inputs[index]));
   PRECAST_RETURN_IF_ERROR(bindOutputs(method));
   PRECAST_RETURN_IF_ERROR(session.run(method));
 

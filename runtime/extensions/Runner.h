@@ -31,8 +31,9 @@ public:
   /// It would free the old session's memory before ending that session.
   Runner &operator=(Runner &&) = delete;
 
-  /// Inputs and outputs are in the order of the method's ports. Output tensors
-  /// are the runner's, and the method's next run overwrites them.
+  /// Inputs and outputs are in the order of the method's ports, and the fixed
+  /// inputs may all be left out. Output tensors are the runner's, and the
+  /// method's next run overwrites them.
   Result<std::vector<Value>> run(const Method &method,
                                  Span<const Value> inputs);
 

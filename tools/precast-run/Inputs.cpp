@@ -1,5 +1,6 @@
 #include "tools/precast-run/Inputs.h"
 
+#include "runtime/extensions/Ports.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/kernels/Cast.h"
 
@@ -15,9 +16,12 @@ Result<Arrays> readInputs(const std::string &path, const Method &method) {
   Result<Arrays> found = numpy::readArrays(path);
   if (!found.ok())
     return found;
-  if (found->size() == 1 && found->front().name.empty() &&
-      method.getInputCount() == 1)
-    found->front().name = method.getInput(0).name;
+  std::vector<std::string_view> required;
+  for (size_t index = 0; index < method.getInputCount(); ++index)
+    if (!method.getInput(index).isFixed)
+      required.push_back(method.getInput(index).name);
+  if (found->size() == 1 && found->front().name.empty() && required.size() == 1)
+    found->front().name = required.front();
 
   Arrays ordered(method.getInputCount());
   for (Array &array : *found) {
@@ -27,7 +31,7 @@ Result<Arrays> readInputs(const std::string &path, const Method &method) {
     ordered[*index] = std::move(array);
   }
   for (size_t index = 0; index < ordered.size(); ++index) {
-    if (ordered[index].tensor.data)
+    if (ordered[index].tensor.data || method.getInput(index).isFixed)
       continue;
     Status error(StatusCode::NotFound,
                  "{}: input \"{}\" is missing; the inputs are:", path.c_str(),
@@ -60,6 +64,8 @@ static void fillRandomly(Array &array, std::mt19937 &random) {
 
 /// Inputs that share a symbol get one value for it: its greatest.
 static Result<Array> generateInput(const PortInfo &port, std::mt19937 &random) {
+  if (port.isFixed)
+    return Array();
   std::string name(port.name);
   if (port.kind != ValueKind::Tensor) {
     int64_t value = port.values.symbol.empty() ? 1 : port.values.max;
@@ -92,11 +98,17 @@ Result<Arrays> generateInputs(const Method &method) {
 }
 
 Result<int64_t> countEntries(const Arrays &arrays) {
-  if (arrays.empty())
+  auto isGiven = [](const Array &array) {
+    return array.tensor.data != nullptr;
+  };
+  auto given = std::find_if(arrays.begin(), arrays.end(), isGiven);
+  if (given == arrays.end())
     return Status(StatusCode::InvalidArgument,
                   "--stacked needs a method with inputs");
-  const Array &first = arrays.front();
+  const Array &first = *given;
   for (const Array &array : arrays) {
+    if (!isGiven(array))
+      continue;
     if (array.tensor.rank == 0 || array.tensor.extents[0] == 0)
       return Status(StatusCode::InvalidArgument,
                     "input \"{}\" has no entries along a leading axis: its "
@@ -119,40 +131,14 @@ static Tensor getEntry(const Array &array, int64_t entry) {
   return tensor;
 }
 
-static ValueKind getScalarKind(ElementType type) {
-  if (type == ElementType::Bool)
-    return ValueKind::Bool;
-  return kernels::isFloat(type) ? ValueKind::Float : ValueKind::Int;
-}
-
-static Result<Value> getScalar(const PortInfo &port, const Tensor &tensor) {
-  if (tensor.rank != 0 || getScalarKind(tensor.type) != port.kind)
-    return Status(StatusCode::InvalidArgument,
-                  "input \"{}\" must be {} of shape [], found {} of shape {}",
-                  port.name, describe(port.kind), getInfo(tensor.type).name,
-                  tensor.getShape());
-  Value value;
-  value.kind = port.kind;
-  kernels::castElements(tensor.type, tensor.data, ElementType::F64, &value.real,
-                        1);
-  kernels::castElements(tensor.type, tensor.data, ElementType::I64,
-                        &value.integer, 1);
-  if (tensor.type == ElementType::U64 && value.integer < 0)
-    return Status(StatusCode::InvalidArgument,
-                  "input \"{}\" does not fit in an int64", port.name);
-  return value;
-}
-
 Result<std::vector<Value>> getValues(const Method &method, const Arrays &arrays,
                                      std::optional<int64_t> entry) {
   std::vector<Value> values;
   for (size_t index = 0; index < arrays.size(); ++index) {
-    PortInfo port = method.getInput(index);
-    Tensor tensor =
-        entry ? getEntry(arrays[index], *entry) : arrays[index].tensor;
-    Result<Value> value = port.kind == ValueKind::Tensor
-                              ? Result<Value>(Value(tensor))
-                              : getScalar(port, tensor);
+    const Array &array = arrays[index];
+    Result<Value> value = toInputValue(
+        method.getInput(index),
+        entry && array.tensor.data ? getEntry(array, *entry) : array.tensor);
     if (!value.ok())
       return value.status();
     values.push_back(*value);

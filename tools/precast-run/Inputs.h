@@ -1,5 +1,6 @@
 // From arrays to the inputs of a method. The arrays are in the order of its
-// ports, and one of rank 0 stands for a scalar.
+// ports, and one of rank 0 stands for a scalar. That of a fixed input may
+// have no data.
 
 #ifndef PRECAST_TOOLS_PRECAST_RUN_INPUTS_H
 #define PRECAST_TOOLS_PRECAST_RUN_INPUTS_H

@@ -55,10 +55,11 @@ static std::string makePrintable(std::string_view text) {
 
 void Profile::printTable() const {
   Summary summary = summarize();
-  std::stable_sort(summary.rows.begin(), summary.rows.end(),
-                   [](const Row &lhs, const Row &rhs) {
-                     return lhs.milliseconds > rhs.milliseconds;
-                   });
+  std::sort(summary.rows.begin(), summary.rows.end(),
+            [](const Row &lhs, const Row &rhs) {
+              return std::pair(lhs.milliseconds, rhs.position) >
+                     std::pair(rhs.milliseconds, lhs.position);
+            });
   std::printf("%10s %6s %6s  %-8s  %s\n", "ms", "share", "calls", "backend",
               "node");
   for (const Row &row : summary.rows) {
