@@ -9,10 +9,13 @@ precast_library(PrecastImport
   decompose/Attention.cpp
   decompose/Axes.cpp
   decompose/Decompositions.cpp
+  decompose/DeformableConv.cpp
+  decompose/Determinant.cpp
   decompose/Einsum.cpp
   decompose/Expr.cpp
   decompose/Fourier.cpp
   decompose/Functions.cpp
+  decompose/GatheredWindows.cpp
   decompose/Grids.cpp
   decompose/Indexing.cpp
   decompose/Losses.cpp
@@ -21,20 +24,26 @@ precast_library(PrecastImport
   decompose/Rearrangement.cpp
   decompose/Recurrence.cpp
   decompose/Reductions.cpp
+  decompose/Regions.cpp
   decompose/Resampling.cpp
   decompose/SlidingWindows.cpp
+  decompose/WindowTaps.cpp
+  onnx/Containers.cpp
   onnx/Converter.cpp
   onnx/Cut.cpp
   onnx/Functions.cpp
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp
   onnx/Node.cpp
+  onnx/SparseTensors.cpp
   onnx/Support.cpp
   onnx/TensorLoader.cpp
   onnx/Types.cpp
   onnx/ops/Activations.cpp
   onnx/ops/Attention.cpp
+  onnx/ops/BatchedScan.cpp
   onnx/ops/Constants.cpp
+  onnx/ops/Containers.cpp
   onnx/ops/ControlFlow.cpp
   onnx/ops/Conversions.cpp
   onnx/ops/Elementwise.cpp
@@ -45,6 +54,7 @@ precast_library(PrecastImport
   onnx/ops/Logic.cpp
   onnx/ops/Losses.cpp
   onnx/ops/Microsoft.cpp
+  onnx/ops/MicrosoftAttention.cpp
   onnx/ops/Movement.cpp
   onnx/ops/Normalizations.cpp
   onnx/ops/Quantized.cpp
@@ -53,6 +63,7 @@ precast_library(PrecastImport
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp
   onnx/ops/Spatial.cpp
+  onnx/ops/WindowAttributes.cpp
   onnx/ops/Windows.cpp
   LINK PrecastGraphDialect PrecastOnnxProto)
 

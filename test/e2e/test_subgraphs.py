@@ -118,10 +118,9 @@ def test_attribute_that_a_function_lacks_is_refused():
 def test_unsupported_ops_at_every_depth_are_listed_with_their_reasons():
     text = f"""
         g (bool c, float[4] x) => (float[N] y) {{
-            s = SequenceConstruct (x)
             y = If (c) <then_branch = t () => (float[N] r) {{ r = Unique (x) }},
                         else_branch = e () => (float[N] r) {{ r = local.F (x) }}>
         }}
         {LOCAL} F (x) => (y) {{ y = StringNormalizer (x) }}"""
-    reasons = ["Unique (the size of its output", "StringNormalizer (strings", "no sequences"]
+    reasons = ["Unique (the size of its output", "StringNormalizer (strings"]
     assert_compile_refused(text, reasons)

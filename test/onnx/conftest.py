@@ -9,6 +9,11 @@ def pytest_addoption(parser):
         action="store_true",
         help="rewrite the expected refusals of the node tests that run, and docs/operators.md",
     )
+    parser.addoption(
+        "--every-case",
+        action="store_true",
+        help="retype every node test, and not one for each op, and run it on both targets",
+    )
 
 
 def pytest_terminal_summary(terminalreporter, config):

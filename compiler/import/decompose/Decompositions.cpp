@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/Decompositions.h"
 
 #include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/GatheredWindows.h"
 #include "compiler/import/decompose/Reductions.h"
 
 namespace mlir::precast {
@@ -67,6 +68,15 @@ static Value multiplyAndSum(graph::Builder &builder, Value lhs, Value rhs) {
   return dropAxes(buildSum(rows * columns, rank - 1), rank - 1);
 }
 
+Value buildAffine(graph::Builder &builder, Value lhs, Value rhs, Value bias) {
+  if (!lhs || !rhs)
+    return nullptr;
+  if (graph::getElementType(lhs).isF32())
+    return builder.create<graph::MatMulOp>(lhs, rhs, bias);
+  Value product = multiplyAndSum(builder, lhs, rhs);
+  return bias ? builder.binary<graph::AddOp>(product, bias) : product;
+}
+
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
   int64_t lhsRank = getShape(lhs).size();
   int64_t rhsRank = getShape(rhs).size();
@@ -88,12 +98,7 @@ Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
   }
   lhs = builder.expandToRank(lhs, rank);
   rhs = builder.expandToRank(rhs, rank);
-  if (!lhs || !rhs)
-    return nullptr;
-  Value product =
-      graph::getElementType(lhs).isF32()
-          ? builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value())
-          : multiplyAndSum(builder, lhs, rhs);
+  Value product = buildAffine(builder, lhs, rhs, /*bias=*/nullptr);
   return dropUnitAxes(builder, product, addedAxes);
 }
 
@@ -148,8 +153,14 @@ static Value buildSpatial(graph::Builder &builder, Value input,
   return builder.toChannelsFirst(dropUnitAxes(builder, image, {1}));
 }
 
+static bool isF64(Value value) {
+  return value && graph::getElementType(value).isF64();
+}
+
 Value buildConv(graph::Builder &builder, Value input, Value filter, Value bias,
                 WindowOptions window, int64_t groups) {
+  if (isF64(input))
+    return buildGatheredConv({builder, input}, filter, bias, window, groups);
   auto order = llvm::to_vector(llvm::seq<int64_t>(2, window.size.size() + 2));
   order.append({1, 0});
   filter = builder.transpose(filter, order);
@@ -162,6 +173,8 @@ Value buildConv(graph::Builder &builder, Value input, Value filter, Value bias,
 }
 
 Value buildMaxPool(graph::Builder &builder, Value input, WindowOptions window) {
+  if (isF64(input))
+    return buildGatheredMaxPool({builder, input}, window);
   return buildSpatial(builder, input, window, [&](Value image) {
     return builder.create<graph::MaxPoolOp>(image, window.size, window.strides,
                                             window.dilations, window.padsBefore,
@@ -171,6 +184,8 @@ Value buildMaxPool(graph::Builder &builder, Value input, WindowOptions window) {
 
 Value buildAveragePool(graph::Builder &builder, Value input,
                        WindowOptions window, bool countPads) {
+  if (isF64(input))
+    return buildGatheredAveragePool({builder, input}, window, countPads);
   return buildSpatial(builder, input, window, [&](Value image) {
     return builder.create<graph::AvgPoolOp>(
         image, window.size, window.strides, window.dilations, window.padsBefore,

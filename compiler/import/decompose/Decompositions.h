@@ -21,6 +21,10 @@ Value buildScalar(graph::Builder &builder, float value, Type elementType);
 /// A product under NumPy's rules for vectors and batches.
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs);
 
+/// The product of matrices, or batches of one rank, plus a vector that may be
+/// null. Here a null factor gives a null value.
+Value buildAffine(graph::Builder &builder, Value lhs, Value rhs, Value bias);
+
 /// Each has an element for each channel.
 struct BatchNormParameters {
   Value scale;

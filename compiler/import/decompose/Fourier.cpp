@@ -11,6 +11,10 @@ using graph::formatShape;
 using graph::getShape;
 using graph::Shape;
 
+/// Up to this many products are summed in f64, so that terms which cancel leave
+/// no residue. More are left in their own type, as only f32 has vector code.
+static constexpr int64_t kMaxPreciseTerms = 1 << 20;
+
 /// The point `steps` of `length` around the unit circle. Quarter turns are
 /// exact.
 static std::complex<double> turn(int64_t steps, int64_t length) {
@@ -67,6 +71,13 @@ Value buildFourier(graph::Builder &builder, Value input, int64_t axis,
   Shape tableShape{inputs, parts, outputs, resultParts};
   if (failed(verifyTableShape(tableShape, builder.getLoc())))
     return nullptr;
+  Type type = graph::getElementType(input);
+  if (graph::getTensorType(input).getNumElements() <=
+      kMaxPreciseTerms / (outputs * resultParts))
+    input = builder.convert<graph::CastOp>(input,
+                                           builder.getOpBuilder().getF64Type());
+  if (!input)
+    return nullptr;
   Value table = buildTable(builder, tabulate(tableShape, options), tableShape,
                            graph::getElementType(input));
 
@@ -77,8 +88,8 @@ Value buildFourier(graph::Builder &builder, Value input, int64_t axis,
        ShapedType::getNumElements(extents.drop_front(axis + 1)), parts});
   shape[axis] = outputs;
   shape.back() = resultParts;
-  return builder.reshape(
-      buildEinsum(builder, "aibp,ipoq->aobq", {input, table}), shape);
+  Value sums = buildEinsum(builder, "aibp,ipoq->aobq", {input, table});
+  return builder.convert<graph::CastOp>(builder.reshape(sums, shape), type);
 }
 
 Value buildFrames(graph::Builder &builder, Value input, int64_t length,

@@ -2,7 +2,6 @@
 
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Einsum.h"
-#include "compiler/import/decompose/Expr.h"
 
 namespace mlir::precast {
 
@@ -62,27 +61,46 @@ static Tap moveInside(Tap tap, int64_t extent, const GridOptions &options) {
 }
 
 /// The taps of every point, with positions in the flattened batch of images.
-static SmallVector<Tap> locatePoints(Expr points, ArrayRef<int64_t> extents,
+static SmallVector<Tap> locatePoints(ArrayRef<Expr> coordinates,
+                                     ArrayRef<int64_t> extents,
                                      const GridOptions &options) {
-  graph::Builder &builder = points.getBuilder();
+  Expr first = coordinates.front();
   SmallVector<Tap> taps{
-      {points.wrap(buildPositions(builder, points.getShape()[0], 1)),
-       points.scalar(1)}};
-  for (auto [axis, extent] : llvm::enumerate(extents)) {
-    Expr given = points.wrap(
-        takeAlong(builder, points, 2, int64_t(extents.size() - 1 - axis)));
-    auto length = double(extent);
-    Expr at = options.alignsCorners ? (given + 1) * ((length - 1) / 2)
-                                    : (given + 1) * (length / 2) - 0.5;
+      {first.wrap(buildPositions(first.getBuilder(), first.getShape()[0], 1)),
+       first.scalar(1)}};
+  for (auto [at, extent] : llvm::zip_equal(coordinates, extents)) {
     SmallVector<Tap> outer = std::exchange(taps, {});
     for (Tap own : findTaps(at, options.interpolation)) {
       own = moveInside(own, extent, options);
       for (Tap other : outer)
-        taps.push_back({other.position * length + own.position,
+        taps.push_back({other.position * double(extent) + own.position,
                         other.weight * own.weight});
     }
   }
   return taps;
+}
+
+Expr buildSamples(Expr input, ArrayRef<Expr> coordinates,
+                  const GridOptions &options) {
+  if (!input || !llvm::all_of(coordinates, [](Expr at) { return bool(at); }))
+    return input.wrap(nullptr);
+  graph::Builder &builder = input.getBuilder();
+  ArrayRef<int64_t> shape = input.getShape(), extents = shape.drop_front(2);
+  int64_t batch = shape[0], count = coordinates.front().getShape()[1];
+  Expr pixels =
+      input.wrap(builder.toChannelsLast(input))
+          .reshape({batch * ShapedType::getNumElements(extents), shape[1]});
+
+  std::optional<Expr> sum;
+  for (auto [position, weight] : locatePoints(coordinates, extents, options)) {
+    Expr taken = pixels.wrap(gatherAlong(builder, pixels, 0, Value(position)));
+    Expr factor = weight.broadcast({batch, count}).reshape({batch, count, 1});
+    Expr term = options.interpolation == Interpolation::Nearest
+                    ? select(factor > 0, taken, taken.scalar(0))
+                    : taken * factor.castTo(input.getType());
+    sum = sum ? *sum + term : term;
+  }
+  return *sum;
 }
 
 Value buildGridSample(graph::Builder &builder, Value input, Value grid,
@@ -96,33 +114,30 @@ Value buildGridSample(graph::Builder &builder, Value input, Value grid,
                                 << " with a grid of " << formatShape(own);
     return nullptr;
   }
-  Type type = graph::getElementType(input);
-  bool isNearest = options.interpolation == Interpolation::Nearest;
-  if (!isa<FloatType>(graph::getElementType(grid)) ||
-      !(isNearest || isa<FloatType>(type))) {
-    emitError(builder.getLoc())
-        << "expected a grid of floats, and floats to interpolate";
+  if (!isa<FloatType>(graph::getElementType(grid))) {
+    emitError(builder.getLoc()) << "expected a grid of floats";
     return nullptr;
   }
-  ArrayRef<int64_t> extents = shape.drop_front(2);
-  int64_t batch = shape[0], channels = shape[1];
+  // Integers are interpolated as reals, and truncated.
+  Expr image(builder, input);
+  if (!image.isFloat() && options.interpolation != Interpolation::Nearest)
+    image = image.toF64();
   int64_t count = ShapedType::getNumElements(own.drop_front().drop_back());
-  Expr points(builder, builder.reshape(grid, {batch, count, own.back()}));
-  Expr pixels =
-      points.wrap(builder.toChannelsLast(input))
-          .reshape({batch * ShapedType::getNumElements(extents), channels});
-
-  std::optional<Expr> sum;
-  for (auto [position, weight] : locatePoints(points, extents, options)) {
-    Expr taken = pixels.wrap(gatherAlong(builder, pixels, 0, Value(position)));
-    Expr factor = weight.broadcast({batch, count}).reshape({batch, count, 1});
-    Expr term = isNearest ? select(factor > 0, taken, taken.scalar(0))
-                          : taken * factor.castTo(type);
-    sum = sum ? *sum + term : term;
+  Expr points(builder, builder.reshape(grid, {shape[0], count, own.back()}));
+  SmallVector<Expr, kMaxAxes> coordinates;
+  for (auto [axis, extent] : llvm::enumerate(shape.drop_front(2))) {
+    Expr given = points.wrap(
+        takeAlong(builder, points, 2, own.back() - 1 - int64_t(axis)));
+    auto length = double(extent);
+    coordinates.push_back(options.alignsCorners
+                              ? (given + 1) * ((length - 1) / 2)
+                              : (given + 1) * (length / 2) - 0.5);
   }
   Shape result(own);
-  result.back() = channels;
-  return builder.toChannelsFirst(sum->reshape(result));
+  result.back() = shape[1];
+  return builder.toChannelsFirst(buildSamples(image, coordinates, options)
+                                     .reshape(result)
+                                     .castTo(graph::getElementType(input)));
 }
 
 Value buildAffineGrid(graph::Builder &builder, Value matrices,

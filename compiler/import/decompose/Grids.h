@@ -6,6 +6,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_GRIDS_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_GRIDS_H
 
+#include "compiler/import/decompose/Expr.h"
 #include "compiler/import/decompose/Resampling.h"
 
 namespace mlir::precast {
@@ -18,6 +19,12 @@ struct GridOptions {
   GridPadding padding;
   bool alignsCorners;
 };
+
+/// Samples [batch, channels, spatial...], which has no empty spatial axis, and
+/// gives [batch, points, channels]. `coordinates` has a [batch, points] for
+/// each spatial axis in order, counted in elements.
+Expr buildSamples(Expr input, ArrayRef<Expr> coordinates,
+                  const GridOptions &options);
 
 /// Takes and gives [batch, channels, spatial...].
 Value buildGridSample(graph::Builder &builder, Value input, Value grid,

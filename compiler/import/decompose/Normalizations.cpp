@@ -1,5 +1,6 @@
 #include "compiler/import/decompose/Normalizations.h"
 
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Functions.h"
 
 namespace mlir::precast {
@@ -133,9 +134,11 @@ Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,
   Expr squares = (x * x).reshape(
       {shape[0], shape[1], 1, ShapedType::getNumElements(shape.drop_front(2))});
   Shape ones = {1, 1};
-  Expr mean = squares.apply<graph::AvgPoolOp>(
-      Shape{size, 1}, ones, ones, Shape{(size - 1) / 2, 0}, Shape{size / 2, 0},
-      /*ceil_mode=*/false, /*count_pads=*/true);
+  graph::Builder &builder = x.getBuilder();
+  Expr mean = x.wrap(builder.toChannelsLast(buildAveragePool(
+      builder, builder.toChannelsFirst(squares),
+      {{size, 1}, ones, ones, {(size - 1) / 2, 0}, {size / 2, 0}},
+      /*countPads=*/true)));
   return x / buildPow(mean.reshape(shape) * alpha + bias, beta);
 }
 

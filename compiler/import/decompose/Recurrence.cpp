@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/Recurrence.h"
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Indexing.h"
 
 namespace mlir::precast {
@@ -33,7 +34,7 @@ private:
     return builder.binary<graph::MulOp>(lhs, rhs);
   }
   Value multiply(Value lhs, Value rhs, Value bias = nullptr) {
-    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, bias) : nullptr;
+    return buildAffine(builder, lhs, rhs, bias);
   }
   /// Some gates' part of the last axis.
   Value takeGates(Value all, int64_t first, int64_t count = 1) {

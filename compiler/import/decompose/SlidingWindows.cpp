@@ -2,7 +2,7 @@
 
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Rearrangement.h"
-#include "dialects/graph/Window.h"
+#include "compiler/import/decompose/WindowTaps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::precast {
@@ -21,26 +21,6 @@ int64_t getCoveredExtent(const WindowOptions &window, size_t axis,
       std::max<int64_t>(count - 1, 0), window.strides[axis],
       getSpan(window, axis));
   return int64_t(std::min<uint64_t>(covered, graph::kMaxElements << 8));
-}
-
-/// Calls `visit` with each position in `shape`, in row-major order.
-static void forEachPosition(ArrayRef<int64_t> shape,
-                            function_ref<void(ArrayRef<int64_t>)> visit) {
-  Shape position(shape.size(), 0);
-  for (int64_t left = ShapedType::getNumElements(shape); left > 0; --left) {
-    visit(position);
-    for (size_t axis : llvm::reverse(llvm::seq(shape.size()))) {
-      position[axis] = (position[axis] + 1) % shape[axis];
-      if (position[axis] != 0)
-        break;
-    }
-  }
-}
-
-static Shape join(ArrayRef<int64_t> first, ArrayRef<int64_t> second) {
-  Shape both(first);
-  llvm::append_range(both, second);
-  return both;
 }
 
 /// A filter of size `taps` with an output channel for each output and phase,
@@ -149,19 +129,6 @@ Value buildConvTranspose(graph::Builder &builder, Value input, Value filter,
   return builder.toChannelsFirst(result);
 }
 
-/// How many windows fit along each of `extents`.
-static FailureOr<Shape> countWindows(ArrayRef<int64_t> extents,
-                                     const WindowOptions &window,
-                                     Location loc) {
-  FailureOr<Shape> shape =
-      graph::Window{window.size,       window.strides,   window.dilations,
-                    window.padsBefore, window.padsAfter, window.ceilMode}
-          .inferShape(join(join(1, extents), 1), loc);
-  if (failed(shape))
-    return failure();
-  return Shape(ArrayRef(*shape).drop_front().drop_back());
-}
-
 Value buildLpPool(graph::Builder &builder, Value input, WindowOptions window,
                   int64_t power) {
   ArrayRef<int64_t> extents = getShape(input).drop_front(2);
@@ -190,33 +157,6 @@ Value buildLpPool(graph::Builder &builder, Value input, WindowOptions window,
       buildAveragePool(builder, powers, window, /*countPads=*/true),
       scalar(taps));
   return builder.binary<graph::PowOp>(sums, scalar(1 / double(power)));
-}
-
-/// For each of `counts` windows and each of its taps, the offset under
-/// `strides` in an image of `extents`, or -1 in the padding.
-static FailureOr<SmallVector<int64_t>> locateTaps(ArrayRef<int64_t> extents,
-                                                  ArrayRef<int64_t> strides,
-                                                  ArrayRef<int64_t> counts,
-                                                  const WindowOptions &window,
-                                                  Location loc) {
-  if (failed(verifyTableShape(join(counts, window.size), loc)))
-    return failure();
-  SmallVector<int64_t> offsets;
-  forEachPosition(counts, [&](ArrayRef<int64_t> position) {
-    forEachPosition(window.size, [&](ArrayRef<int64_t> tap) {
-      int64_t offset = 0;
-      for (auto [axis, extent] : llvm::enumerate(extents)) {
-        int64_t at = position[axis] * window.strides[axis] +
-                     tap[axis] * window.dilations[axis] -
-                     window.padsBefore[axis];
-        if (at < 0 || at >= extent)
-          return offsets.push_back(-1);
-        offset += at * strides[axis];
-      }
-      offsets.push_back(offset);
-    });
-  });
-  return offsets;
 }
 
 Value buildMaxPoolIndices(graph::Builder &builder, Value input,

@@ -11,13 +11,16 @@ namespace {
 struct Family {
   ArrayRef<Converter> (*getRows)();
   ShortFloats shortFloats = ShortFloats::Widen;
+  bool takesContainers = false;
 };
 } // namespace
 
 static constexpr Family kFamilies[] = {
     {getActivationConverters},
     {getAttentionConverters},
+    {getBatchedScanConverters, ShortFloats::Keep},
     {getConstantConverters, ShortFloats::Keep},
+    {getContainerConverters, ShortFloats::Keep, /*takesContainers=*/true},
     {getControlFlowConverters, ShortFloats::Keep},
     {getConversionConverters, ShortFloats::Keep},
     {getElementwiseConverters},
@@ -27,6 +30,7 @@ static constexpr Family kFamilies[] = {
     {getLinearConverters},
     {getLogicConverters},
     {getLossConverters},
+    {getMicrosoftAttentionConverters},
     {getMicrosoftConverters},
     {getMovementConverters, ShortFloats::Keep},
     {getNormalizationConverters},
@@ -39,6 +43,69 @@ static constexpr Family kFamilies[] = {
     {getWindowConverters},
 };
 
+/// The opset since which an op has had the meaning of `kOldestWholeOpset`.
+static int64_t findFirstOpset(StringRef opType) {
+  static const std::pair<int64_t, std::vector<StringRef>> rows[] = {
+      {1,
+       {"ArgMax",
+        "ArgMin",
+        "Constant",
+        "Conv",
+        "ConvTranspose",
+        "DepthToSpace",
+        "Flatten",
+        "Gather",
+        "GlobalAveragePool",
+        "GlobalMaxPool",
+        "Hardmax",
+        "Identity",
+        "If",
+        "LRN",
+        "LogSoftmax",
+        "Loop",
+        "LpNormalization",
+        "MatMul",
+        "MaxPool",
+        "Not",
+        "ReduceL1",
+        "ReduceL2",
+        "ReduceLogSum",
+        "ReduceLogSumExp",
+        "ReduceMax",
+        "ReduceMean",
+        "ReduceMin",
+        "ReduceProd",
+        "ReduceSum",
+        "ReduceSumSquare",
+        "Shape",
+        "Size",
+        "Slice",
+        "Softmax",
+        "Softplus",
+        "Softsign",
+        "SpaceToDepth",
+        "Squeeze",
+        "TopK",
+        "Transpose",
+        "Unsqueeze"}},
+      {2, {"GlobalLpPool", "LpPool", "Pad", "Split"}},
+      {4, {"Concat"}},
+      {5, {"Reshape"}},
+      {6, {"Abs",        "Cast",        "Ceil",
+           "Clip",       "Elu",         "Exp",
+           "Floor",      "HardSigmoid", "InstanceNormalization",
+           "LeakyRelu",  "Log",         "Max",
+           "Mean",       "Min",         "Neg",
+           "Reciprocal", "Relu",        "Selu",
+           "Sigmoid",    "Sqrt",        "Sum",
+           "Tanh",       "Tile"}},
+  };
+  for (const auto &[opset, opTypes] : rows)
+    if (llvm::is_contained(opTypes, opType))
+      return opset;
+  return kOldestWholeOpset;
+}
+
 /// Each op's rows, by ascending opset.
 using ConverterIndex = std::map<StringRef, std::map<int64_t, Converter>>;
 
@@ -47,6 +114,9 @@ static ConverterIndex indexConverters() {
   for (const Family &family : kFamilies)
     for (Converter row : family.getRows()) {
       row.shortFloats = row.shortFloats.value_or(family.shortFloats);
+      row.takesContainers |= family.takesContainers;
+      if (row.sinceOpset == kOldestWholeOpset)
+        row.sinceOpset = findFirstOpset(row.opType);
       index[row.opType][row.sinceOpset] = row;
     }
   return index;
@@ -99,6 +169,10 @@ static StringRef describeKind(AttributeKind kind) {
     return "a list of strings";
   case AttributeKind::Graph:
     return "a graph";
+  case AttributeKind::SparseTensor:
+    return "a sparse tensor";
+  case AttributeKind::Type:
+    return "a type";
   default:
     return "a value of another kind";
   }

@@ -6,8 +6,10 @@
 namespace mlir::precast::onnx {
 
 /// The opsets of the default domain whose meaning the converters follow.
-constexpr int64_t kOldestOpset = 7;
+constexpr int64_t kOldestOpset = 1;
 constexpr int64_t kNewestOpset = 29;
+/// Before this one, only the ops that already had its meaning are supported.
+constexpr int64_t kOldestWholeOpset = 7;
 
 struct AttributeSpec {
   StringRef name;
@@ -51,6 +53,9 @@ struct Converter {
   std::vector<AttributeSpec> attributes = {};
   /// By default its family's, which is to widen unless it only moves data.
   std::optional<ShortFloats> shortFloats = std::nullopt;
+  /// Whether its inputs and its subgraphs' outputs may be sequences and empty
+  /// optionals, which it must then tell from tensors. See Containers.h.
+  bool takesContainers = false;
 };
 
 /// Null if the op is not supported in that opset.
@@ -62,7 +67,9 @@ void printConverters(raw_ostream &stream);
 // The rows of each family in ops/.
 ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getAttentionConverters();
+ArrayRef<Converter> getBatchedScanConverters();
 ArrayRef<Converter> getConstantConverters();
+ArrayRef<Converter> getContainerConverters();
 ArrayRef<Converter> getControlFlowConverters();
 ArrayRef<Converter> getConversionConverters();
 ArrayRef<Converter> getElementwiseConverters();
@@ -72,6 +79,7 @@ ArrayRef<Converter> getIndexingConverters();
 ArrayRef<Converter> getLinearConverters();
 ArrayRef<Converter> getLogicConverters();
 ArrayRef<Converter> getLossConverters();
+ArrayRef<Converter> getMicrosoftAttentionConverters();
 ArrayRef<Converter> getMicrosoftConverters();
 ArrayRef<Converter> getMovementConverters();
 ArrayRef<Converter> getNormalizationConverters();

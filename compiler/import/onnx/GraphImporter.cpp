@@ -1,6 +1,8 @@
 #include "compiler/import/onnx/GraphImporter.h"
 
+#include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/SparseTensors.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <deque>
@@ -18,12 +20,15 @@ using Values = SmallVector<Value>;
 /// What a tensor's name stands for.
 struct Definition {
   /// A function's optional input that the call does not give.
-  bool isLeftOut() const { return !value && !initializer && !producer; }
+  bool isLeftOut() const {
+    return !value && !initializer && !sparse && !producer;
+  }
 
   /// Null for an initializer, and for an output that has not been computed.
   Value value = nullptr;
   const TensorProto *initializer = nullptr;
   const NodeProto *producer = nullptr;
+  const SparseTensorProto *sparse = nullptr;
   bool isProducerConverted = false;
 };
 
@@ -107,8 +112,10 @@ LogicalResult GraphImporter::declare(StringRef name, Definition definition,
 LogicalResult GraphImporter::declareNames(const GraphProto &graph,
                                           ArrayRef<Value> arguments,
                                           Location loc) {
-  if (graph.hasSparseInitializers)
-    return emitError(loc) << "sparse initializers are not supported";
+  for (const SparseTensorProto &tensor : graph.sparseInitializers)
+    if (failed(declare(tensor.values.name, {nullptr, nullptr, nullptr, &tensor},
+                       loc)))
+      return failure();
   for (const TensorProto &tensor : graph.initializers)
     if (failed(declare(tensor.name, {nullptr, &tensor}, loc)))
       return failure();
@@ -150,6 +157,10 @@ Value GraphImporter::lookup(StringRef name, Location user) {
     TypedAttr constant = model.tensors.load(*definition->initializer, user);
     return constant ? graph::Builder(model.builder, user).constant(constant)
                     : nullptr;
+  }
+  if (definition->sparse) {
+    graph::Builder builder(model.builder, user);
+    return importSparseTensor(*definition->sparse, model.tensors, builder);
   }
 
   const NodeProto &producer = *definition->producer;
@@ -206,12 +217,21 @@ FailureOr<Values> GraphImporter::convertOp(const NodeProto &proto) {
   if (failed(converter.verify(proto, nesting.opset, loc)))
     return failure();
   FailureOr<Values> inputs = lookupInputs(proto);
-  if (failed(inputs))
+  auto isAcceptable = [&](const FailureOr<Values> &values, StringRef role) {
+    return succeeded(values) && (converter.takesContainers ||
+                                 succeeded(expectTensors(*values, role, loc)));
+  };
+  if (!isAcceptable(inputs, "inputs"))
     return failure();
 
-  auto inlineGraph = [&](const GraphProto &graph, ArrayRef<Value> arguments) {
-    return GraphImporter(model, nestWithin(proto))
-        .import(graph, arguments, graph.outputs, loc);
+  auto inlineGraph = [&](const GraphProto &graph,
+                         ArrayRef<Value> arguments) -> FailureOr<Values> {
+    FailureOr<Values> results =
+        GraphImporter(model, nestWithin(proto))
+            .import(graph, arguments, graph.outputs, loc);
+    if (!isAcceptable(results, "a subgraph's outputs"))
+      return failure();
+    return results;
   };
   graph::Builder builder(model.builder, loc);
   Node node(proto, *inputs, builder, model.tensors, inlineGraph);
@@ -296,6 +316,8 @@ SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph) {
   llvm::StringSet<> initialized;
   for (const TensorProto &tensor : graph.initializers)
     initialized.insert(tensor.name);
+  for (const SparseTensorProto &tensor : graph.sparseInitializers)
+    initialized.insert(tensor.values.name);
   SmallVector<const ValueInfoProto *> arguments;
   for (const ValueInfoProto &input : graph.inputs)
     if (!initialized.contains(input.name))

@@ -1,6 +1,7 @@
 #include "compiler/import/onnx/ImportOnnx.h"
 
 #include "compiler/import/Dimensions.h"
+#include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Cut.h"
 #include "compiler/import/onnx/GraphImporter.h"
@@ -145,8 +146,11 @@ static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
   builder.setInsertionPointToStart(method.addEntryBlock());
   FailureOr<SmallVector<Value>> results = importGraph(
       proto, opset, method.getArguments(), functions, tensors, builder);
-  if (failed(results) || failed(verifyOutputs(proto.outputs, *results, loc)))
+  if (failed(results) ||
+      failed(expectTensors(*results, "the model's outputs", loc)) ||
+      failed(verifyOutputs(proto.outputs, *results, loc)))
     return failure();
+  eraseContainers(method);
   func::ReturnOp::create(builder, loc, *results);
   method.setType(builder.getFunctionType(*types, ValueRange(*results)));
 

@@ -1,5 +1,6 @@
 #include "compiler/import/onnx/Node.h"
 
+#include "compiler/import/onnx/SparseTensors.h"
 #include "compiler/import/onnx/Types.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -162,6 +163,10 @@ FailureOr<size_t> Node::findChoice(StringRef name,
 
 TypedAttr Node::loadTensor(StringRef name) const {
   return tensors.load(find(name)->tensor, getLoc());
+}
+
+Value Node::loadSparseTensor(StringRef name) const {
+  return importSparseTensor(*find(name)->sparseTensor, tensors, builder);
 }
 
 LogicalResult Node::addResult(Value value) {

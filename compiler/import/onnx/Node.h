@@ -70,8 +70,9 @@ public:
       return failure();
     return T(choices[*index].second);
   }
-  /// The attribute must be there. Null after an error.
+  /// For these two, the attribute must be there. Null after an error.
   TypedAttr loadTensor(StringRef name) const;
+  Value loadSparseTensor(StringRef name) const;
   /// Converts the subgraph in an attribute, which must be there.
   FailureOr<SmallVector<Value>> inlineGraph(StringRef name,
                                             ArrayRef<Value> arguments) const {
@@ -85,6 +86,8 @@ public:
   LogicalResult addResult(Value value);
   /// The same for an output whose type does not follow from the first input's.
   LogicalResult addResultAs(Value value, Type elementType);
+  /// Passes over outputs that are not supported, which nothing may then use.
+  void skipResults(size_t count) { results.append(count, nullptr); }
 
 private:
   const AttributeProto *find(StringRef name) const;

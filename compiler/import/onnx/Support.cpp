@@ -23,12 +23,9 @@ static ArrayRef<Exclusion> getExclusions() {
        {"RegexFullMatch", "StringConcat", "StringNormalizer", "StringSplit",
         "TfIdfVectorizer"}},
       {"image decoding is out of scope", {"ImageDecoder"}},
-      {"a program has only tensors, and no sequences",
-       {"ConcatFromSequence", "SequenceAt", "SequenceConstruct",
-        "SequenceEmpty", "SequenceErase", "SequenceInsert", "SequenceLength",
-        "SequenceMap", "SplitToSequence"}},
-      {"a program has only tensors, and no optionals",
-       {"Optional", "OptionalGetElement", "OptionalHasElement"}},
+      {"a program gives the same results on every run",
+       {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike",
+        "RandomUniform", "RandomUniformLike"}},
   };
   return rows;
 }
@@ -38,6 +35,11 @@ static std::string describeUnsupported(const NodeProto &node, int64_t opset) {
   StringRef opType = node.opType;
   if (!node.domain.empty())
     return (opType + " (domain " + node.domain + ")").str();
+  if (opset < kOldestWholeOpset && findConverter(node, kOldestWholeOpset))
+    return (opType + " (its meaning in opset " + Twine(opset) +
+            " is not supported; export the model with opset " +
+            Twine(kOldestWholeOpset) + " or later)")
+        .str();
   if (findConverter(node, kNewestOpset))
     return (opType + " (not in opset " + Twine(opset) + ")").str();
   for (const Exclusion &row : getExclusions())

@@ -1,5 +1,7 @@
 """Fixes what an exporter would have fixed: a node test makes every operand a graph input."""
 
+from collections.abc import Iterable
+
 import onnx
 from onnx import helper, numpy_helper
 
@@ -57,13 +59,23 @@ def freeze(model: onnx.ModelProto, inputs: Tensors) -> Tensors:
     return remaining
 
 
-def _static_names(graph: onnx.GraphProto) -> set[str]:
-    names: set[str] = set()
+def _static_positions(node: onnx.NodeProto) -> list[int]:
+    # The number of steps is an extent of whatever a loop collects from each.
+    if node.op_type == "Loop" and len(node.output) > len(node.input) - 2:
+        return [0, 1]
+    return STATIC_OPERANDS.get(node.op_type, [])
+
+
+def _static_names(graph: onnx.GraphProto, static_outputs: Iterable[str] = ()) -> set[str]:
+    names = set(static_outputs)
     for node in reversed(graph.node):
         is_static = not names.isdisjoint(node.output)
         for position, name in enumerate(node.input):
             is_read = position not in _UNREAD_OPERANDS.get(node.op_type, [])
-            if position in STATIC_OPERANDS.get(node.op_type, []) or (is_static and is_read):
+            if position in _static_positions(node) or (is_static and is_read):
                 names.add(name)
+        # A subgraph reads the names around it.
+        for body in (attribute.g for attribute in node.attribute if attribute.HasField("g")):
+            names |= _static_names(body, [value.name for value in body.output if is_static])
         names.discard("")
     return names

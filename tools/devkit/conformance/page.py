@@ -25,7 +25,7 @@ def render() -> str:
         names = tests.get(op)
         return f"{len(set(names) - failing)} of {len(names)}" if names else ""
 
-    opsets = _supported_opsets()
+    opsets = supported_opsets()
     supported = [
         (op, span, score(op), _reasons(tests.get(op, []), refusals)) for op, span in opsets.items()
     ]
@@ -40,10 +40,11 @@ def render() -> str:
         supported_rows=_rows(supported),
         unsupported_rows=_rows((op, score(op)) for op in sorted(tests) if op not in opsets),
         disputed_rows=_rows((f"`{name}`", reason) for name, reason in disputed.items()),
+        type_rows=_rows(lists.read(lists.REFUSED_TYPES).items()),
     )
 
 
-def _supported_opsets() -> dict[str, str]:
+def supported_opsets() -> dict[str, str]:
     listing = subprocess.check_output([binaries.PRECAST, "operators"], text=True)
     return dict(line.split(maxsplit=1) for line in listing.splitlines())
 

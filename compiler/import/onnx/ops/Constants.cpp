@@ -35,6 +35,8 @@ static LogicalResult convertConstant(Node &node) {
   case Kind::Ints:
     return node.addResult(buildInts(builder, value.ints,
                                     {static_cast<int64_t>(value.ints.size())}));
+  case Kind::SparseTensor:
+    return node.addResult(node.loadSparseTensor("sparse_value"));
   default:
     TypedAttr tensor = node.loadTensor("value");
     return tensor ? node.addResult(builder.constant(tensor)) : failure();
@@ -173,7 +175,8 @@ ArrayRef<Converter> getConstantConverters() {
        7,
        {0, 0},
        convertConstant,
-       {{"value", Kind::Tensor},
+       {{"sparse_value", Kind::SparseTensor},
+        {"value", Kind::Tensor},
         {"value_float", Kind::Float},
         {"value_floats", Kind::Floats},
         {"value_int", Kind::Int},

@@ -1,9 +1,8 @@
-// Fourier transforms.
+// Fourier transforms, and the filters that go with them.
 
 #include "compiler/import/decompose/Fourier.h"
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
-#include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
 
@@ -68,6 +67,48 @@ static LogicalResult convertStft(Node &node) {
       {*length, /*isInverse=*/false, node.getInt("onesided", 1) != 0}));
 }
 
+/// Triangles whose corners are whole frequency bins, evenly spaced in mels.
+static LogicalResult convertMelWeightMatrix(Node &node) {
+  using graph::MathFunction;
+  graph::Builder &builder = node.getBuilder();
+  FailureOr<int64_t> bands = readInteger(node, 0, "num_mel_bins", 0);
+  FailureOr<int64_t> length = readInteger(node, 1, "dft_length", 0);
+  Type type = importElementType(node.getInt("output_datatype", 1),
+                                node.getLoc().getContext(),
+                                [&] { return node.emitError(); });
+  if (failed(bands) || failed(length) || !type)
+    return failure();
+  if (*bands < 0 || *length < 0)
+    return node.emitError() << "cannot divide a transform of length " << *length
+                            << " into " << *bands << " band(s)";
+  if (failed(verifyTableShape({*length / 2 + 1, *bands}, node.getLoc())))
+    return failure();
+
+  auto readReal = [&](size_t index) {
+    return getExpr(node, index).reshape({}).toF64();
+  };
+  // Mels are a multiple of this, and the factor cancels out.
+  auto toPitch = [](Expr hertz) {
+    return (1 + hertz / 700).apply(MathFunction::Log);
+  };
+  Expr lowest = toPitch(readReal(3));
+  Expr step = (toPitch(readReal(4)) - lowest) / double(*bands + 2);
+  Expr band = lowest.wrap(buildPositions(builder, *bands)).toF64();
+  auto findCorner = [&](double corner) {
+    Expr pitch = lowest + (band + corner) * step;
+    Expr hertz = 700 * (pitch.apply(MathFunction::Exp) - 1);
+    return (hertz * double(*length + 1) / readReal(2))
+        .apply(MathFunction::Floor);
+  };
+  Expr left = findCorner(0), peak = findCorner(1), right = findCorner(2);
+  Expr bin = lowest.wrap(buildPositions(builder, *length / 2 + 1, 1)).toF64();
+  Expr slope = select(bin < peak, (bin - left) / (peak - left),
+                      (right - bin) / (right - peak));
+  Expr weight = select((left < bin) & (bin < right), slope, bin.scalar(0));
+  return node.addResultAs(select(isEqual(bin, peak), bin.scalar(1), weight),
+                          type);
+}
+
 ArrayRef<Converter> getFourierConverters() {
   static const AttributeSpec inverse{"inverse", Kind::Int};
   static const AttributeSpec oneSided{"onesided", Kind::Int};
@@ -78,6 +119,11 @@ ArrayRef<Converter> getFourierConverters() {
        convertDft<1>,
        {inverse, oneSided, {"axis", Kind::Int}}},
       {"DFT", 20, {1, 3}, convertDft<-2>, {inverse, oneSided}},
+      {"MelWeightMatrix",
+       17,
+       {5, 5},
+       convertMelWeightMatrix,
+       {{"output_datatype", Kind::Int}}},
       {"STFT", 17, {2, 4}, convertStft, {oneSided}},
   };
   return rows;

@@ -2,7 +2,8 @@
 
 #include "compiler/import/decompose/Grids.h"
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/onnx/Converter.h"
+#include "compiler/import/decompose/Regions.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
 
@@ -59,6 +60,33 @@ static LogicalResult convertAffineGrid(Node &node) {
                                         node.getInt("align_corners")));
 }
 
+/// Opset 10 has no choice of coordinates, and no shift by half a pixel.
+template <bool HasChoiceOfCoordinates>
+static LogicalResult convertRoiAlign(Node &node) {
+  FailureOr<bool> takesMaximum =
+      node.getChoice<bool>("mode", {{"avg", false}, {"max", true}});
+  FailureOr<bool> isShifted = node.getChoice<bool>(
+      "coordinate_transformation_mode",
+      {{"half_pixel", HasChoiceOfCoordinates}, {"output_half_pixel", false}});
+  if (failed(takesMaximum) || failed(isShifted))
+    return failure();
+  return node.addResult(buildRegionAlign(
+      getExpr(node), getExpr(node, 1), node.getInput(2),
+      {node.getInt("output_height", 1), node.getInt("output_width", 1),
+       node.getInt("sampling_ratio"), node.getFloat("spatial_scale", 1),
+       *isShifted, *takesMaximum}));
+}
+
+static std::vector<AttributeSpec>
+withRegions(std::vector<AttributeSpec> attributes) {
+  attributes.insert(attributes.end(), {{"mode", Kind::String},
+                                       {"output_height", Kind::Int},
+                                       {"output_width", Kind::Int},
+                                       {"sampling_ratio", Kind::Int},
+                                       {"spatial_scale", Kind::Float}});
+  return attributes;
+}
+
 ArrayRef<Converter> getGridConverters() {
   static const AttributeSpec corners{"align_corners", Kind::Int};
   static const std::vector<AttributeSpec> sampling = {
@@ -67,6 +95,16 @@ ArrayRef<Converter> getGridConverters() {
       {"AffineGrid", 20, {2, 2}, convertAffineGrid, {corners}},
       {"GridSample", 16, {2, 2}, convertImageGridSample, sampling},
       {"GridSample", 20, {2, 2}, convertAnyGridSample, sampling},
+      {"RoiAlign",
+       10,
+       {3, 3},
+       onFloats<convertRoiAlign<false>>,
+       withRegions({})},
+      {"RoiAlign",
+       16,
+       {3, 3},
+       onFloats<convertRoiAlign<true>>,
+       withRegions({{"coordinate_transformation_mode", Kind::String}})},
   };
   return rows;
 }

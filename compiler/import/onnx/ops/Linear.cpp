@@ -1,8 +1,10 @@
 // Matrix products and other affine maps.
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/onnx/ops/Linear.h"
+
+#include "compiler/import/decompose/Determinant.h"
 #include "compiler/import/decompose/Einsum.h"
-#include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
 
@@ -25,15 +27,9 @@ static Value scaleBy(Node &node, StringRef name, Value input) {
   float factor = node.getFloat(name, 1);
   if (!input || factor == 1)
     return input;
-  Type type = graph::getElementType(input);
-  if (!isa<FloatType>(type) && factor != std::trunc(factor)) {
-    node.emitError() << "a fractional \"" << name
-                     << "\" is not supported for integers";
-    return nullptr;
-  }
   graph::Builder &builder = node.getBuilder();
-  return builder.binary<graph::MulOp>(input,
-                                      buildScalar(builder, factor, type));
+  return builder.binary<graph::MulOp>(
+      input, buildScalar(builder, factor, graph::getElementType(input)));
 }
 
 static Value transposeIf(Node &node, StringRef flag, Value input) {
@@ -45,16 +41,15 @@ static Value transposeIf(Node &node, StringRef flag, Value input) {
   return node.getBuilder().transpose(input, order);
 }
 
-static LogicalResult convertGemm(Node &node) {
+static Value buildGemm(Node &node, Value lhs, Value rhs, Value offset) {
   graph::Builder &builder = node.getBuilder();
-  Value lhs = node.getInput(0), rhs = node.getInput(1);
   if (getShape(lhs).empty() || getShape(rhs).size() != 2)
-    return node.emitError() << "cannot multiply " << formatShape(getShape(lhs))
-                            << " by " << formatShape(getShape(rhs));
+    return getExpr(node).fail("cannot multiply " + formatShape(getShape(lhs)) +
+                              " by " + formatShape(getShape(rhs)));
   lhs = transposeIf(node, "transA", lhs);
   rhs = scaleBy(node, "alpha", transposeIf(node, "transB", rhs));
   if (!lhs || !rhs)
-    return failure();
+    return nullptr;
 
   // All leading axes of A count as rows.
   graph::Shape shape(getShape(lhs).drop_back());
@@ -63,25 +58,39 @@ static LogicalResult convertGemm(Node &node) {
   int64_t columns = getShape(rhs).back();
   shape.push_back(columns);
   auto multiply = [&](Value bias) {
-    return builder.reshape(builder.create<graph::MatMulOp>(lhs, rhs, bias),
-                           shape);
+    return builder.reshape(buildAffine(builder, lhs, rhs, bias), shape);
   };
-  if (!node.getInput(2) || node.getFloat("beta", 1) == 0)
-    return node.addResult(multiply(nullptr));
+  if (!offset || node.getFloat("beta", 1) == 0)
+    return multiply(nullptr);
 
-  Value addend = builder.expandToRank(scaleBy(node, "beta", node.getInput(2)),
-                                      shape.size());
+  Value addend =
+      builder.expandToRank(scaleBy(node, "beta", offset), shape.size());
   if (!addend)
-    return failure();
+    return nullptr;
   if (graph::detail::broadcast(getShape(addend), shape) != shape)
-    return node.emitError() << "cannot broadcast C from "
-                            << formatShape(getShape(node.getInput(2))) << " to "
-                            << formatShape(shape);
+    return getExpr(node).fail("cannot broadcast C from " +
+                              formatShape(getShape(offset)) + " to " +
+                              formatShape(shape));
   if (getShape(addend).back() == columns &&
       graph::getTensorType(addend).getNumElements() == columns)
-    return node.addResult(multiply(builder.reshape(addend, {columns})));
-  return node.addResult(
-      builder.binary<graph::AddOp>(multiply(nullptr), addend));
+    return multiply(builder.reshape(addend, {columns}));
+  return builder.binary<graph::AddOp>(multiply(nullptr), addend);
+}
+
+Value readGemm(Node &node) {
+  Expr lhs = getExpr(node), rhs = getExpr(node, 1), offset = getExpr(node, 2);
+  auto isWhole = [&](StringRef name) {
+    return node.getFloat(name, 1) == std::trunc(node.getFloat(name, 1));
+  };
+  if (lhs.isFloat() || (isWhole("alpha") && isWhole("beta")))
+    return buildGemm(node, lhs, rhs, offset);
+  // Fractions of integers are summed first, and then truncated.
+  return lhs.wrap(buildGemm(node, lhs.toF64(), rhs.toF64(), offset.toF64()))
+      .castTo(lhs.getType());
+}
+
+static LogicalResult convertGemm(Node &node) {
+  return node.addResult(readGemm(node));
 }
 
 static LogicalResult convertMatrixGemm(Node &node) {
@@ -92,22 +101,6 @@ static LogicalResult convertMatrixGemm(Node &node) {
   return convertGemm(node);
 }
 
-/// `momentum` bears only on training.
-static LogicalResult convertBatchNormalization(Node &node) {
-  // Before opset 14, asking for the statistics is what selects training.
-  if (node.getInt("training_mode") ||
-      llvm::any_of(node.getOutputNames().drop_front(),
-                   [](StringRef name) { return !name.empty(); }))
-    return node.emitError() << "training mode is not supported; export the "
-                               "model for inference";
-  if (!node.getInt("spatial", 1))
-    return node.emitError() << "\"spatial\" = 0 is not supported";
-  return node.addResult(buildBatchNorm(
-      node.getBuilder(), node.getInput(0),
-      {node.getInput(1), node.getInput(2), node.getInput(3), node.getInput(4)},
-      node.getFloat("epsilon", 1e-5f)));
-}
-
 ArrayRef<Converter> getLinearConverters() {
   static const std::vector<AttributeSpec> gemmAttributes = {
       {"alpha", Kind::Float},
@@ -115,14 +108,7 @@ ArrayRef<Converter> getLinearConverters() {
       {"transA", Kind::Int},
       {"transB", Kind::Int}};
   static const Converter rows[] = {
-      {"BatchNormalization",
-       7,
-       {5, 5},
-       convertBatchNormalization,
-       {{"epsilon", Kind::Float},
-        {"momentum", Kind::Float},
-        {"spatial", Kind::Int},
-        {"training_mode", Kind::Int}}},
+      {"Det", 11, {1, 1}, onFloats<convertUnary<buildDeterminant>>},
       {"Einsum",
        12,
        {1, kVariadic},

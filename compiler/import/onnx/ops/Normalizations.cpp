@@ -1,6 +1,7 @@
 // Ops that rescale a tensor by its own statistics.
 
 #include "compiler/import/decompose/Normalizations.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
@@ -82,6 +83,67 @@ static LogicalResult convertGroupNormalization(Node &node) {
   return node.addResultAs(y, node.getSourceType(0));
 }
 
+/// Normalizes by the batch's own statistics if `isTraining`, and then also
+/// gives the running mean and variance.
+static LogicalResult addBatchNormalization(Node &node, bool isTraining) {
+  graph::Builder &builder = node.getBuilder();
+  Expr x = getExpr(node);
+  ArrayRef<int64_t> shape = x.getShape();
+  SmallVector<Value, 4> given(node.getInputs().drop_front());
+  // Without "spatial", each element of a sample is a channel.
+  if (!node.getInt("spatial", 1) && shape.size() > 2) {
+    int64_t channels = ShapedType::getNumElements(shape.drop_front());
+    x = x.reshape({shape[0], channels});
+    for (Value &parameter : given) {
+      if (failed(expectShape(parameter, shape.drop_front(), "parameters",
+                             node.getLoc())))
+        return failure();
+      parameter = builder.reshape(parameter, channels);
+    }
+  }
+  BatchNormParameters parameters{given[0], given[1], given[2], given[3]};
+  if (isTraining) {
+    Shape axes = llvm::filter_to_vector<4>(
+        llvm::seq(x.getRank()), [](int64_t axis) { return axis != 1; });
+    Moments moments = buildMoments(x, axes);
+    int64_t channels = x.getRank() > 1 ? x.getShape()[1] : 1;
+    parameters.mean = moments.mean.reshape(channels);
+    parameters.variance = moments.variance.reshape(channels);
+    if (!parameters.mean || !parameters.variance ||
+        failed(expectShape(given[2], channels, "a mean", node.getLoc())) ||
+        failed(expectShape(given[3], channels, "a variance", node.getLoc())))
+      return failure();
+  }
+  Value y = buildBatchNorm(builder, x, parameters, getEpsilon(node));
+  if (failed(node.addResult(builder.reshape(y, shape))))
+    return failure();
+  if (!isTraining)
+    return success();
+
+  double momentum = node.getFloat("momentum", 0.9f);
+  auto addRunning = [&](size_t index, Value current) {
+    Expr before = getExpr(node, index);
+    Expr latest =
+        x.wrap(current).reshape(before.getShape()).castTo(before.getType());
+    return node.addResultAs(before * momentum + latest * (1 - momentum),
+                            node.getSourceType(index));
+  };
+  if (failed(addRunning(3, parameters.mean)))
+    return failure();
+  return addRunning(4, parameters.variance);
+}
+
+static LogicalResult convertBatchNormalization(Node &node) {
+  return addBatchNormalization(node, node.getInt("training_mode"));
+}
+
+/// Before opset 14, asking for the statistics is what selects training.
+static LogicalResult convertOldBatchNormalization(Node &node) {
+  return addBatchNormalization(
+      node, llvm::any_of(node.getOutputNames().drop_front(),
+                         [](StringRef name) { return !name.empty(); }));
+}
+
 static LogicalResult convertLpNormalization(Node &node) {
   int64_t p = node.getInt("p", 2);
   if (p != 1 && p != 2)
@@ -119,7 +181,18 @@ ArrayRef<Converter> getNormalizationConverters() {
   static const AttributeSpec epsilon = {"epsilon", Kind::Float};
   static const AttributeSpec groups = {"num_groups", Kind::Int, kRequired};
   static const AttributeSpec stash = {"stash_type", Kind::Int};
+  static const AttributeSpec momentum = {"momentum", Kind::Float};
   static const Converter rows[] = {
+      {"BatchNormalization",
+       7,
+       {5, 5},
+       onFloats<convertOldBatchNormalization>,
+       {epsilon, momentum, {"spatial", Kind::Int}}},
+      {"BatchNormalization",
+       14,
+       {5, 5},
+       onFloats<convertBatchNormalization>,
+       {epsilon, momentum, {"training_mode", Kind::Int}}},
       {"GroupNormalization",
        18,
        {3, 3},
@@ -165,6 +238,12 @@ ArrayRef<Converter> getNormalizationConverters() {
        {axes, epsilon}},
       {"RMSNormalization",
        23,
+       {2, 2},
+       onFloats<convertRmsNormalization>,
+       {axis, epsilon, stash}},
+      // ONNX Runtime's own, which it writes into the default domain.
+      {"SimplifiedLayerNormalization",
+       7,
        {2, 2},
        onFloats<convertRmsNormalization>,
        {axis, epsilon, stash}},

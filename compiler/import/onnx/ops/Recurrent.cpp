@@ -2,6 +2,7 @@
 
 #include "compiler/import/decompose/Activations.h"
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Functions.h"
 #include "compiler/import/decompose/Recurrence.h"
 #include "compiler/import/onnx/Converter.h"
 
@@ -50,13 +51,13 @@ static const Activation *findActivation(StringRef name) {
       {"Relu", [](Expr x, float, float) { return x.clamp(0, INFINITY); }},
       {"ScaledTanh",
        [](Expr x, float alpha, float beta) {
-         return (x * beta).apply<graph::TanhOp>() * alpha;
+         return buildTanh(x * beta) * alpha;
        },
        1, 1},
       {"Sigmoid", [](Expr x, float, float) { return buildSigmoid(x); }},
       {"Softplus", [](Expr x, float, float) { return buildSoftplus(x); }},
       {"Softsign", [](Expr x, float, float) { return buildSoftsign(x); }},
-      {"Tanh", [](Expr x, float, float) { return x.apply<graph::TanhOp>(); }},
+      {"Tanh", [](Expr x, float, float) { return buildTanh(x); }},
       {"ThresholdedRelu",
        [](Expr x, float alpha, float) {
          return buildThresholdedRelu(x, alpha);

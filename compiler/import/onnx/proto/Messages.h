@@ -32,6 +32,14 @@ struct TensorProto {
   std::vector<StringPairProto> externalData;
 };
 
+/// Zeros, but for `values`, whose name is the tensor's.
+struct SparseTensorProto {
+  TensorProto values;
+  /// For each value, a row-major offset or a row of coordinates.
+  TensorProto indices;
+  std::vector<int64_t> dims;
+};
+
 /// The values are those of the file, which may have others.
 enum class AttributeKind : int32_t {
   Undefined = 0,
@@ -43,6 +51,8 @@ enum class AttributeKind : int32_t {
   Floats = 6,
   Ints = 7,
   Strings = 8,
+  SparseTensor = 11,
+  Type = 13,
 };
 
 struct GraphProto;
@@ -59,6 +69,8 @@ struct AttributeProto {
   std::vector<std::string_view> strings;
   /// Not null if the kind is `Graph`.
   std::shared_ptr<const GraphProto> graph;
+  /// Not null if the kind is `SparseTensor`.
+  std::shared_ptr<SparseTensorProto> sparseTensor;
   /// In a function: the attribute of the call that gives this one its value.
   std::string_view reference;
 };
@@ -94,9 +106,9 @@ struct ValueInfoProto {
 struct GraphProto {
   std::vector<NodeProto> nodes;
   std::vector<TensorProto> initializers;
+  std::vector<SparseTensorProto> sparseInitializers;
   std::vector<ValueInfoProto> inputs;
   std::vector<ValueInfoProto> outputs;
-  bool hasSparseInitializers = false;
 };
 
 struct OpsetProto {

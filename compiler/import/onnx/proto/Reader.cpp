@@ -109,6 +109,25 @@ static void read(Message message, TensorProto &tensor) {
   }
 }
 
+static void read(Message message, SparseTensorProto &tensor) {
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+    case delimited(1):
+      read(message.get_message(), tensor.values);
+      break;
+    case delimited(2):
+      read(message.get_message(), tensor.indices);
+      break;
+    case varint(3):
+    case delimited(3):
+      readIntegers(message, tensor.dims);
+      break;
+    default:
+      message.skip();
+    }
+  }
+}
+
 /// `depth` counts the graphs around this one.
 static void read(Message message, GraphProto &graph, int depth);
 
@@ -160,12 +179,18 @@ static void read(Message message, AttributeProto &attribute, int depth) {
     case delimited(21):
       attribute.reference = readBytes(message);
       break;
+    case delimited(22):
+      attribute.sparseTensor = std::make_shared<SparseTensorProto>();
+      read(message.get_message(), *attribute.sparseTensor);
+      break;
     default:
       message.skip();
     }
   }
   if (attribute.kind == AttributeKind::Graph && !attribute.graph)
     attribute.graph = std::make_shared<GraphProto>();
+  if (attribute.kind == AttributeKind::SparseTensor && !attribute.sparseTensor)
+    attribute.sparseTensor = std::make_shared<SparseTensorProto>();
 }
 
 static void read(Message message, NodeProto &node, int depth) {
@@ -264,8 +289,7 @@ static void read(Message message, GraphProto &graph, int depth) {
       read(message.get_message(), graph.outputs.emplace_back());
       break;
     case delimited(15):
-      graph.hasSparseInitializers = true;
-      message.skip();
+      read(message.get_message(), graph.sparseInitializers.emplace_back());
       break;
     default:
       message.skip();

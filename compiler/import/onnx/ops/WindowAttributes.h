@@ -1,0 +1,37 @@
+// Reads how a node's window slides over its first input, which is
+// [batch, channels, spatial...].
+
+#ifndef PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
+#define PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
+
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/onnx/Converter.h"
+
+namespace mlir::precast::onnx {
+
+FailureOr<ArrayRef<int64_t>> getSpatialExtents(Node &node);
+/// The spatial extents of the weights, which are the second input.
+FailureOr<ArrayRef<int64_t>> getFilterSize(Node &node);
+
+/// Expects `count` values from `least` to a limit that keeps the arithmetic of
+/// automatic padding from overflowing.
+LogicalResult verifyList(Node &node, StringRef name, ArrayRef<int64_t> values,
+                         size_t count, int64_t least);
+
+enum class AutoPad : uint8_t { None, SameUpper, SameLower, Valid };
+FailureOr<AutoPad> readAutoPad(Node &node);
+
+/// The window as its lists give it, before any automatic padding.
+FailureOr<WindowOptions> readLists(Node &node, ArrayRef<int64_t> size,
+                                   size_t axes);
+FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size);
+
+/// The convolution of the first three inputs. Null after an error.
+Value readConv(Node &node);
+
+/// `attributes`, and those that `readWindow` takes.
+std::vector<AttributeSpec> withWindow(std::vector<AttributeSpec> attributes);
+
+} // namespace mlir::precast::onnx
+
+#endif // PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
