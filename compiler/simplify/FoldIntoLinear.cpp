@@ -38,6 +38,14 @@ static bool hasZero(Value constant) {
   return llvm::is_contained(evaluate(constant)->getValues<float>(), 0.0f);
 }
 
+/// Each fold copies the list of sources, so a long chain keeps only its first.
+static Location addSource(Location sources, Location source) {
+  constexpr size_t kMaxSources = 32;
+  if (getSourceNames(sources).size() >= kMaxSources)
+    return sources;
+  return FusedLoc::get(sources.getContext(), {sources, source});
+}
+
 namespace {
 /// linear(x, w, b) * c = linear(x, w * c, b * c), and
 /// linear(x, w, b) + c = linear(x, w, b + c); likewise for / and -.
@@ -54,8 +62,7 @@ struct FoldPerChannelConstant : OpRewritePattern<Op> {
         (std::is_same_v<Op, DivOp> && hasZero(op.getRhs())))
       return failure();
 
-    graph::Builder builder(
-        rewriter, rewriter.getFusedLoc({linear->getLoc(), op.getLoc()}));
+    graph::Builder builder(rewriter, addSource(linear->getLoc(), op.getLoc()));
     Value constant = builder.reshape(op.getRhs(), getShape(op.getRhs()).back());
     SmallVector<Value> operands(linear->getOperands());
     if constexpr (llvm::is_one_of<Op, MulOp, DivOp>::value) {

@@ -4,31 +4,115 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <map>
+
 namespace mlir::precast {
+
+namespace {
+
+/// A set of addresses, as ranges that neither overlap nor touch.
+class AddressSet {
+public:
+  void insert(int64_t begin, int64_t end) {
+    auto next = beginByEnd.lower_bound(begin);
+    while (next != beginByEnd.end() && next->second <= end) {
+      if (next->second <= begin && end <= next->first)
+        return;
+      begin = std::min(begin, next->second);
+      end = std::max(end, next->first);
+      next = beginByEnd.erase(next);
+    }
+    beginByEnd.emplace_hint(next, end, begin);
+  }
+
+  /// The lowest offset, from `offset` on, at which `bytes` are outside the set.
+  int64_t findGap(int64_t offset, int64_t bytes) const {
+    for (auto next = beginByEnd.upper_bound(offset);
+         next != beginByEnd.end() && next->second < offset + bytes; ++next)
+      offset = next->first;
+    return offset;
+  }
+
+private:
+  std::map<int64_t, int64_t> beginByEnd;
+};
+
+/// Which addresses are taken at which times. It is a segment tree, so that a
+/// request is held against a few sets, and not against every other request.
+class Occupancy {
+public:
+  explicit Occupancy(ArrayRef<ArenaRequest> requests) {
+    // Lifetimes overlap only if one holds the other's start.
+    for (const ArenaRequest &request : requests)
+      starts.push_back(request.first);
+    llvm::sort(starts);
+    periods.resize(2 * llvm::PowerOf2Ceil(starts.size()));
+  }
+
+  /// Takes the lowest gap that is free for the whole of the request's life.
+  int64_t place(const ArenaRequest &request, int64_t alignment) {
+    if (request.bytes == 0)
+      return 0;
+    SmallVector<const AddressSet *, 64> taken;
+    visit(request, [&](Period &period, bool isCovered) {
+      taken.push_back(isCovered ? &period.sometimes : &period.throughout);
+    });
+    int64_t offset = 0;
+    for (int64_t tried = -1; tried != offset;) {
+      tried = offset;
+      for (const AddressSet *set : taken)
+        offset = set->findGap(offset, request.bytes);
+    }
+    int64_t end = llvm::alignTo(offset + request.bytes, alignment);
+    visit(request, [&](Period &period, bool isCovered) {
+      period.sometimes.insert(offset, end);
+      if (isCovered)
+        period.throughout.insert(offset, end);
+    });
+    return offset;
+  }
+
+private:
+  struct Period {
+    AddressSet throughout;
+    AddressSet sometimes;
+  };
+
+  /// Visits the longest periods that the request's life covers, and all the
+  /// periods around those. Period i is made of periods 2i and 2i + 1.
+  void visit(const ArenaRequest &request,
+             function_ref<void(Period &, bool isCovered)> visitor) {
+    size_t first = llvm::lower_bound(starts, request.first) - starts.begin();
+    size_t last = llvm::upper_bound(starts, request.last) - starts.begin();
+    auto descend = [&](auto &self, size_t index, size_t begin, size_t end) {
+      if (end <= first || last <= begin)
+        return;
+      bool isCovered = first <= begin && end <= last;
+      visitor(periods[index], isCovered);
+      if (isCovered)
+        return;
+      self(self, 2 * index, begin, (begin + end) / 2);
+      self(self, 2 * index + 1, (begin + end) / 2, end);
+    };
+    descend(descend, 1, 0, periods.size() / 2);
+  }
+
+  SmallVector<int64_t> starts;
+  std::vector<Period> periods;
+};
+
+} // namespace
 
 /// Puts each request, in turn, in the lowest gap that fits it.
 static ArenaPlan placeInOrder(ArrayRef<ArenaRequest> requests,
                               ArrayRef<size_t> order, int64_t alignment) {
   ArenaPlan plan;
   plan.offsets.resize(requests.size());
-  for (auto [position, index] : llvm::enumerate(order)) {
-    const ArenaRequest &request = requests[index];
-    SmallVector<std::pair<int64_t, int64_t>> taken;
-    for (size_t other : order.take_front(position))
-      if (requests[other].first <= request.last &&
-          request.first <= requests[other].last)
-        taken.emplace_back(plan.offsets[other],
-                           plan.offsets[other] + requests[other].bytes);
-    llvm::sort(taken);
-
-    int64_t offset = 0;
-    for (auto [begin, end] : taken) {
-      if (offset + request.bytes <= begin)
-        break;
-      offset = std::max<int64_t>(offset, llvm::alignTo(end, alignment));
-    }
-    plan.offsets[index] = offset;
-    plan.bytes = std::max(plan.bytes, offset + request.bytes);
+  Occupancy occupancy(requests);
+  for (size_t index : order) {
+    plan.offsets[index] = occupancy.place(requests[index], alignment);
+    plan.bytes =
+        std::max(plan.bytes, plan.offsets[index] + requests[index].bytes);
   }
   return plan;
 }

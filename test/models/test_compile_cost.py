@@ -84,6 +84,20 @@ def alternating_backends(g, x, index):
     return g.op("CumSum", g.op("Relu", x), g.constant(np.int64(2)))
 
 
+def scales_that_fold(g, x, index):
+    x = x if index else g.op("Conv", x, g.normal(4, 4, 1, 1))
+    return g.op("Add", g.op("Mul", x, g.constant(np.float32(1.0001))), g.normal(4, 1, 1))
+
+
+def transposes_that_cancel(g, x, index):
+    return g.op("Transpose", x, perm=[0, 1, 3, 2])
+
+
+def shared_transposed_input(g, x, index):
+    x = x if index else g.op("Conv", x, g.normal(4, 4, 1, 1))
+    return g.op("Add", g.op("Tanh", x), "x")
+
+
 def processor_seconds(model):
     """Unlike the time on the clock, this does not depend on what else the machine is doing."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -101,6 +115,9 @@ def processor_seconds(model):
         fan_out_and_in,
         shape_arithmetic,
         alternating_backends,
+        scales_that_fold,
+        transposes_that_cancel,
+        shared_transposed_input,
     ],
 )
 def test_compile_time_grows_in_step_with_length(step, tmp_path, record_property):

@@ -45,5 +45,29 @@ TEST(ArenaPlanner, NeverOverlapsLiveBuffers) {
   }
 }
 
+TEST(ArenaPlanner, LeavesNoGapThatABufferCouldDropInto) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it must repeat.
+  std::mt19937 random(2);
+  auto draw = [&](int64_t limit) -> int64_t { return random() % limit; };
+  std::vector<ArenaRequest> requests(300);
+  for (ArenaRequest &request : requests) {
+    int64_t first = draw(200);
+    request = {1 + draw(9), first, first + draw(40)};
+  }
+  ArenaPlan plan = planArena(requests, 1);
+
+  for (size_t index = 0; index < requests.size(); ++index) {
+    const ArenaRequest &request = requests[index];
+    std::string memory(plan.bytes, ' ');
+    for (size_t other = 0; other < requests.size(); ++other)
+      if (other != index && requests[other].first <= request.last &&
+          request.first <= requests[other].last)
+        std::fill_n(memory.begin() + plan.offsets[other], requests[other].bytes,
+                    '#');
+    EXPECT_EQ(memory.find(std::string(request.bytes, ' ')),
+              size_t(plan.offsets[index]));
+  }
+}
+
 } // namespace
 } // namespace mlir::precast

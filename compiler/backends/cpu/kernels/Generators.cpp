@@ -14,6 +14,10 @@ using Reason = std::optional<std::string>;
 static constexpr int64_t kMaxActivation = 255;
 static constexpr int64_t kMaxWeight = 128;
 
+/// Each input has loops of its own, and LLVM's time grows much faster than
+/// their number.
+static constexpr size_t kMaxConcatInputs = 64;
+
 static bool isActivation(Value value) {
   Type type = getElementType(value);
   auto quantized = dyn_cast<quant::UniformQuantizedType>(type);
@@ -109,6 +113,12 @@ static Reason checkLogic(Operation *op) {
   return "only logic over f32 and bool values has generated code";
 }
 
+static Reason checkConcat(ConcatOp op) {
+  if (op.getInputs().size() <= kMaxConcatInputs)
+    return std::nullopt;
+  return "it has more than " + std::to_string(kMaxConcatInputs) + " inputs";
+}
+
 Reason whyNoKernel(Operation *op) {
   // The planner makes it a view.
   if (isa<ReshapeOp>(op))
@@ -123,8 +133,9 @@ Reason whyNoKernel(Operation *op) {
       .Case<SoftmaxOp>(checkSoftmax)
       .Case<MathOp>(checkMath)
       .Case<BitwiseOp, CompareOp, SelectOp>(checkLogic)
-      .Case<BroadcastOp, ConcatOp, LayerNormOp, RmsNormOp, SliceOp,
-            TransposeOp>([](auto) { return std::nullopt; })
+      .Case<ConcatOp>(checkConcat)
+      .Case<BroadcastOp, LayerNormOp, RmsNormOp, SliceOp, TransposeOp>(
+          [](auto) { return std::nullopt; })
       .Case<AddOp, ClampOp, DequantizeOp, DivOp, GeluOp, GeluTanhOp,
             HardSigmoidOp, HardSwishOp, MaxOp, MinOp, MulOp, QuantizeOp,
             SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp>([&](auto) {
