@@ -43,8 +43,8 @@ public:
   virtual EncodingRules getEncodingRules(Operation *op) const { return {}; }
 
   /// Adds module passes that replace this backend's `graph.partition`s by
-  /// `graph.dispatch`es of `program.delegate`s. They may leave `graph.reshape`s
-  /// behind, which cost nothing.
+  /// `graph.dispatch`es of `program.delegate`s. They may leave behind ops
+  /// that are views, which cost nothing.
   virtual void buildLoweringPipeline(OpPassManager &passes) const = 0;
 };
 

@@ -18,6 +18,7 @@ precast_library(PrecastImport
   decompose/GatheredWindows.cpp
   decompose/Grids.cpp
   decompose/Indexing.cpp
+  decompose/IntegerLayers.cpp
   decompose/Losses.cpp
   decompose/Normalizations.cpp
   decompose/Quantization.cpp
@@ -50,13 +51,16 @@ precast_library(PrecastImport
   onnx/ops/Fourier.cpp
   onnx/ops/Grids.cpp
   onnx/ops/Indexing.cpp
+  onnx/ops/IntegerLayers.cpp
   onnx/ops/Linear.cpp
   onnx/ops/Logic.cpp
   onnx/ops/Losses.cpp
+  onnx/ops/MatMulNBits.cpp
   onnx/ops/Microsoft.cpp
   onnx/ops/MicrosoftAttention.cpp
   onnx/ops/Movement.cpp
   onnx/ops/Normalizations.cpp
+  onnx/ops/QLinear.cpp
   onnx/ops/Quantized.cpp
   onnx/ops/Recurrent.cpp
   onnx/ops/Reductions.cpp

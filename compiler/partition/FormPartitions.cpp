@@ -25,17 +25,26 @@ class Scheduler {
 public:
   /// `turns` has every placement, in the order in which they take turns.
   Scheduler(Block &block, ArrayRef<StringAttr> turns) : turns(turns) {
+    DenseMap<Operation *, size_t> positions;
     for (Operation &op : block.without_terminator())
       if (!isa<graph::ConstantOp>(op)) {
         positions[&op] = ops.size();
         ops.push_back(&op);
       }
-    for (auto [position, op] : llvm::enumerate(ops)) {
-      missing.push_back(llvm::count_if(op->getOperands(), [&](Value operand) {
-        return positions.contains(operand.getDefiningOp());
-      }));
-      if (missing.back() == 0)
-        ready[getPlacement(op)].insert(position);
+    missing.resize(ops.size());
+    users.resize(ops.size());
+    for (size_t position = 0; position < ops.size(); ++position) {
+      // A branch or a loop also waits for whatever its regions use.
+      ops[position]->walk([&](Operation *part) {
+        for (Value operand : part->getOperands())
+          if (auto found = positions.find(operand.getDefiningOp());
+              found != positions.end()) {
+            users[found->second].push_back(position);
+            ++missing[position];
+          }
+      });
+      if (missing[position] == 0)
+        ready[getPlacement(ops[position])].insert(position);
     }
   }
 
@@ -56,19 +65,18 @@ private:
     // Keeping to the model's own order keeps lifetimes short.
     while (!ready[backend].empty()) {
       std::set<size_t> &queue = ready[backend];
-      Operation *op = ops[queue.extract(queue.begin()).value()];
-      run.ops.push_back(op);
-      for (Operation *user : op->getUsers())
-        if (auto found = positions.find(user);
-            found != positions.end() && --missing[found->second] == 0)
-          ready[getPlacement(user)].insert(found->second);
+      size_t position = queue.extract(queue.begin()).value();
+      run.ops.push_back(ops[position]);
+      for (size_t user : users[position])
+        if (--missing[user] == 0)
+          ready[getPlacement(ops[user])].insert(user);
     }
     return run;
   }
 
   ArrayRef<StringAttr> turns;
   SmallVector<Operation *> ops;
-  DenseMap<Operation *, size_t> positions;
+  SmallVector<SmallVector<size_t, 2>> users;
   /// For each op, how many of its operands are yet to be made.
   SmallVector<size_t> missing;
   DenseMap<StringAttr, std::set<size_t>> ready;
@@ -96,13 +104,18 @@ static void takeFallbacks(Operation *op,
       add(reason.getName(), reason.getValue());
 }
 
-static LogicalResult formPartitions(func::FuncOp method,
-                                    ArrayRef<StringAttr> turns) {
-  if (!method.getBody().hasOneBlock())
-    return method.emitError("expected a body of one block");
-  Block &block = method.front();
+namespace {
+struct Report {
+  SmallVector<program::PartitionAttr> partitions;
+  SmallVector<program::FallbackAttr> fallbacks;
+};
+} // namespace
+
+static LogicalResult formPartitions(Block &block, ArrayRef<StringAttr> turns,
+                                    Report &report) {
   for (Operation &op : block.without_terminator()) {
-    if (!isa<graph::KernelOp, graph::ConstantOp>(op))
+    if (!isa<graph::KernelOp, graph::ConstantOp, graph::IfOp, graph::WhileOp>(
+            op))
       return op.emitOpError("cannot be partitioned; expected the ops of a "
                             "model as it is imported");
     if (!llvm::is_contained(turns, getPlacement(&op)))
@@ -111,22 +124,35 @@ static LogicalResult formPartitions(func::FuncOp method,
   }
 
   OpBuilder builder(block.getTerminator());
-  SmallVector<program::PartitionAttr> partitions;
-  SmallVector<program::FallbackAttr> fallbacks;
   for (const Run &run : Scheduler(block, turns).schedule()) {
     for (Operation *op : run.ops) {
       op->moveBefore(block.getTerminator());
-      takeFallbacks(op, fallbacks);
+      takeFallbacks(op, report.fallbacks);
     }
     if (run.backend)
       createGroup<graph::PartitionOp>(builder, run.ops, run.backend);
-    partitions.push_back(builder.getAttr<program::PartitionAttr>(
-        run.backend ? run.backend : builder.getStringAttr(kPortable),
-        run.ops.size()));
+    if (size_t count = llvm::count_if(run.ops, llvm::IsaPred<graph::KernelOp>))
+      report.partitions.push_back(builder.getAttr<program::PartitionAttr>(
+          run.backend ? run.backend : builder.getStringAttr(kPortable), count));
+    for (Operation *op : run.ops)
+      for (Region &region : op->getRegions())
+        if (failed(formPartitions(region.front(), turns, report)))
+          return failure();
   }
-  program::ProgramDialect::ReportAttrHelper(method.getContext())
-      .setAttr(method,
-               builder.getAttr<program::ReportAttr>(partitions, fallbacks));
+  return success();
+}
+
+static LogicalResult formPartitions(func::FuncOp method,
+                                    ArrayRef<StringAttr> turns) {
+  if (!method.getBody().hasOneBlock())
+    return method.emitError("expected a body of one block");
+  Report report;
+  if (failed(formPartitions(method.front(), turns, report)))
+    return failure();
+  MLIRContext *context = method.getContext();
+  program::ProgramDialect::ReportAttrHelper(context).setAttr(
+      method,
+      program::ReportAttr::get(context, report.partitions, report.fallbacks));
   return success();
 }
 

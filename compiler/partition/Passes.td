@@ -6,7 +6,8 @@ def FormPartitionsPass : Pass<"form-partitions", "ModuleOp"> {
   let description = [{
     A partition takes every op of its backend that is ready or becomes so. The
     backends take turns, the least preferred first, so that the most preferred
-    one waits until the most is ready for it. Portable ops stay outside. The
+    one waits until the most is ready for it. Portable ops stay outside, and
+    each region of a branch or loop has its own partitions. The
     function's `program.report` records the partitions and each fallback.
 
     ```mlir

@@ -28,12 +28,8 @@ public:
     method->setDiscardableAttrs(function->getDiscardableAttrDictionary());
     builder.createBlock(&method.getBody());
 
-    declarePorts();
-    for (Operation &op : function.front().without_terminator())
-      if (failed(convert(&op)))
-        return failure();
-    for (auto [value, output] : copies)
-      createKernel(value.getLoc(), {"copy"}, value, output);
+    if (failed(convertBlock(function.front(), declarePorts())))
+      return failure();
     ReturnOp::create(builder, function.getLoc());
     return success();
   }
@@ -49,7 +45,8 @@ private:
     return builder.getStringAttr(prefix + Twine(index));
   }
 
-  void declarePorts() {
+  /// Returns the outputs.
+  SmallVector<Value> declarePorts() {
     StringRef nameKey = graph::GraphDialect::kNameAttrName;
     for (auto [index, argument] : llvm::enumerate(function.getArguments()))
       buffers[argument] = InputOp::create(
@@ -57,26 +54,45 @@ private:
           getPortName(function.getArgAttr(index, nameKey), "input", index),
           ValueRange());
 
+    SmallVector<Value> outputs;
     Operation *terminator = function.front().getTerminator();
-    for (auto [index, value] : llvm::enumerate(terminator->getOperands())) {
-      Value output = OutputOp::create(
+    for (auto [index, value] : llvm::enumerate(terminator->getOperands()))
+      outputs.push_back(OutputOp::create(
           builder, value.getLoc(), getBufferType(value),
           getPortName(function.getResultAttr(index, nameKey), "output", index),
-          ValueRange());
-      Value source = value;
-      while (auto reshape = source.getDefiningOp<graph::ReshapeOp>())
-        source = reshape.getInput();
-      // An input, a constant or another output is already somewhere else.
-      bool isComputed = isa_and_nonnull<graph::KernelOp, graph::DispatchOp>(
-          source.getDefiningOp());
-      if (!isComputed || !destinations.try_emplace(source, output).second)
-        copies.emplace_back(value, output);
-    }
+          ValueRange()));
+    return outputs;
+  }
+
+  /// Has `value` computed directly in `buffer`. That fails if it is already
+  /// somewhere else: an argument, a constant, another result, or from above.
+  bool setDestination(Value value, Value buffer, Block &block) {
+    while (graph::isView(value.getDefiningOp()))
+      value = value.getDefiningOp()->getOperand(0);
+    Operation *source = value.getDefiningOp();
+    return source && source->getBlock() == &block &&
+           !isa<graph::ConstantOp>(source) &&
+           destinations.try_emplace(value, buffer).second;
+  }
+
+  /// Leaves what `block` gives in `results`, which it must not read.
+  LogicalResult convertBlock(Block &block, ValueRange results) {
+    SmallVector<std::pair<Value, Value>> copies;
+    for (auto [value, buffer] :
+         llvm::zip(block.getTerminator()->getOperands(), results))
+      if (!setDestination(value, buffer, block))
+        copies.emplace_back(value, buffer);
+    for (Operation &op : block.without_terminator())
+      if (failed(convert(&op)))
+        return failure();
+    for (auto [value, buffer] : copies)
+      createCopy(value.getLoc(), buffers.at(value), buffer);
+    return success();
   }
 
   Value createView(Value buffer, Value tensor) {
-    return builder.createOrFold<ViewOp>(tensor.getLoc(), getBufferType(tensor),
-                                        buffer, 0, ValueRange());
+    return buffers[tensor] = builder.createOrFold<ViewOp>(
+               tensor.getLoc(), getBufferType(tensor), buffer, 0, ValueRange());
   }
 
   Value createAlloc(Location loc, BufferType type) {
@@ -85,10 +101,9 @@ private:
 
   SmallVector<Value> allocateResults(Operation *op) {
     return llvm::map_to_vector(op->getResults(), [&](Value result) {
-      Value output = destinations.lookup(result);
-      return buffers[result] =
-                 output ? createView(output, result)
-                        : createAlloc(op->getLoc(), getBufferType(result));
+      if (Value destination = destinations.lookup(result))
+        return createView(destination, result);
+      return buffers[result] = createAlloc(op->getLoc(), getBufferType(result));
     });
   }
 
@@ -98,10 +113,13 @@ private:
   }
 
   void createKernel(Location loc, const graph::KernelSpec &spec,
-                    ValueRange inputTensors, ValueRange outputs) {
-    KernelOp::create(builder, loc, TypeRange(), spec.name,
-                     getBuffers(inputTensors), outputs, ValueRange(), spec.ints,
-                     spec.floats);
+                    ValueRange inputs, ValueRange outputs) {
+    KernelOp::create(builder, loc, TypeRange(), spec.name, inputs, outputs,
+                     ValueRange(), spec.ints, spec.floats);
+  }
+
+  void createCopy(Location loc, Value source, Value target) {
+    createKernel(loc, {"copy"}, source, target);
   }
 
   void createCall(graph::DispatchOp op) {
@@ -115,17 +133,83 @@ private:
                    ValueRange());
   }
 
+  /// Ends the current block with a jump to `target`, and goes on in `next`.
+  void jump(Location loc, Block *target, Block *next) {
+    JumpOp::create(builder, loc, ValueRange(), target);
+    builder.setInsertionPointToEnd(next);
+  }
+
+  /// Ends the current block, and goes on in `ifTrue`.
+  void branch(Location loc, Value condition, Block *ifTrue, Block *ifFalse) {
+    auto flag = KernelOp::create(
+        builder, loc, builder.getI64Type(), "read_scalar", condition,
+        ValueRange(), ValueRange(), ArrayRef<int64_t>(), ArrayRef<float>());
+    BranchOp::create(builder, loc, flag.getResult(0), ValueRange(),
+                     ValueRange(), ifTrue, ifFalse);
+    builder.setInsertionPointToEnd(ifTrue);
+  }
+
+  /// New blocks that follow the current one.
+  std::array<Block *, 3> addBlocks() {
+    OpBuilder::InsertionGuard guard(builder);
+    Block *current = builder.getInsertionBlock();
+    auto add = [&, end = std::next(current->getIterator())] {
+      return builder.createBlock(current->getParent(), end);
+    };
+    return {add(), add(), add()};
+  }
+
+  LogicalResult convertIf(graph::IfOp op) {
+    SmallVector<Value> results = allocateResults(op);
+    auto [thenBlock, elseBlock, done] = addBlocks();
+    branch(op.getLoc(), buffers.at(op.getCondition()), thenBlock, elseBlock);
+    if (failed(convertBlock(op.getThenRegion().front(), results)))
+      return failure();
+    jump(op.getLoc(), done, elseBlock);
+    if (failed(convertBlock(op.getElseRegion().front(), results)))
+      return failure();
+    jump(op.getLoc(), done, done);
+    return success();
+  }
+
+  LogicalResult convertWhile(graph::WhileOp op) {
+    Location loc = op.getLoc();
+    SmallVector<Value> carried = allocateResults(op);
+    for (auto [initial, argument, buffer] :
+         llvm::zip(op.getInitial(), op.getBody()->getArguments(), carried)) {
+      createCopy(loc, buffers.at(initial), buffer);
+      buffers[argument] = buffer;
+    }
+    auto [test, step, done] = addBlocks();
+    jump(loc, test, test);
+    branch(loc, carried.front(), step, done);
+    // A step reads the old values until its end, so the new ones wait.
+    auto next = llvm::map_to_vector(op.getResults(), [&](Value result) {
+      return createAlloc(loc, getBufferType(result));
+    });
+    if (failed(convertBlock(*op.getBody(), next)))
+      return failure();
+    for (auto [source, target] : llvm::zip(next, carried))
+      createCopy(loc, source, target);
+    jump(loc, test, done);
+    return success();
+  }
+
   LogicalResult convert(Operation *op) {
+    if (auto choice = dyn_cast<graph::IfOp>(op))
+      return convertIf(choice);
+    if (auto loop = dyn_cast<graph::WhileOp>(op))
+      return convertWhile(loop);
     if (auto constant = dyn_cast<graph::ConstantOp>(op))
       buffers[constant] = ConstantOp::create(
           builder, op->getLoc(), getBufferType(constant), constant.getValue());
-    else if (auto reshape = dyn_cast<graph::ReshapeOp>(op))
-      buffers[reshape] = createView(buffers.at(reshape.getInput()), reshape);
+    else if (graph::isView(op))
+      createView(buffers.at(op->getOperand(0)), op->getResult(0));
     else if (auto dispatch = dyn_cast<graph::DispatchOp>(op))
       createCall(dispatch);
     else if (auto portable = dyn_cast<graph::KernelOp>(op))
-      createKernel(op->getLoc(), portable.getKernel(), op->getOperands(),
-                   allocateResults(op));
+      createKernel(op->getLoc(), portable.getKernel(),
+                   getBuffers(op->getOperands()), allocateResults(op));
     else
       return op->emitOpError("must be lowered before memory is planned");
     return success();
@@ -134,10 +218,8 @@ private:
   func::FuncOp function;
   OpBuilder builder;
   DenseMap<Value, Value> buffers;
-  /// The output in which a tensor is to be computed.
+  /// The buffer in which a tensor is to be computed.
   DenseMap<Value, Value> destinations;
-  /// Tensors to copy to outputs at the end.
-  SmallVector<std::pair<Value, Value>> copies;
 };
 
 struct ConvertToProgramPass

@@ -112,6 +112,10 @@ StringRef Eligibility::whyNotQuantized(Operation *op) const {
   Value result = op->getResult(0);
   if (op->hasTrait<PlainOnly>() || isa<DequantizeOp>(op))
     return "this op has no quantized form";
+  if (!isa<func::FuncOp>(op->getParentOp()))
+    return "calibration does not see inside a branch or a loop";
+  if (llvm::any_of(op->getOperands(), isQuantized))
+    return "its weights came quantized, for a float input";
   if (isa<ConvOp, MatMulOp>(op) && !hasWeights(op) &&
       (isa<ConvOp>(op) || op->getNumOperands() > 2))
     return "its weights or bias are computed";

@@ -43,18 +43,9 @@ quant::UniformQuantizedType chooseActivationEncoding(MLIRContext *context,
   float scale = std::max(width / kMaxActivation, kMinScale);
   int64_t zeroPoint =
       std::min<int64_t>(std::lround(-range.min / scale), kMaxActivation);
-  return quant::UniformQuantizedType::get(
-      /*flags=*/0, IntegerType::get(context, 8), Float32Type::get(context),
-      scale, zeroPoint, 0, kMaxActivation);
-}
-
-static quant::UniformQuantizedPerAxisType
-getSymmetricEncoding(MLIRContext *context, unsigned bits,
-                     ArrayRef<double> scales, int32_t axis) {
-  return quant::UniformQuantizedPerAxisType::get(
-      quant::QuantizationFlags::Signed, IntegerType::get(context, bits),
-      Float32Type::get(context), scales, SmallVector<int64_t>(scales.size()),
-      axis, llvm::minIntN(bits), llvm::maxIntN(bits));
+  graph::Encoding encoding{{scale}, {static_cast<int32_t>(zeroPoint)}};
+  return cast<quant::UniformQuantizedType>(
+      encoding.toType(IntegerType::get(context, 8, IntegerType::Unsigned)));
 }
 
 LinearEncodings chooseLinearEncodings(MLIRContext *context, float inputScale,
@@ -68,7 +59,9 @@ LinearEncodings chooseLinearEncodings(MLIRContext *context, float inputScale,
       magnitudes[channel] =
           std::max(magnitudes[channel], std::abs(weights[channel]));
 
-  SmallVector<double> weightScales, biasScales;
+  graph::Encoding encoding;
+  encoding.axis = shape.size() - 1;
+  encoding.zeroPoints.resize(channels);
   for (auto [channel, magnitude] : llvm::enumerate(magnitudes)) {
     float scale = std::max(magnitude / kMaxWeight, kMinScale);
     // The bias is in units of both scales. If it would not fit, the weights
@@ -76,11 +69,11 @@ LinearEncodings chooseLinearEncodings(MLIRContext *context, float inputScale,
     if (!bias.empty())
       scale =
           std::max(scale, std::abs(bias[channel]) / (inputScale * kMaxBias));
-    weightScales.push_back(scale);
-    biasScales.push_back(inputScale * scale);
+    encoding.scales.push_back(scale);
   }
-  return {getSymmetricEncoding(context, 8, weightScales, shape.size() - 1),
-          getSymmetricEncoding(context, 32, biasScales, 0)};
+  return {encoding.toType(IntegerType::get(context, 8)),
+          encoding.ofSums(inputScale, channels)
+              .toType(IntegerType::get(context, 32))};
 }
 
 } // namespace mlir::precast

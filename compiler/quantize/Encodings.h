@@ -26,8 +26,8 @@ quant::UniformQuantizedType chooseActivationEncoding(MLIRContext *context,
                                                      Interval range);
 
 struct LinearEncodings {
-  quant::UniformQuantizedPerAxisType weights;
-  quant::UniformQuantizedPerAxisType bias;
+  Type weights;
+  Type bias;
 };
 
 /// For weights of `shape`, whose last axis is the output channels. `bias` may

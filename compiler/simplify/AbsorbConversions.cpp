@@ -1,3 +1,4 @@
+#include "compiler/simplify/Matchers.h"
 #include "compiler/simplify/Passes.h"
 #include "dialects/graph/Builder.h"
 #include "dialects/graph/Constants.h"
@@ -9,24 +10,6 @@ namespace mlir::precast {
 #include "compiler/simplify/Passes.h.inc"
 
 using namespace graph;
-
-/// The quantized tensor of which `value` holds the real values, or null.
-static Value getDequantized(Value value) {
-  auto dequantize = value.getDefiningOp<DequantizeOp>();
-  return dequantize ? dequantize.getInput() : nullptr;
-}
-
-static bool isActivationEncoding(Type type) {
-  auto quantized = dyn_cast<quant::UniformQuantizedType>(type);
-  return quantized && quantized.getStorageTypeIntegralWidth() <= 16;
-}
-
-static Type getPerAxisType(quant::QuantizedType like, ArrayRef<double> scales,
-                           ArrayRef<int64_t> zeroPoints, int32_t axis) {
-  return quant::UniformQuantizedPerAxisType::get(
-      like.getFlags(), like.getStorageType(), like.getExpressedType(), scales,
-      zeroPoints, axis, like.getStorageTypeMin(), like.getStorageTypeMax());
-}
 
 /// Where an axis of the operand of `op` ends up whole, if it does.
 static std::optional<int32_t> followAxis(Operation *op, int32_t axis) {
@@ -44,24 +27,6 @@ static std::optional<int32_t> followAxis(Operation *op, int32_t axis) {
   return std::nullopt;
 }
 
-/// A copy of `op` over `operands`, whose result has `elementType`.
-static Value retype(graph::Builder &builder, Operation *op, ValueRange operands,
-                    Type elementType) {
-  return builder.rebuild(op, operands, [&](Operation *copy) {
-    Value result = copy->getResult(0);
-    result.setType(getTensorType(result).clone(elementType));
-  });
-}
-
-/// The real values of a float or dequantized constant.
-static TypedAttr getRealConstant(Value value) {
-  Value stored = getDequantized(value);
-  if (!stored || !getConstantAttr(stored))
-    return getConstantAttr(value);
-  return foldKernel({"dequantize"}, getConstantAttr(stored), stored.getType(),
-                    getTensorType(value));
-}
-
 /// The bias in the units of the sums of products. Null if it would not fit.
 static Value encodeBias(graph::Builder &builder, Value bias, Value input,
                         Value weights) {
@@ -71,22 +36,14 @@ static Value encodeBias(graph::Builder &builder, Value bias, Value input,
   FailureOr<ConstantData> data = evaluate(real, std::nullopt);
   if (failed(data))
     return nullptr;
-  float inputScale = Encoding::get(input).getScale();
-  Encoding weightEncoding = Encoding::get(weights);
-  SmallVector<double> scales;
-  for (auto [channel, value] : llvm::enumerate(data->getValues<float>())) {
-    float scale = inputScale * weightEncoding.getScale(channel);
+  ArrayRef<float> values = data->getValues<float>();
+  Encoding sums = Encoding::get(weights).ofSums(Encoding::get(input).getScale(),
+                                                values.size());
+  for (auto [value, scale] : llvm::zip(values, sums.scales))
     if (!std::isnormal(scale) || !(std::abs(value / scale) < 0x1p31f))
       return nullptr;
-    scales.push_back(scale);
-  }
-  OpBuilder &types = builder.getOpBuilder();
   return builder.convert<QuantizeOp>(
-      builder.constant(real),
-      quant::UniformQuantizedPerAxisType::get(
-          quant::QuantizationFlags::Signed, types.getI32Type(),
-          types.getF32Type(), scales, SmallVector<int64_t>(scales.size()), 0,
-          INT32_MIN, INT32_MAX));
+      builder.constant(real), sums.toType(builder.getOpBuilder().getI32Type()));
 }
 
 /// Whether `op` has an integer form over the tensors that its operands are
@@ -97,11 +54,7 @@ static bool canAbsorb(Operation *op) {
     return false;
   ValueRange operands = op->getOperands();
   if (isa<ConvOp, MatMulOp>(op)) {
-    Value weights = getDequantized(operands[1]);
-    if (!weights || getElementBytes(getElementType(weights)) > 2)
-      return false;
-    int32_t axis = Encoding::get(weights).axis;
-    if (axis >= 0 && axis != getTensorType(weights).getRank() - 1)
+    if (!getQuantizedWeights(op))
       return false;
     operands = operands.take_front();
   }
@@ -132,25 +85,29 @@ struct SinkDequantize : OpTraitRewritePattern<KeepsEncoding> {
     if (!stored)
       return failure();
     Type type = getElementType(stored);
-    if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(type)) {
-      std::optional<int32_t> axis =
-          followAxis(op, perAxis.getQuantizedDimension());
-      if (!axis || !getConstantAttr(stored))
+    Encoding encoding = Encoding::get(type);
+    bool isPerAxis = encoding.axis >= 0;
+    if (isPerAxis) {
+      std::optional<int32_t> axis = followAxis(op, encoding.axis);
+      if (!axis)
         return failure();
-      type = getPerAxisType(perAxis, perAxis.getScales(),
-                            perAxis.getZeroPoints(), *axis);
+      encoding.axis = *axis;
+      type = encoding.toType(getStorageType(type));
     } else if (isa<MaxPoolOp>(op) && !isActivationEncoding(type)) {
       return failure();
     }
 
     graph::Builder builder(rewriter, op->getLoc());
-    // An encoding for each channel cannot be carried through a reshape.
-    if (Encoding::get(stored).axis >= 0)
+    // Few kernels move packed elements, and none an encoding for each channel.
+    if (isPerAxis || (isPacked(type) && !isa<GatherOp>(op))) {
+      if (!getConstantAttr(stored))
+        return failure();
       stored = builder.getStoredValues(stored);
+    }
     SmallVector<Value> operands(op->getOperands());
     operands.front() = stored;
     Value moved = builder.convert<CastOp>(
-        retype(builder, op, operands, getElementType(stored)), type);
+        builder.retype(op, operands, getElementType(stored)), type);
     rewriter.replaceOp(
         op, builder.convert<DequantizeOp>(moved, rewriter.getF32Type()));
     return success();
@@ -187,7 +144,7 @@ private:
     if (!canAbsorb(op) || op->hasTrait<KeepsEncoding>()) {
       operands.front() =
           builder.convert<QuantizeOp>(operands.front(), encoding);
-      return retype(builder, op, operands, encoding);
+      return builder.retype(op, operands, encoding);
     }
 
     llvm::transform(operands, operands.begin(), getDequantized);
@@ -200,7 +157,7 @@ private:
     if (isa<ConcatOp, PadOp>(op))
       for (Value &operand : operands)
         operand = builder.convert<QuantizeOp>(operand, encoding);
-    return retype(builder, op, operands, encoding);
+    return builder.retype(op, operands, encoding);
   }
 };
 

@@ -1,9 +1,13 @@
 precast_passes(Simplify)
 precast_library(PrecastSimplify
   AbsorbConversions.cpp
+  AbsorbWeights.cpp
   ApplyBackendRewrites.cpp
   FoldIntoLinear.cpp
+  GuardedSoftmax.cpp
+  Matchers.cpp
   Pipeline.cpp
   Recompose.cpp
+  RecomposeAttention.cpp
   SinkTransposes.cpp
   LINK PrecastBackend)

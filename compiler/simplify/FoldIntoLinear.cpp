@@ -52,6 +52,7 @@ namespace {
 template <typename Op>
 struct FoldPerChannelConstant : OpRewritePattern<Op> {
   using OpRewritePattern<Op>::OpRewritePattern;
+  static constexpr bool kScales = llvm::is_one_of<Op, MulOp, DivOp>::value;
 
   LogicalResult matchAndRewrite(Op op,
                                 PatternRewriter &rewriter) const override {
@@ -59,13 +60,14 @@ struct FoldPerChannelConstant : OpRewritePattern<Op> {
     Operation *linear = getLinearProducer(op.getLhs());
     if (!linear || op.getLhs().getType() != op.getType() ||
         !isPerChannelConstant(op.getRhs()) ||
+        (kScales && isQuantized(linear->getOperand(1))) ||
         (std::is_same_v<Op, DivOp> && hasZero(op.getRhs())))
       return failure();
 
     graph::Builder builder(rewriter, addSource(linear->getLoc(), op.getLoc()));
     Value constant = builder.reshape(op.getRhs(), getShape(op.getRhs()).back());
     SmallVector<Value> operands(linear->getOperands());
-    if constexpr (llvm::is_one_of<Op, MulOp, DivOp>::value) {
+    if constexpr (kScales) {
       for (Value &parameter : llvm::drop_begin(operands))
         parameter = builder.binary<Op>(parameter, constant);
     } else {

@@ -36,6 +36,24 @@ def AbsorbConversionsPass : Pass<"absorb-conversions", "func::FuncOp"> {
   }];
 }
 
+def AbsorbWeightsPass : Pass<"absorb-weights", "func::FuncOp"> {
+  let summary = "Lets layers read quantized weights as they are stored";
+  let description = [{
+    This is for what `absorb-conversions` leaves: layers whose input or result
+    is float, and encodings by block. Rows of a table are gathered before they
+    are dequantized.
+
+    ```mlir
+    %0 = graph.dequantize_blocks %w, %scales {block = array<i64: 32, 1>}
+    %y = graph.matmul %x, %0
+    ```
+    becomes
+    ```mlir
+    %y = graph.block_matmul %x, %w, %scales {block_size = 32}
+    ```
+  }];
+}
+
 def RecomposePass : Pass<"recompose", "func::FuncOp"> {
   let summary = "Makes single ops of activations and norms that were spelled out";
   let description = [{
@@ -50,6 +68,27 @@ def RecomposePass : Pass<"recompose", "func::FuncOp"> {
     becomes
     ```mlir
     %1 = graph.silu %x
+    ```
+  }];
+}
+
+def RecomposeAttentionPass : Pass<"recompose-attention", "func::FuncOp"> {
+  let summary = "Makes a single op of attention that was spelled out";
+  let description = [{
+    It sees through scales on either side of the first product, masks that are
+    added or selected, reshapes of the batch, and the two guards that exporters
+    put around a softmax for rows that are wholly masked.
+
+    ```mlir
+    %0 = graph.transpose %k {permutation = array<i64: 0, 2, 1>}
+    %1 = graph.matmul %q, %0
+    %2 = graph.add %1, %mask
+    %3 = graph.softmax %2 {axis = 2}
+    %y = graph.matmul %3, %v
+    ```
+    becomes
+    ```mlir
+    %y = graph.attention %q, %k, %v, %mask {scale = 1.0 : f32}
     ```
   }];
 }

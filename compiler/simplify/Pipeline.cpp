@@ -11,7 +11,9 @@ void buildSimplifyPipeline(OpPassManager &passes) {
   method.addPass(createCanonicalizerPass());
   method.addPass(createCSEPass());
   method.addPass(createAbsorbConversionsPass());
+  method.addPass(createAbsorbWeightsPass());
   method.addPass(createRecomposePass());
+  method.addPass(createRecomposeAttentionPass());
   method.addPass(createFoldIntoLinearPass());
   passes.addPass(createApplyBackendRewritesPass());
 }

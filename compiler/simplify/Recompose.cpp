@@ -1,3 +1,4 @@
+#include "compiler/simplify/Matchers.h"
 #include "compiler/simplify/Passes.h"
 #include "dialects/graph/Builder.h"
 #include "dialects/graph/Constants.h"
@@ -18,14 +19,6 @@ static constexpr int kMaxProductDepth = 4;
 
 static bool isNear(float value, float wanted) {
   return std::abs(value - wanted) <= kTolerance * std::abs(wanted);
-}
-
-static std::optional<float> matchScalar(Value value) {
-  auto constant =
-      dyn_cast_if_present<SplatElementsAttr>(getConstantAttr(value));
-  if (!constant || !constant.getElementType().isF32())
-    return std::nullopt;
-  return constant.getSplatValue<float>();
 }
 
 /// The x of `x + constant`, or null. Folding has put the constant last.

@@ -12,16 +12,12 @@ namespace mlir::precast {
 
 using namespace graph;
 
-static int64_t countElements(Value value) {
-  return getTensorType(value).getNumElements();
-}
-
 /// The transpose that makes the largest operand of `op`, if any does.
 static TransposeOp findLeadingTranspose(Operation *op) {
   TransposeOp leader;
   for (Value operand : op->getOperands())
     if (auto transpose = operand.getDefiningOp<TransposeOp>())
-      if (!leader || countElements(transpose) > countElements(leader))
+      if (!leader || getElementCount(transpose) > getElementCount(leader))
         leader = transpose;
   return leader;
 }
@@ -36,7 +32,7 @@ static bool isCheapToTranspose(Value operand, TransposeOp leader,
   };
   return getConstantAttr(operand) || operand.getDefiningOp<TransposeOp>() ||
          keepsElementOrder(getShape(operand), inverse) ||
-         countElements(operand) < countElements(leader) ||
+         getElementCount(operand) < getElementCount(leader) ||
          llvm::any_of(operand.getUsers(), isSameTranspose);
 }
 

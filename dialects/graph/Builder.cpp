@@ -54,6 +54,13 @@ Value Builder::rebuild(Operation *op, ValueRange operands,
   return finish(copy);
 }
 
+Value Builder::retype(Operation *op, ValueRange operands, Type elementType) {
+  return rebuild(op, operands, [&](Operation *copy) {
+    Value result = copy->getResult(0);
+    result.setType(getTensorType(result).clone(elementType));
+  });
+}
+
 Value Builder::constant(TypedAttr value, Type elementType) {
   auto type = cast<RankedTensorType>(value.getType());
   return ConstantOp::create(
@@ -105,6 +112,15 @@ Value Builder::topK(Value input, int64_t axis, int64_t k, bool largest) {
                                input, axis, k, largest));
 }
 
+Value Builder::dequantizeBlocks(Value input, Value scales, Value zeroPoints,
+                                ArrayRef<int64_t> block) {
+  if (!input || !scales)
+    return nullptr;
+  return finish(DequantizeBlocksOp::create(
+      builder, loc, RankedTensorType::get({}, builder.getF32Type()), input,
+      scales, zeroPoints, block));
+}
+
 Value Builder::broadcast(Value input, ArrayRef<int64_t> shape) {
   input = expandToRank(input, shape.size());
   RankedTensorType type = withShape(input, shape);
@@ -126,7 +142,19 @@ Value Builder::expandToRank(Value input, size_t rank) {
 }
 
 Value Builder::transpose(Value input, ArrayRef<int64_t> permutation) {
-  return create<TransposeOp>(input, permutation);
+  if (!input || isQuantized(input) || !isPacked(getElementType(input)))
+    return create<TransposeOp>(input, permutation);
+  return convert<CastOp>(
+      create<TransposeOp>(getStoredValues(input), permutation),
+      getElementType(input));
+}
+
+Value Builder::transposeMatrices(Value input) {
+  if (!input || getShape(input).size() < 2)
+    return input;
+  auto order = llvm::to_vector(llvm::seq<int64_t>(getShape(input).size()));
+  std::swap(order.end()[-2], order.back());
+  return transpose(input, order);
 }
 
 Value Builder::concat(ValueRange inputs, int64_t axis) {
@@ -170,8 +198,14 @@ Value Builder::toChannelsFirst(Value input) {
   return transpose(input, invertPermutationVector(getChannelsLastOrder(input)));
 }
 
-Value Builder::getStoredValues(Value constant) {
-  return this->constant(getConstantAttr(constant));
+Value Builder::getStoredValues(Value input) {
+  if (!input)
+    return nullptr;
+  Type type = getStorageType(getElementType(input));
+  if (isPacked(type))
+    type = IntegerType::get(type.getContext(), 8,
+                            cast<IntegerType>(type).getSignedness());
+  return convert<CastOp>(input, type);
 }
 
 } // namespace mlir::precast::graph

@@ -22,22 +22,27 @@ public:
   /// its other operands and attributes, as its ODS builder takes them.
   template <typename Op, typename... Args>
   Value create(Value input, Args &&...rest) {
+    return createAs<Op>(input ? getElementType(input) : nullptr, input,
+                        std::forward<Args>(rest)...);
+  }
+
+  /// The same, with another element type.
+  template <typename Op, typename... Args>
+  Value createAs(Type elementType, Value input, Args &&...rest) {
     constexpr bool hasBias =
         llvm::is_one_of<Op, ConvOp, LayerNormOp, MatMulOp, RmsNormOp>::value;
     const bool missing[] = {!input, isNull(rest)..., false, false};
     if (missing[0] || missing[1] || (missing[2] && !hasBias))
       return nullptr;
-    return finish(Op::create(builder, loc, input.getType(), input,
+    return finish(Op::create(builder, loc,
+                             getTensorType(input).clone(elementType), input,
                              std::forward<Args>(rest)...));
   }
 
-  /// `cast`, `quantize` or `dequantize`.
+  /// `bitcast`, `cast`, `quantize` or `dequantize`.
   template <typename Op>
   Value convert(Value input, Type elementType) {
-    if (!input)
-      return nullptr;
-    return finish(Op::create(builder, loc,
-                             getTensorType(input).clone(elementType), input));
+    return createAs<Op>(elementType, input);
   }
 
   /// A binary op that broadcasts as NumPy does, adding leading axes.
@@ -56,10 +61,17 @@ public:
 
   Value topK(Value input, int64_t axis, int64_t k, bool largest);
 
+  /// `zeroPoints` may be null.
+  Value dequantizeBlocks(Value input, Value scales, Value zeroPoints,
+                         ArrayRef<int64_t> block);
+
   /// A copy of `op` over other operands, with the element type that it had.
   /// `adjust` may change the copy's attributes before its shape is inferred.
   Value rebuild(Operation *op, ValueRange operands,
                 function_ref<void(Operation *)> adjust = nullptr);
+
+  /// The same, with another element type.
+  Value retype(Operation *op, ValueRange operands, Type elementType);
 
   /// `elementType` adds an encoding to the stored values.
   Value constant(TypedAttr value, Type elementType = nullptr);
@@ -72,6 +84,8 @@ public:
   /// Adds leading axes if it must.
   Value broadcast(Value input, ArrayRef<int64_t> shape);
   Value transpose(Value input, ArrayRef<int64_t> permutation);
+  /// Swaps the last two axes.
+  Value transposeMatrices(Value input);
   Value concat(ValueRange inputs, int64_t axis);
   Value slice(Value input, ArrayRef<int64_t> starts, ArrayRef<int64_t> steps,
               ArrayRef<int64_t> shape);
@@ -83,8 +97,8 @@ public:
   Value toChannelsLast(Value input);
   Value toChannelsFirst(Value input);
 
-  /// A quantized constant's stored values, as plain integers.
-  Value getStoredValues(Value constant);
+  /// The stored values, as plain elements of at least a byte.
+  Value getStoredValues(Value input);
 
 private:
   template <typename Argument>

@@ -14,6 +14,7 @@ precast_tablegen(GraphInterfaces.td
 precast_library(PrecastGraphDialect
   Builder.cpp
   Constants.cpp
+  ControlOps.cpp
   ElementwiseOps.cpp
   GraphDialect.cpp
   KernelInvocation.cpp

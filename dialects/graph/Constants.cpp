@@ -3,6 +3,7 @@
 #include "dialects/graph/GraphOps.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "runtime/kernels/Nibbles.h"
 #include "llvm/Support/Alignment.h"
 
 namespace mlir::precast::graph {
@@ -47,7 +48,8 @@ static FailureOr<ConstantData> evaluateDense(DenseElementsAttr dense,
                                              std::optional<Location> loc) {
   bool isBool = dense.getElementType().isInteger(1);
   ArrayRef<char> raw = dense.getRawData();
-  if (!isBool && !dense.isSplat())
+  bool packs = isPacked(dense.getElementType());
+  if (!isBool && !packs && !dense.isSplat())
     return ConstantData::borrow(raw);
 
   auto data = ConstantData::tryAllocate(getByteSize(dense.getType()), loc);
@@ -56,6 +58,10 @@ static FailureOr<ConstantData> evaluateDense(DenseElementsAttr dense,
   char *out = data->getMutableBytes();
   if (isBool)
     llvm::copy(dense.getValues<bool>(), out);
+  else if (packs)
+    for (int64_t index = 0; index < dense.size(); ++index)
+      ::precast::kernels::appendNibble(out, index,
+                                       raw[dense.isSplat() ? 0 : index]);
   else
     for (int64_t index = 0; index < dense.size(); ++index)
       out = llvm::copy(raw, out);
@@ -131,7 +137,9 @@ FailureOr<ConstantData> evaluate(Value value) {
 }
 
 TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes) {
-  if (static_cast<int64_t>(bytes.size()) > kMaxEagerBytes)
+  // Dense elements would take a byte each.
+  if (static_cast<int64_t>(bytes.size()) > kMaxEagerBytes ||
+      isPacked(storageType.getElementType()))
     return DenseResourceElementsAttr::get(
         storageType, "constant",
         HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, alignof(int64_t),

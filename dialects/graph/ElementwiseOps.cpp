@@ -71,14 +71,10 @@ LogicalResult ClampOp::canonicalize(ClampOp op, PatternRewriter &rewriter) {
 }
 
 OpFoldResult CastOp::fold(FoldAdaptor operands) {
-  auto keepsStorage = [](CastOp cast) {
-    return getStorageType(cast.getInput().getType()) ==
-           getStorageType(cast.getType());
-  };
-  if (Attribute constant = operands.getInput(); constant && keepsStorage(*this))
+  if (Attribute constant = operands.getInput(); constant && isView(*this))
     return constant;
   auto inner = getInput().getDefiningOp<CastOp>();
-  if (!inner || !keepsStorage(inner))
+  if (!inner || !isView(inner))
     return detail::foldIfSameType(*this);
   if (inner.getInput().getType() == getType())
     return inner.getInput();
@@ -91,6 +87,15 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor) {
     if (dequantize.getInput().getType() == getType())
       return dequantize.getInput();
   return detail::foldIfSameType(*this);
+}
+
+FailureOr<Shape> DequantizeBlocksOp::inferShape(Adaptor op,
+                                                std::optional<Location>) {
+  return Shape(getShape(op.getInput()));
+}
+
+KernelSpec DequantizeBlocksOp::getKernel() {
+  return {"dequantize_blocks", llvm::to_vector(getBlock())};
 }
 
 } // namespace mlir::precast::graph

@@ -94,13 +94,30 @@ def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
 }
 
 let hasFolder = 1 in {
-  // It sees only stored values, so it also adds or drops an encoding.
-  def Graph_CastOp : Graph_UnaryOp<"cast", "Converts between plain types", "",
-                                   [Graph_PlainOnly]>;
+  def Graph_CastOp : Graph_UnaryOp<"cast",
+      "Converts stored values, and so also adds or drops an encoding", "",
+      [Graph_PlainOnly]>;
   def Graph_QuantizeOp : Graph_UnaryOp<"quantize",
       "Rounds real or quantized values to the result's encoding">;
 }
 def Graph_DequantizeOp : Graph_UnaryOp<"dequantize",
     "The real values of a quantized tensor">;
+
+def Graph_DequantizeBlocksOp
+    : Graph_InferredOp<"dequantize_blocks", [Graph_PlainOnly]> {
+  let summary = "(input - zero point) * scale, with those two for each block";
+  let description = [{
+    The input is plain integers, and `block` has the extents of a block of them.
+    The last block along an axis may be short.
+
+    ```mlir
+    %w = graph.dequantize_blocks %q, %scales {block = array<i64: 32, 1>}
+        : (tensor<80x8xi4>, tensor<3x8xf32>) -> tensor<80x8xf32>
+    ```
+  }];
+  let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$scales,
+                       Optional<Graph_Tensor>:$zero_points,
+                       DenseI64ArrayAttr:$block);
+}
 
 #endif // PRECAST_DIALECTS_GRAPH_ELEMENTWISEOPS_TD

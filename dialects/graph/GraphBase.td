@@ -41,6 +41,9 @@ def Graph_Dialect : Dialect {
   let extraClassDeclaration = [{
     /// On a method's arguments and results: the name in the source model.
     static constexpr ::llvm::StringLiteral kNameAttrName = "graph.name";
+    /// On those that the caller sees as an int, a float or a bool, and not as
+    /// a tensor of rank 0. On an argument it may hold the only allowed value.
+    static constexpr ::llvm::StringLiteral kScalarAttrName = "graph.scalar";
   }];
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;

@@ -55,8 +55,8 @@ struct KernelFolder : DialectFoldInterface {
   LogicalResult fold(Operation *op, ArrayRef<Attribute> operands,
                      SmallVectorImpl<OpFoldResult> &results) const override {
     auto kernelOp = dyn_cast<KernelOp>(op);
-    // Folding `dequantize` would undo the saving that quantizing made.
-    if (!kernelOp || isa<DequantizeOp>(op) ||
+    // Folding these would undo the saving that quantizing made.
+    if (!kernelOp || isa<DequantizeOp, DequantizeBlocksOp>(op) ||
         !llvm::all_of(operands, [](Attribute operand) {
           return operand && isConstantAttr(operand);
         }))

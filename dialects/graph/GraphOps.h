@@ -35,6 +35,13 @@ OpFoldResult foldIfSameType(Operation *op);
 /// The shape of the result of an op that implements shape inference.
 FailureOr<Shape> inferResultShape(Operation *op);
 
+/// Whether the result of `op`, which may be null, is the bytes of its operand,
+/// so that it costs nothing.
+bool isView(Operation *op);
+
+/// Whether `value` is a single i1.
+bool isCondition(Value value);
+
 /// Whether transposing `shape` moves only axes of extent 1.
 bool keepsElementOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> permutation);
 

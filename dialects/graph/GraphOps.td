@@ -1,6 +1,7 @@
 #ifndef PRECAST_DIALECTS_GRAPH_GRAPHOPS_TD
 #define PRECAST_DIALECTS_GRAPH_GRAPHOPS_TD
 
+include "dialects/graph/ControlOps.td"
 include "dialects/graph/ElementwiseOps.td"
 include "dialects/graph/GraphAttrs.td"
 include "dialects/graph/LinearOps.td"

@@ -62,4 +62,44 @@ FailureOr<Shape> MatMulOp::inferShape(Adaptor op, std::optional<Location> loc) {
 
 KernelSpec MatMulOp::getKernel() { return {"matmul", {false, false}}; }
 
+FailureOr<Shape> BlockMatMulOp::inferShape(Adaptor op,
+                                           std::optional<Location> loc) {
+  Shape result(getShape(op.getLhs()));
+  ArrayRef<int64_t> weights = getShape(op.getWeights());
+  if (result.empty() || weights.size() != 2 || weights[0] != result.back())
+    return emitOptionalError(loc, "cannot multiply ", formatShape(result),
+                             " by ", formatShape(weights));
+  result.back() = weights[1];
+  return result;
+}
+
+KernelSpec BlockMatMulOp::getKernel() {
+  return {"block_matmul", {static_cast<int64_t>(getBlockSize())}};
+}
+
+FailureOr<Shape> AttentionOp::inferShape(Adaptor op,
+                                         std::optional<Location> loc) {
+  ArrayRef<int64_t> query = getShape(op.getQuery());
+  std::optional<Shape> result =
+      Shape(query.drop_back(query.size() < 2 ? 0 : 2));
+  for (Value operand : op.getOperands()) {
+    ArrayRef<int64_t> shape = getShape(operand);
+    result = shape.size() < 2 ? std::nullopt
+                              : detail::broadcast(*result, shape.drop_back(2));
+    if (!result)
+      return emitOptionalError(loc,
+                               "expected batches of matrices that "
+                               "broadcast, found ",
+                               formatShape(query), " and ", formatShape(shape));
+  }
+  result->append({query[query.size() - 2], getShape(op.getValue()).back()});
+  return *result;
+}
+
+KernelSpec AttentionOp::getKernel() {
+  return {"attention",
+          {getZeroBlind()},
+          {getScale().convertToFloat(), getFill().convertToFloat()}};
+}
+
 } // namespace mlir::precast::graph

@@ -30,6 +30,19 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor) {
   return getResult();
 }
 
+KernelSpec BitcastOp::getKernel() { return {"bitcast"}; }
+
+OpFoldResult BitcastOp::fold(FoldAdaptor) {
+  return detail::foldIfSameType(*this);
+}
+
+bool isView(Operation *op) {
+  if (auto conversion = dyn_cast_if_present<CastOp>(op))
+    return getStorageType(conversion.getInput().getType()) ==
+           getStorageType(conversion.getType());
+  return isa_and_present<BitcastOp, ReshapeOp>(op);
+}
+
 bool keepsElementOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> permutation) {
   return llvm::is_sorted(llvm::filter_to_vector(
       permutation, [&](int64_t axis) { return shape[axis] != 1; }));

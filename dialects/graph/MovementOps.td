@@ -10,6 +10,12 @@ def Graph_ReshapeOp : Graph_KernelOp<"reshape", [Graph_KeepsEncoding]> {
   let hasVerifier = 1;
 }
 
+def Graph_BitcastOp : Graph_KernelOp<"bitcast", [Graph_PlainOnly]> {
+  let summary = "The same bytes, as elements of another type of that width";
+  let arguments = (ins Graph_Tensor:$input);
+  let hasFolder = 1;
+}
+
 def Graph_TransposeOp : Graph_InferredOp<"transpose", [Graph_KeepsEncoding]> {
   let summary = "Axis i of the result is axis `permutation[i]` of the input";
   let arguments = (ins Graph_Tensor:$input, DenseI64ArrayAttr:$permutation);

@@ -65,8 +65,9 @@ def Graph_FusionOp : Graph_GroupOp<"fusion"> {
 }
 
 def Graph_YieldOp : Graph_Op<"yield",
-    [ParentOneOf<["PartitionOp", "FusionOp"]>, Pure, Terminator]> {
-  let summary = "Gives the results of a partition or fusion";
+    [ParentOneOf<["PartitionOp", "FusionOp", "IfOp", "WhileOp"]>, Pure,
+     Terminator]> {
+  let summary = "Gives the results of a region";
   let arguments = (ins Variadic<Graph_Tensor>:$values);
   let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";

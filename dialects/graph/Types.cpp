@@ -71,12 +71,14 @@ std::optional<runtime::ElementType> getRuntimeType(Type elementType) {
     elementType = getStorageType(elementType);
   for (size_t index = 0; index < runtime::kElementTypeCount; ++index) {
     auto type = static_cast<runtime::ElementType>(index);
-    // No op takes packed elements.
-    if (runtime::getInfo(type).bits >= 8 &&
-        getElementType(elementType.getContext(), type) == elementType)
+    if (getElementType(elementType.getContext(), type) == elementType)
       return type;
   }
   return std::nullopt;
+}
+
+bool isPacked(Type elementType) {
+  return getStorageType(elementType).isInteger(4);
 }
 
 int64_t getElementBytes(Type elementType) {
@@ -85,6 +87,8 @@ int64_t getElementBytes(Type elementType) {
 }
 
 int64_t getByteSize(ShapedType type) {
+  if (isPacked(type.getElementType()))
+    return llvm::divideCeil(type.getNumElements(), 2);
   return type.getNumElements() * getElementBytes(type.getElementType());
 }
 
@@ -108,6 +112,34 @@ Encoding Encoding::get(Type elementType) {
                          ? llvm::maxIntN(bits)
                          : static_cast<int64_t>(llvm::maxUIntN(bits));
   return encoding;
+}
+
+Encoding Encoding::ofSums(float inputScale, int64_t channels) const {
+  Encoding sums;
+  sums.axis = 0;
+  sums.zeroPoints.resize(channels);
+  for (int64_t channel = 0; channel < channels; ++channel)
+    sums.scales.push_back(inputScale * getScale(channel));
+  return sums;
+}
+
+Type Encoding::toType(Type storageType) const {
+  MLIRContext *context = storageType.getContext();
+  unsigned bits = storageType.getIntOrFloatBitWidth();
+  bool isSigned = !storageType.isUnsignedInteger();
+  unsigned flags = isSigned ? quant::QuantizationFlags::Signed : 0;
+  Type stored = IntegerType::get(context, bits);
+  Type real = Float32Type::get(context);
+  int64_t min =
+      quant::QuantizedType::getDefaultMinimumForInteger(isSigned, bits);
+  int64_t max =
+      quant::QuantizedType::getDefaultMaximumForInteger(isSigned, bits);
+  if (axis < 0)
+    return quant::UniformQuantizedType::get(flags, stored, real, getScale(),
+                                            getZeroPoint(), min, max);
+  return quant::UniformQuantizedPerAxisType::get(
+      flags, stored, real, llvm::to_vector_of<double>(scales),
+      llvm::to_vector_of<int64_t>(zeroPoints), axis, min, max);
 }
 
 int32_t Encoding::quantize(float real) const {

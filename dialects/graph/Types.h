@@ -35,6 +35,9 @@ inline ArrayRef<int64_t> getShape(Value value) {
 inline Type getElementType(Value value) {
   return getTensorType(value).getElementType();
 }
+inline int64_t getElementCount(Value value) {
+  return getTensorType(value).getNumElements();
+}
 inline bool isQuantized(Value value) {
   return isa<quant::QuantizedType>(getElementType(value));
 }
@@ -46,6 +49,9 @@ RankedTensorType getStorageType(RankedTensorType type);
 std::optional<runtime::ElementType> getRuntimeType(Type elementType);
 Type getElementType(MLIRContext *context, runtime::ElementType type);
 
+/// Whether two elements share a byte, the first in its low half.
+bool isPacked(Type elementType);
+/// 1 for a packed type.
 int64_t getElementBytes(Type elementType);
 int64_t getByteSize(ShapedType type);
 
@@ -60,6 +66,14 @@ struct Encoding {
     return scales[axis < 0 ? 0 : channel];
   }
   int32_t getZeroPoint() const { return zeroPoints.front(); }
+  bool isSymmetric() const {
+    return llvm::all_of(zeroPoints, [](int32_t each) { return each == 0; });
+  }
+  /// For weights: the encoding of their sums of products with an input, which
+  /// is that of the bias.
+  Encoding ofSums(float inputScale, int64_t channels) const;
+  /// The type that has this encoding over plain integers of `storageType`.
+  Type toType(Type storageType) const;
   /// The stored value nearest to `real`, for a per-tensor encoding.
   int32_t quantize(float real) const;
 

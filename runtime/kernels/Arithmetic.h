@@ -9,6 +9,8 @@
 //   dequantize           float(x) * sx
 //   quantize, again      round(float(x) * getRescale(sx, sy))
 //   conv, matmul         round(float(sum(x * w) + bias) * getProductRescale())
+//     to plain int32     sum(x * w) + bias, wrapped
+//     of a real input    sum(real * dequantize(w)) + bias, in any order
 //   mul                  round(float(a * b) * getProductRescale(sa, sb, sy))
 //   add, sub             round(float(a) * getRescale(sa, sy) +-
 //                              float(b) * getRescale(sb, sy))

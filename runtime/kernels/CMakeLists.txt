@@ -1,5 +1,7 @@
 precast_add_runtime_library(PrecastKernels
+  Attention.cpp
   Binary.cpp
+  Blocks.cpp
   Cast.cpp
   Checks.cpp
   Convolution.cpp

@@ -67,16 +67,37 @@ void storeNarrowed(const Wide *values, ElementType type, void *target,
 
 Status checkCast(const KernelCall &call) {
   PRECAST_RETURN_IF_ERROR(checkSignature(call, {}));
-  PRECAST_RETURN_IF_ERROR(checkWholeByte("input", call.inputs[0]));
-  PRECAST_RETURN_IF_ERROR(checkWholeByte("output", call.outputs[0]));
   return checkShape("output", call.outputs[0], call.inputs[0].getShape());
+}
+
+void *locate(const Tensor &tensor, int64_t element) {
+  return getData<char>(tensor) + element * getElementBytes(tensor.type);
+}
+
+void castPacked(const Tensor &input, const Tensor &output, Run run) {
+  int8_t values[kRunLength];
+  if (isWholeByte(input.type))
+    castElements(input.type, locate(input, run.offset), ElementType::I8, values,
+                 run.count);
+  else
+    loadCentered(input, run, 0, values);
+  if (isWholeByte(output.type))
+    return castElements(ElementType::I8, values, output.type,
+                        locate(output, run.offset), run.count);
+  for (int64_t i = 0; i < run.count; ++i)
+    appendNibble(output.data, run.offset + i, values[i]);
 }
 
 Status runCast(const KernelCall &call) {
   const Tensor &input = call.inputs[0];
   const Tensor &output = call.outputs[0];
-  castElements(input.type, input.data, output.type, output.data,
-               getElementCount(output));
+  if (isWholeByte(input.type) && isWholeByte(output.type))
+    castElements(input.type, input.data, output.type, output.data,
+                 getElementCount(output));
+  else
+    forEachPiece(getElementCount(output), [&](int64_t first, int64_t count) {
+      castPacked(input, output, {first, count});
+    });
   return {};
 }
 

@@ -79,7 +79,8 @@ Status checkEncoding(const char *role, const Tensor &tensor) {
   if (!tensor.isQuantized())
     return invalid("the {} must be quantized, found plain {}", role,
                    getInfo(tensor.type).name);
-  if (!isNarrowInteger(tensor.type) && tensor.type != ElementType::I32)
+  if (isWholeByte(tensor.type) && !isNarrowInteger(tensor.type) &&
+      tensor.type != ElementType::I32)
     return invalid("the {} cannot be quantized as {}", role,
                    getInfo(tensor.type).name);
 
@@ -103,19 +104,23 @@ Status checkEncoding(const char *role, const Tensor &tensor) {
   return {};
 }
 
-Status checkNarrowEncoding(const char *role, const Tensor &tensor,
-                           int32_t axis) {
-  PRECAST_RETURN_IF_ERROR(checkEncoding(role, tensor));
-  if (!isNarrowInteger(tensor.type))
-    return invalid("the {} must have 8 or 16 bits, found {}", role,
-                   getInfo(tensor.type).name);
+static Status checkEncodingAxis(const char *role, const Tensor &tensor,
+                                int32_t axis) {
   if (tensor.quantization.axis != -1 && tensor.quantization.axis != axis)
     return invalid("the {} cannot be quantized along axis {}", role,
                    tensor.quantization.axis);
   return {};
 }
 
-static Status checkPlain(const char *role, const Tensor &tensor) {
+Status checkNarrowEncoding(const char *role, const Tensor &tensor) {
+  PRECAST_RETURN_IF_ERROR(checkEncoding(role, tensor));
+  if (!isNarrowInteger(tensor.type))
+    return invalid("the {} must have 8 or 16 bits, found {}", role,
+                   getInfo(tensor.type).name);
+  return checkEncodingAxis(role, tensor, -1);
+}
+
+Status checkReal(const char *role, const Tensor &tensor) {
   if (tensor.isQuantized())
     return invalid("the {} is quantized, but the output is not", role);
   return checkType(role, tensor, ElementType::F32);
@@ -123,8 +128,8 @@ static Status checkPlain(const char *role, const Tensor &tensor) {
 
 Status checkActivations(const Tensor &input, const Tensor &output) {
   if (!output.isQuantized()) {
-    PRECAST_RETURN_IF_ERROR(checkPlain("input", input));
-    return checkPlain("output", output);
+    PRECAST_RETURN_IF_ERROR(checkReal("input", input));
+    return checkReal("output", output);
   }
   PRECAST_RETURN_IF_ERROR(checkNarrowEncoding("input", input));
   return checkNarrowEncoding("output", output);
@@ -158,6 +163,10 @@ Status checkIndexType(const Tensor &indices) {
 
 Status checkSameStorage(const Tensor &input, const Tensor &output) {
   PRECAST_RETURN_IF_ERROR(checkWholeByte("input", input));
+  return checkSameEncoding(input, output);
+}
+
+Status checkSameEncoding(const Tensor &input, const Tensor &output) {
   PRECAST_RETURN_IF_ERROR(checkType("output", output, input.type));
   const runtime::Quantization &from = input.quantization;
   const runtime::Quantization &to = output.quantization;
@@ -172,11 +181,20 @@ static Status checkBias(const Tensor &bias, int64_t channels,
                         bool isQuantized) {
   PRECAST_RETURN_IF_ERROR(checkShape("bias", bias, {&channels, 1}));
   if (!isQuantized)
-    return checkPlain("bias", bias);
+    return checkReal("bias", bias);
   for (int32_t zeroPoint : bias.quantization.zeroPoints)
     if (zeroPoint != 0)
       return invalid("the bias must have zero point 0, found {}", zeroPoint);
   return checkType("bias", bias, ElementType::I32);
+}
+
+static Status checkQuantizedWeights(const Tensor &weights, int32_t axis) {
+  const char *role = "second input";
+  PRECAST_RETURN_IF_ERROR(checkEncoding(role, weights));
+  if (getInfo(weights.type).bits > 16)
+    return invalid("the {} must have 4 to 16 bits, found {}", role,
+                   getInfo(weights.type).name);
+  return checkEncodingAxis(role, weights, axis);
 }
 
 Status checkContraction(const KernelCall &call, uint32_t channelAxis,
@@ -185,11 +203,15 @@ Status checkContraction(const KernelCall &call, uint32_t channelAxis,
   constexpr int64_t kMaxQuantizedDepth = int64_t(1) << 30;
 
   const Tensor &weights = call.inputs[1];
-  bool isQuantized = call.outputs[0].isQuantized();
-  PRECAST_RETURN_IF_ERROR(checkActivations(call.inputs[0], call.outputs[0]));
-  PRECAST_RETURN_IF_ERROR(
-      isQuantized ? checkNarrowEncoding("second input", weights, channelAxis)
-                  : checkPlain("second input", weights));
+  const Tensor &output = call.outputs[0];
+  bool isQuantized = call.inputs[0].isQuantized();
+  PRECAST_RETURN_IF_ERROR(isQuantized && !output.isQuantized() &&
+                                  output.type == ElementType::I32
+                              ? checkNarrowEncoding("input", call.inputs[0])
+                              : checkActivations(call.inputs[0], output));
+  PRECAST_RETURN_IF_ERROR(isQuantized || weights.isQuantized()
+                              ? checkQuantizedWeights(weights, channelAxis)
+                              : checkReal("second input", weights));
   if (isQuantized && depth > kMaxQuantizedDepth)
     return invalid("a sum of {} quantized products could overflow", depth);
   if (call.inputs.size() == 2)

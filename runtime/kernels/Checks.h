@@ -53,12 +53,13 @@ Status checkWholeByte(const char *role, const Tensor &tensor);
 Status checkBroadcast(const Tensor &lhs, const Tensor &rhs,
                       const Tensor &output, size_t count);
 
-/// An 8-, 16- or 32-bit encoding, for the tensor or along any one axis.
+/// An encoding of 4 to 32 bits, for the tensor or along any one axis.
 Status checkEncoding(const char *role, const Tensor &tensor);
 
-/// An 8- or 16-bit encoding, for the tensor or else along `axis`.
-Status checkNarrowEncoding(const char *role, const Tensor &tensor,
-                           int32_t axis = -1);
+/// An 8- or 16-bit encoding, for the whole tensor.
+Status checkNarrowEncoding(const char *role, const Tensor &tensor);
+/// Plain f32.
+Status checkReal(const char *role, const Tensor &tensor);
 
 /// Both are f32, or both have a narrow encoding for the whole tensor.
 Status checkActivations(const Tensor &input, const Tensor &output);
@@ -72,6 +73,8 @@ Status checkPlainNumbers(const Tensor &input, const Tensor &output);
 Status checkIndexType(const Tensor &indices);
 
 /// Equal types, and equal encodings where both have one for the whole tensor.
+Status checkSameEncoding(const Tensor &input, const Tensor &output);
+/// The same, and they are not packed.
 Status checkSameStorage(const Tensor &input, const Tensor &output);
 
 /// The types, the encodings and the bias of a convolution or a matmul. The

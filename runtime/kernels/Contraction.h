@@ -23,29 +23,36 @@ struct Precision {
   using Sum = SumType;
 };
 
+using RealPrecision = Precision<float, float, float>;
+
 /// Calls `visit` with the narrowest Precision in which sums are exact.
 template <typename Visitor>
 void visitPrecision(const KernelCall &call, Visitor visit) {
   static_assert(kTileDepth * 255 * 255 <= INT32_MAX);
-  if (!call.outputs[0].isQuantized())
-    visit(Precision<float, float, float>());
+  if (!call.inputs[0].isQuantized())
+    visit(RealPrecision());
   else if (getInfo(call.inputs[0].type).bits == 8 &&
-           getInfo(call.inputs[1].type).bits == 8)
+           getInfo(call.inputs[1].type).bits <= 8)
     visit(Precision<int16_t, int32_t, int64_t>());
   else
     visit(Precision<int32_t, int64_t, int64_t>());
 }
 
-/// Loads the weights of consecutive output channels, centered.
+/// Loads the weights of consecutive output channels: centered if `Value` is an
+/// integer, and else real.
 template <typename Value>
 void loadWeights(const Tensor &weights, Run run, int64_t firstChannel,
                  Value *__restrict values) {
-  if (!weights.isQuantized() || weights.quantization.axis == -1)
-    return loadCentered(weights, run, getZeroPoint(weights), values);
   loadCentered(weights, run, 0, values);
-  const int32_t *zeroPoints = &weights.quantization.zeroPoints[firstChannel];
-  for (int64_t i = 0; i < run.count; ++i)
-    values[i] = static_cast<Value>(values[i] - zeroPoints[i]);
+  if (!weights.isQuantized())
+    return;
+  const auto &[scales, zeroPoints, axis] = weights.quantization;
+  for (int64_t i = 0; i < run.count; ++i) {
+    int64_t channel = axis == -1 ? 0 : firstChannel + i;
+    values[i] = static_cast<Value>(values[i] - zeroPoints[channel]);
+    if constexpr (std::is_floating_point_v<Value>)
+      values[i] *= scales[channel];
+  }
 }
 
 /// Adds the bias to the sums of consecutive output channels, requantizes them
@@ -56,15 +63,19 @@ void storeSums(const KernelCall &call, Run run, int64_t firstChannel,
   constexpr bool kIsQuantized = std::is_integral_v<Sum>;
   using Bias = std::conditional_t<kIsQuantized, int32_t, float>;
 
-  float values[kRunLength];
-  if (call.inputs.size() == 3) {
-    const Bias *bias = getData<Bias>(call.inputs[2]) + firstChannel;
+  const Bias *bias = call.inputs.size() == 3
+                         ? getData<Bias>(call.inputs[2]) + firstChannel
+                         : nullptr;
+  auto getTotal = [&](int64_t i) { return bias ? sums[i] + bias[i] : sums[i]; };
+  if (kIsQuantized && !call.outputs[0].isQuantized()) {
+    int32_t *target = getData<int32_t>(call.outputs[0]) + run.offset;
     for (int64_t i = 0; i < run.count; ++i)
-      values[i] = static_cast<float>(sums[i] + bias[i]);
-  } else {
-    for (int64_t i = 0; i < run.count; ++i)
-      values[i] = static_cast<float>(sums[i]);
+      target[i] = static_cast<int32_t>(getTotal(i));
+    return;
   }
+  float values[kRunLength];
+  for (int64_t i = 0; i < run.count; ++i)
+    values[i] = static_cast<float>(getTotal(i));
   if constexpr (kIsQuantized) {
     const runtime::Quantization &weights = call.inputs[1].quantization;
     float inputScale = getScale(call.inputs[0]);

@@ -48,7 +48,11 @@ runtime::Span<const runtime::Kernel> getAllKernels() {
                                         kBroadcast,
                                         kGatherElements,
                                         kScatterElements,
-                                        kTopK};
+                                        kTopK,
+                                        kAttention,
+                                        kBitcast,
+                                        kBlockMatMul,
+                                        kDequantizeBlocks};
   return all;
 }
 

@@ -6,6 +6,8 @@
 //   max_pool      x                        size[S], WINDOW
 //   avg_pool      x                        countPads, size[S], WINDOW
 //   matmul        lhs, rhs, [bias]         transposeLhs, transposeRhs
+//   block_matmul  lhs, weights, scales, [zeroPoints]     blockSize
+//   attention     query, key, value, masks...     zeroBlind         scale, fill
 //   add sub mul div max min     lhs, rhs
 //   clamp         x                                                 min, max
 //   hard_sigmoid  x                                                 alpha, beta
@@ -21,7 +23,8 @@
 //   top_k         x                        axis, largest
 //   softmax       x                        axis
 //   reduce_mean   x                        axes, ascending
-//   quantize dequantize cast copy broadcast     x
+//   quantize dequantize cast bitcast copy broadcast     x
+//   dequantize_blocks    x, scales, [zeroPoints]     block[R]
 //   transpose     x                        permutation
 //   concat        one or more              axis
 //   slice         x                        starts[R], steps[R]
@@ -46,6 +49,12 @@
 // sign of its dividend. A shift by the width or more leaves no bits. `top_k`
 // gives as many int64 indices as its output holds, best first and the lower of
 // equals first; NaN is the greatest value.
+//
+// The weights of conv and matmul may be quantized when nothing else is. With a
+// quantized input, a plain int32 output takes the sums as they are. 4-bit types
+// serve as those weights, in the two kernels with blocks, and in `cast`,
+// `copy`, `dequantize` and `gather`; `cast` reaches them by way of int8. The
+// `graph` dialect describes blocks and attention.
 //
 // A bias is [outputs]. Integers wrap on overflow, and dividing one by zero
 // fails the run. `cast` wraps between integers; from a float it truncates and
@@ -74,6 +83,8 @@ extern const runtime::Kernel kCompare, kSelect, kBitwise;
 extern const runtime::Kernel kReduce, kCumSum, kLayerNorm, kRmsNorm;
 extern const runtime::Kernel kBroadcast, kGatherElements, kScatterElements,
     kTopK;
+extern const runtime::Kernel kAttention, kBitcast, kBlockMatMul,
+    kDequantizeBlocks;
 extern const runtime::Kernel kReadScalar, kFillScalar;
 
 runtime::Span<const runtime::Kernel> getAllKernels();

@@ -3,6 +3,7 @@
 #include "runtime/kernels/Cast.h"
 #include "runtime/kernels/Checks.h"
 #include "runtime/kernels/Kernels.h"
+#include "runtime/kernels/Nibbles.h"
 #include "runtime/kernels/Quantize.h"
 #include "runtime/kernels/StridedCopy.h"
 
@@ -36,6 +37,15 @@ Status checkCopy(const KernelCall &call) {
     return invalid("shapes {} and {} differ in their number of elements",
                    input.getShape(), output.getShape());
   return checkType("output", output, input.type);
+}
+
+Status checkBitcast(const KernelCall &call) {
+  PRECAST_RETURN_IF_ERROR(checkSignature(call, {}));
+  const auto &from = getInfo(call.inputs[0].type);
+  const auto &to = getInfo(call.outputs[0].type);
+  if (from.bits != to.bits)
+    return invalid("{} and {} differ in width", from.name, to.name);
+  return checkShape("output", call.outputs[0], call.inputs[0].getShape());
 }
 
 Status runCopy(const KernelCall &call) {
@@ -197,7 +207,20 @@ Status checkGather(const KernelCall &call) {
   end = std::copy(input.extents + axis + 1, input.extents + input.rank, end);
   PRECAST_RETURN_IF_ERROR(checkShape(
       "output", call.outputs[0], {shape, static_cast<size_t>(end - shape)}));
-  return checkSameStorage(input, call.outputs[0]);
+  return checkSameEncoding(input, call.outputs[0]);
+}
+
+/// Appends `count` elements of `input` to the `filled` that `output` has.
+void appendElements(const Tensor &input, int64_t first, int64_t count,
+                    const Tensor &output, int64_t filled) {
+  if (isWholeByte(input.type)) {
+    size_t width = getElementBytes(input.type);
+    std::memmove(getData<char>(output) + filled * width,
+                 getData<char>(input) + first * width, count * width);
+    return;
+  }
+  for (int64_t i = 0; i < count; ++i)
+    appendNibble(output.data, filled + i, loadNibble(input, first + i));
 }
 
 Status runGather(const KernelCall &call) {
@@ -206,18 +229,18 @@ Status runGather(const KernelCall &call) {
   if (getElementCount(call.outputs[0]) == 0)
     return {};
   AxisSplit split(input, call.ints[0]);
-  size_t rowBytes = split.inner * getElementBytes(input.type);
   int64_t indexCount = getElementCount(indices);
-  char *target = getData<char>(call.outputs[0]);
+  int64_t filled = 0;
   for (int64_t outer = 0; outer < split.outer; ++outer) {
-    for (int64_t i = 0; i < indexCount; ++i, target += rowBytes) {
+    for (int64_t i = 0; i < indexCount; ++i, filled += split.inner) {
       // Checked at each use, since the output could overlap the indices.
       int64_t index = loadIndex(indices, i);
       if (index < -split.extent || index >= split.extent)
         return indexOutOfRange(index, split.extent);
       int64_t row =
           outer * split.extent + index + (index < 0 ? split.extent : 0);
-      std::memmove(target, getData<char>(input) + row * rowBytes, rowBytes);
+      appendElements(input, row * split.inner, split.inner, call.outputs[0],
+                     filled);
     }
   }
   return {};
@@ -226,6 +249,7 @@ Status runGather(const KernelCall &call) {
 } // namespace
 
 const runtime::Kernel kCopy = {"copy", checkCopy, runCopy};
+const runtime::Kernel kBitcast = {"bitcast", checkBitcast, runCopy};
 const runtime::Kernel kTranspose = {"transpose", checkTranspose, runTranspose};
 const runtime::Kernel kConcat = {"concat", checkConcat, runConcat};
 const runtime::Kernel kSlice = {"slice", checkSlice, runSlice};

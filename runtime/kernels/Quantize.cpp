@@ -54,8 +54,12 @@ void loadStored(const Tensor &tensor, Run run, const RunEncoding &encoding,
   };
   if (tensor.type == ElementType::I32)
     return load(int32_t(), int64_t());
-  visitNarrowInteger(tensor.type,
-                     [&](auto element) { load(element, int32_t()); });
+  if (visitNarrowInteger(tensor.type,
+                         [&](auto element) { load(element, int32_t()); }))
+    return;
+  for (int64_t i = 0; i < run.count; ++i)
+    values[i] = static_cast<Real>(loadNibble(tensor, run.offset + i) -
+                                  encoding.zeroPoints[i]);
 }
 
 void storeNarrow(const Tensor &tensor, Run run, const RunEncoding &encoding,
@@ -128,6 +132,7 @@ Status checkQuantize(const KernelCall &call) {
                               ? checkEncoding("input", input)
                               : checkType("input", input, ElementType::F32));
   PRECAST_RETURN_IF_ERROR(checkEncoding("output", call.outputs[0]));
+  PRECAST_RETURN_IF_ERROR(checkWholeByte("output", call.outputs[0]));
   return checkShape("output", call.outputs[0], input.getShape());
 }
 

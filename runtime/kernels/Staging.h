@@ -6,6 +6,7 @@
 #define PRECAST_RUNTIME_KERNELS_STAGING_H
 
 #include "runtime/kernels/Elements.h"
+#include "runtime/kernels/Nibbles.h"
 
 #include <algorithm>
 
@@ -40,7 +41,7 @@ inline int32_t getZeroPoint(const Tensor &tensor) {
   return tensor.isQuantized() ? tensor.quantization.zeroPoints[0] : 0;
 }
 
-/// Loads an f32 run as it is, or an 8- or 16-bit run less `zeroPoint`.
+/// Loads an f32 run as it is, or one of 4 to 16 bits less `zeroPoint`.
 template <typename Value>
 void loadCentered(const Tensor &tensor, Run run, int32_t zeroPoint,
                   Value *__restrict values) {
@@ -57,7 +58,11 @@ void loadCentered(const Tensor &tensor, Run run, int32_t zeroPoint,
   if constexpr (std::is_same_v<Value, float>)
     if (tensor.type == ElementType::F32)
       return load(float());
-  visitNarrowInteger(tensor.type, load);
+  if (visitNarrowInteger(tensor.type, load))
+    return;
+  for (int64_t i = 0; i < run.count; ++i)
+    values[i] = static_cast<Value>(
+        loadNibble(tensor, run.offset + i * run.stride) - zeroPoint);
 }
 
 // The rest take a tensor that `checkActivations` accepts.

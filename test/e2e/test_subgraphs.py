@@ -1,4 +1,4 @@
-"""Functions, branches and loops are inlined, or refused with the reason."""
+"""Functions, and branches and loops whose course is known, are inlined."""
 
 import numpy as np
 import onnx.parser
@@ -90,15 +90,6 @@ def test_scan_follows_its_axes_and_directions():
 
 def test_loop_beyond_the_limit_is_refused():
     assert_compile_refused(counted_loop(2**62), ["unrolled", "2048"])
-
-
-def test_condition_from_an_input_is_refused():
-    text = """
-        g (bool c, float x) => (float y) {
-            y = If (c) <then_branch = t () => (float r) { r = Relu (x) },
-                        else_branch = e () => (float r) { r = Tanh (x) }>
-        }"""
-    assert_compile_refused(text, ["condition of If", "at run time"])
 
 
 def test_function_that_calls_itself_is_refused():

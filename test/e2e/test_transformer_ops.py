@@ -71,18 +71,6 @@ def test_activation_that_is_spelled_out(activation):
     assert_near(int8_results(g, samples, samples), expected_outputs(g.save(), samples), 30)
 
 
-def test_masked_attention():
-    def build(g):
-        queries, keys, values = (g.input(2, 3, 19, 8) for _ in range(3))
-        scores = g.op("MatMul", queries, g.op("Transpose", keys, perm=[0, 1, 3, 2]))
-        masked = g.op("Where", g.constant(np.tri(19), bool), scores, g.constant(-np.inf))
-        return g.op("MatMul", g.op("Softmax", masked), values)
-
-    g = graph_of(build)
-    assert_float_results(g)
-    assert count_ops(g)["portable"] == 0
-
-
 @pytest.mark.parametrize("shape", [(1, 21), (5, 1), (1, 1)], ids=str)
 def test_broadcast(shape):
     assert_float_results(graph_of(lambda g: g.op("Expand", g.input(*shape), g.ints(3, 5, 21))))

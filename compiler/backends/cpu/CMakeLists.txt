@@ -8,6 +8,7 @@ precast_library(PrecastCpuBackend
   Linker.cpp
   MachineCode.cpp
   Target.cpp
+  kernels/Attention.cpp
   kernels/BatchMatMul.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
@@ -19,6 +20,7 @@ precast_library(PrecastCpuBackend
   kernels/Geometry.cpp
   kernels/Index.cpp
   kernels/KernelBuilder.cpp
+  kernels/Panels.cpp
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp
   kernels/Rows.cpp

@@ -50,7 +50,7 @@ static void fuse(graph::PartitionOp partition) {
   DenseMap<Operation *, Fusion *> fusionOf;
   for (Operation &op :
        llvm::reverse(partition.getBody()->without_terminator())) {
-    if (isa<graph::ReshapeOp>(op))
+    if (graph::isView(&op))
       continue;
     Fusion *fusion = findFusion(&op, fusionOf);
     if (!fusion)

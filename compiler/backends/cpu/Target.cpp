@@ -6,10 +6,6 @@
 
 namespace mlir::precast::cpu {
 
-/// For targets that have no tuned description.
-static constexpr IntegerDot kPlainMultiply = {
-    /*depth=*/1, /*operandBits=*/32, /*intrinsic=*/"", /*temporaries=*/3};
-
 /// Not vpmaddubsw, which is faster but saturates.
 static constexpr IntegerDot kVpmaddwd = {
     /*depth=*/2, /*operandBits=*/16, "llvm.x86.avx2.pmadd.wd",

@@ -19,6 +19,10 @@ struct IntegerDot {
   int64_t temporaries;
 };
 
+/// Every target has this.
+inline constexpr IntegerDot kPlainMultiply = {
+    /*depth=*/1, /*operandBits=*/32, /*intrinsic=*/"", /*temporaries=*/3};
+
 /// All that the kernel generators know of a CPU.
 struct Target {
   int64_t getLanes() const { return vectorBytes / 4; }

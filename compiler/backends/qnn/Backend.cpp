@@ -1,5 +1,6 @@
 #include "compiler/backends/Backend.h"
 
+#include "compiler/backends/qnn/Decompositions.h"
 #include "compiler/backends/qnn/Islands.h"
 #include "compiler/backends/qnn/OpSupport.h"
 #include "compiler/backends/qnn/Passes.h"
@@ -12,25 +13,13 @@ namespace mlir::precast::qnn {
 /// The width that the quantizer gives to activations.
 static constexpr unsigned kActivationBits = 8;
 
-/// QNN has no such op.
-static LogicalResult decomposeSilu(graph::SiluOp op,
-                                   PatternRewriter &rewriter) {
-  // The sigmoid would need an encoding.
-  if (graph::isQuantized(op))
-    return failure();
-  graph::Builder builder(rewriter, op.getLoc());
-  Value gate = builder.create<graph::SigmoidOp>(op.getInput());
-  rewriter.replaceOp(op, builder.binary<graph::MulOp>(op.getInput(), gate));
-  return success();
-}
-
 namespace {
 class QnnBackend : public Backend {
 public:
   explicit QnnBackend(const Soc &soc) : soc(soc) {}
 
   void addRewrites(RewritePatternSet &patterns) const override {
-    patterns.add(decomposeSilu);
+    addDecompositions(patterns);
   }
 
   std::optional<std::string> whyUnsupported(Operation *op,

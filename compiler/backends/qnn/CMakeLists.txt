@@ -2,6 +2,7 @@ precast_passes(Qnn)
 precast_library(PrecastQnnBackend
   Backend.cpp
   ConvertPartitions.cpp
+  Decompositions.cpp
   GraphWriter.cpp
   Islands.cpp
   OpSupport.cpp

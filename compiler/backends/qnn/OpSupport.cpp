@@ -26,6 +26,10 @@ std::optional<RoundingMode> findRoundingMode(Operation *pool,
 
 static Objection checkWeights(Value input, Value weights, Value bias,
                               const Soc &soc) {
+  if (graph::isPacked(graph::getElementType(weights)))
+    return "the qnn delegate does not take 4-bit weights";
+  if (graph::isQuantized(weights) && !graph::isQuantized(input))
+    return "the weights are quantized, but the input is not";
   if (graph::getElementBytes(graph::getElementType(weights)) == 2) {
     if (!soc.has16BitWeights)
       return llvm::formatv("{0} (HTP {1}) takes no 16-bit weights", soc.name,

@@ -107,6 +107,35 @@ static LogicalResult verifyOperands(ArrayRef<int64_t> query,
                         << formatShape(value) << " do not fit together";
 }
 
+/// The output alone, as one op. The heads that share keys get an axis of their
+/// own, over which the keys broadcast.
+static Value buildWhole(graph::Builder &builder, Value query, Value key,
+                        Value value, ArrayRef<Value> givenMasks, float scale) {
+  Shape result(getShape(query));
+  result.back() = getShape(value).back();
+  int64_t groups = getShape(key)[1];
+  auto group = [&](Value heads) {
+    heads = builder.expandToRank(heads, 4);
+    Shape shape(getShape(heads));
+    if (groups == 1 || groups == result[1])
+      return heads;
+    shape.insert(shape.begin() + 1, shape[1] == 1 ? 1 : groups);
+    shape[2] /= shape[1];
+    return builder.reshape(heads, shape);
+  };
+  auto masks = llvm::map_to_vector(givenMasks, [&](Value mask) {
+    if (!graph::getElementType(mask).isInteger(1))
+      mask = builder.convert<graph::CastOp>(mask, graph::getElementType(query));
+    return group(mask);
+  });
+  query = group(query);
+  key = group(key);
+  return builder.reshape(builder.create<graph::AttentionOp>(
+                             query, key, group(value), masks, APFloat(scale),
+                             APFloat(float(kMasked)), /*zeroBlind=*/true),
+                         result);
+}
+
 FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
                                     Value key, Value value,
                                     const AttentionOptions &options) {
@@ -124,10 +153,11 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
   };
 
   Attention result;
-  key = builder.transpose(repeatHeads(builder, key, shape[1]), {0, 1, 3, 2});
+  double scale = options.scale.value_or(1 / std::sqrt(double(shape[3])));
   result.scores = builder.binary<graph::MulOp>(
-      multiply(query, key),
-      scalar(options.scale.value_or(1 / std::sqrt(double(shape[3])))));
+      multiply(query,
+               builder.transposeMatrices(repeatHeads(builder, key, shape[1]))),
+      scalar(scale));
   result.cappedScores = result.scores;
   if (options.softCap > 0)
     result.cappedScores = builder.binary<graph::MulOp>(
@@ -151,6 +181,10 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
     zeroBlindQueries(builder, mask, result);
   if (!result.output)
     return failure();
+  // The stages above then run only if something else uses them.
+  if (type.isF32() && options.softCap <= 0)
+    result.output =
+        buildWhole(builder, query, key, value, options.masks, scale);
   return result;
 }
 

@@ -78,6 +78,13 @@ Value buildAffine(graph::Builder &builder, Value lhs, Value rhs, Value bias) {
 }
 
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
+  return multiplyAsMatrices(builder, lhs, rhs, [&](Value left, Value right) {
+    return buildAffine(builder, left, right, /*bias=*/nullptr);
+  });
+}
+
+Value multiplyAsMatrices(graph::Builder &builder, Value lhs, Value rhs,
+                         function_ref<Value(Value, Value)> multiply) {
   int64_t lhsRank = getShape(lhs).size();
   int64_t rhsRank = getShape(rhs).size();
   if (lhsRank == 0 || rhsRank == 0) {
@@ -98,8 +105,9 @@ Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {
   }
   lhs = builder.expandToRank(lhs, rank);
   rhs = builder.expandToRank(rhs, rank);
-  Value product = buildAffine(builder, lhs, rhs, /*bias=*/nullptr);
-  return dropUnitAxes(builder, product, addedAxes);
+  if (!lhs || !rhs)
+    return nullptr;
+  return dropUnitAxes(builder, multiply(lhs, rhs), addedAxes);
 }
 
 Value buildBatchNorm(graph::Builder &builder, Value input,
@@ -157,13 +165,17 @@ static bool isF64(Value value) {
   return value && graph::getElementType(value).isF64();
 }
 
+Value toOutputsLast(graph::Builder &builder, Value filter) {
+  auto order = llvm::to_vector(llvm::seq<int64_t>(2, getShape(filter).size()));
+  order.append({1, 0});
+  return builder.transpose(filter, order);
+}
+
 Value buildConv(graph::Builder &builder, Value input, Value filter, Value bias,
                 WindowOptions window, int64_t groups) {
   if (isF64(input))
     return buildGatheredConv({builder, input}, filter, bias, window, groups);
-  auto order = llvm::to_vector(llvm::seq<int64_t>(2, window.size.size() + 2));
-  order.append({1, 0});
-  filter = builder.transpose(filter, order);
+  filter = toOutputsLast(builder, filter);
   return buildSpatial(builder, input, window, [&](Value image) {
     filter = builder.expandToRank(filter, window.size.size() + 2);
     return builder.create<graph::ConvOp>(image, filter, bias, window.strides,

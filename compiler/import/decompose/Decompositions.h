@@ -21,6 +21,9 @@ Value buildScalar(graph::Builder &builder, float value, Type elementType);
 /// A product under NumPy's rules for vectors and batches.
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs);
 
+/// The same, where `multiply` takes batches of matrices of one rank.
+Value multiplyAsMatrices(graph::Builder &builder, Value lhs, Value rhs,
+                         function_ref<Value(Value, Value)> multiply);
 /// The product of matrices, or batches of one rank, plus a vector that may be
 /// null. Here a null factor gives a null value.
 Value buildAffine(graph::Builder &builder, Value lhs, Value rhs, Value bias);
@@ -46,6 +49,9 @@ struct WindowOptions {
   graph::Shape padsAfter;
   bool ceilMode = false;
 };
+
+/// From a filter as `buildConv` takes it to one as `graph.conv` does.
+Value toOutputsLast(graph::Builder &builder, Value filter);
 
 // These take and give [batch, channels, spatial...].
 

@@ -1,32 +1,30 @@
 #include "compiler/import/decompose/Quantization.h"
 
 #include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Expr.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast {
 
 using namespace graph;
 
-static int64_t countElements(Value value) {
-  return getTensorType(value).getNumElements();
-}
-
 /// Checks the parameters against `input`, and normalizes their axis.
 static FailureOr<QuantizationParameters>
 normalize(QuantizationParameters parameters, Value input, Type storageType,
           Location loc) {
-  if (!storageType.isInteger(8) && !storageType.isInteger(16) &&
-      !storageType.isSignlessInteger(32))
+  if (!storageType.isInteger(4) && !storageType.isInteger(8) &&
+      !storageType.isInteger(16) && !storageType.isSignlessInteger(32))
     return emitError(loc) << "cannot store quantized values as " << storageType;
   Value scale = parameters.scale;
   if (parameters.zeroPoint &&
-      countElements(parameters.zeroPoint) != countElements(scale))
+      getElementCount(parameters.zeroPoint) != getElementCount(scale))
     return emitError(loc)
            << "expected a zero point for each scale, found shapes "
            << formatShape(getShape(parameters.zeroPoint)) << " and "
            << formatShape(getShape(scale));
-  if (countElements(scale) == 1)
-    return QuantizationParameters{scale, parameters.zeroPoint};
+  if (getElementCount(scale) == 1)
+    return QuantizationParameters{scale, parameters.zeroPoint, 0, 0,
+                                  parameters.precision};
 
   Shape expected(getShape(input));
   FailureOr<int64_t> axis =
@@ -45,12 +43,10 @@ normalize(QuantizationParameters parameters, Value input, Type storageType,
   return parameters;
 }
 
-/// Null unless the parameters are constants that a type can hold.
-static Type matchEncoding(graph::Builder &builder,
-                          const QuantizationParameters &parameters,
-                          Type storageType) {
+Type matchEncoding(graph::Builder &builder,
+                   const QuantizationParameters &parameters, Type storageType) {
   OpBuilder &types = builder.getOpBuilder();
-  if (parameters.blockSize > 0 || countElements(parameters.scale) == 0)
+  if (parameters.blockSize > 0 || getElementCount(parameters.scale) == 0)
     return nullptr;
   FailureOr<ConstantData> scaleData =
       evaluate(builder.convert<CastOp>(parameters.scale, types.getF32Type()));
@@ -59,30 +55,18 @@ static Type matchEncoding(graph::Builder &builder,
         return std::isnormal(scale) && scale > 0;
       }))
     return nullptr;
-  SmallVector<double> scales(scaleData->getValues<float>());
-  SmallVector<int64_t> zeroPoints(scales.size());
+  Encoding encoding;
+  llvm::append_range(encoding.scales, scaleData->getValues<float>());
+  encoding.zeroPoints.resize(encoding.scales.size());
+  encoding.axis = encoding.scales.size() == 1 ? -1 : parameters.axis;
   if (parameters.zeroPoint) {
     FailureOr<ConstantData> data = evaluate(
-        builder.convert<CastOp>(parameters.zeroPoint, types.getI64Type()));
+        builder.convert<CastOp>(parameters.zeroPoint, types.getI32Type()));
     if (failed(data) || getElementType(parameters.zeroPoint) != storageType)
       return nullptr;
-    llvm::copy(data->getValues<int64_t>(), zeroPoints.begin());
+    llvm::copy(data->getValues<int32_t>(), encoding.zeroPoints.begin());
   }
-
-  unsigned bits = storageType.getIntOrFloatBitWidth();
-  bool isSigned = !storageType.isUnsignedInteger();
-  unsigned flags = isSigned ? quant::QuantizationFlags::Signed : 0;
-  int64_t min =
-      quant::QuantizedType::getDefaultMinimumForInteger(isSigned, bits);
-  int64_t max =
-      quant::QuantizedType::getDefaultMaximumForInteger(isSigned, bits);
-  if (scales.size() == 1)
-    return quant::UniformQuantizedType::get(flags, types.getIntegerType(bits),
-                                            types.getF32Type(), scales[0],
-                                            zeroPoints[0], min, max);
-  return quant::UniformQuantizedPerAxisType::get(
-      flags, types.getIntegerType(bits), types.getF32Type(), scales, zeroPoints,
-      parameters.axis, min, max);
+  return encoding.toType(storageType);
 }
 
 /// A scale or a zero point in f32, under a shape that broadcasts to `input`.
@@ -90,7 +74,7 @@ static Value spread(graph::Builder &builder, Value parameter, Value input,
                     const QuantizationParameters &parameters) {
   parameter =
       builder.convert<CastOp>(parameter, builder.getOpBuilder().getF32Type());
-  if (countElements(parameter) == 1)
+  if (getElementCount(parameter) == 1)
     return builder.reshape(parameter, {});
   int64_t extent = getShape(input)[parameters.axis];
   if (parameters.blockSize == 0) {
@@ -115,18 +99,44 @@ Value buildQuantize(graph::Builder &builder, Value input,
     return nullptr;
   Value real =
       builder.convert<CastOp>(input, builder.getOpBuilder().getF32Type());
-  if (Type encoding = matchEncoding(builder, *parameters, storageType))
+  Type precision = parameters->precision;
+  bool dividesInF32 = !precision || precision.isF32();
+  if (Type encoding = matchEncoding(builder, *parameters, storageType);
+      encoding && dividesInF32 && !isPacked(storageType))
     return builder.convert<CastOp>(builder.convert<QuantizeOp>(real, encoding),
                                    storageType);
 
-  real = builder.binary<DivOp>(
-      real, spread(builder, parameters->scale, input, *parameters));
+  auto round = [&](Value value) {
+    return dividesInF32 ? value
+                        : builder.convert<CastOp>(
+                              builder.convert<CastOp>(value, precision),
+                              builder.getOpBuilder().getF32Type());
+  };
+  real = round(real);
+  real = round(builder.binary<DivOp>(
+      real, round(spread(builder, parameters->scale, input, *parameters))));
   real = builder.create<MathOp>(real, MathFunction::Round);
   if (parameters->zeroPoint)
     real = builder.binary<AddOp>(
         real, spread(builder, parameters->zeroPoint, input, *parameters));
-  // This saturates.
+  // A cast saturates, unless it is to 4 bits.
+  if (isPacked(storageType))
+    real = storageType.isUnsignedInteger() ? builder.clamp(real, 0, 15)
+                                           : builder.clamp(real, -8, 7);
   return builder.convert<CastOp>(real, storageType);
+}
+
+static Value buildBlocks(graph::Builder &builder, Value input,
+                         const QuantizationParameters &parameters) {
+  Type f32 = builder.getOpBuilder().getF32Type();
+  Value zeroPoints =
+      builder.reshape(parameters.zeroPoint, getShape(parameters.scale));
+  if (zeroPoints && getElementType(zeroPoints) != getElementType(input))
+    zeroPoints = builder.convert<CastOp>(zeroPoints, f32);
+  Shape block(getShape(input).size(), 1);
+  block[parameters.axis] = parameters.blockSize;
+  return builder.dequantizeBlocks(
+      input, builder.convert<CastOp>(parameters.scale, f32), zeroPoints, block);
 }
 
 Value buildDequantize(graph::Builder &builder, Value input,
@@ -136,6 +146,13 @@ Value buildDequantize(graph::Builder &builder, Value input,
   if (failed(parameters))
     return nullptr;
   Type f32 = builder.getOpBuilder().getF32Type();
+  if (parameters->blockSize > 0 && !storageType.isInteger(32))
+    return buildBlocks(builder, input, *parameters);
+  if (isPacked(storageType) && !getConstantAttr(input)) {
+    input = builder.getStoredValues(input);
+    parameters->zeroPoint = builder.getStoredValues(parameters->zeroPoint);
+    storageType = getElementType(input);
+  }
   if (Type encoding = matchEncoding(builder, *parameters, storageType))
     return builder.convert<DequantizeOp>(
         builder.convert<CastOp>(input, encoding), f32);
@@ -146,6 +163,26 @@ Value buildDequantize(graph::Builder &builder, Value input,
         real, spread(builder, parameters->zeroPoint, input, *parameters));
   return builder.binary<MulOp>(
       real, spread(builder, parameters->scale, input, *parameters));
+}
+
+FailureOr<DynamicallyQuantized> buildDynamicQuantize(graph::Builder &builder,
+                                                     Value input) {
+  if (!getElementType(input).isF32())
+    return emitError(builder.getLoc()) << "expected float32";
+  auto axes = llvm::to_vector(llvm::seq<int64_t>(getShape(input).size()));
+  auto findExtreme = [&](Combiner kind) {
+    return builder.reshape(builder.create<ReduceOp>(input, kind, axes), {});
+  };
+  Expr min(builder, builder.clamp(findExtreme(Combiner::Min), -INFINITY, 0));
+  Expr max(builder, builder.clamp(findExtreme(Combiner::Max), 0, INFINITY));
+  Expr scale = (max - min) / 255;
+  if (!scale)
+    return failure();
+  Type byte = builder.getOpBuilder().getIntegerType(8, /*isSigned=*/false);
+  Value zeroPoint = buildQuantize(builder, 0 - min, {scale, nullptr}, byte);
+  return DynamicallyQuantized{
+      buildQuantize(builder, input, {scale, zeroPoint}, byte), scale,
+      zeroPoint};
 }
 
 } // namespace mlir::precast

@@ -79,6 +79,11 @@ public:
     return inliner(*find(name)->graph, arguments);
   }
 
+  /// A node with this one's attributes, over other inputs.
+  Node withInputs(ArrayRef<Value> others) const {
+    return {proto, others, builder, tensors, inliner};
+  }
+
   /// Optional outputs that are left out have empty names.
   ArrayRef<std::string_view> getOutputNames() const { return proto.outputs; }
   ArrayRef<Value> getResults() const { return results; }

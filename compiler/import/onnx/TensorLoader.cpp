@@ -86,7 +86,8 @@ TypedAttr TensorLoader::loadEmbedded(const TensorProto &tensor,
   SmallVector<char> bytes;
   for (std::string_view run : runs)
     llvm::append_range(bytes, run);
-  // Every other type, 16-bit floats too, has its bits in an integer's low end.
+  // Every other type has its bits in an integer's low end: 16-bit floats too,
+  // and pairs of 4-bit elements.
   if (!elementType.isF32() && !elementType.isF64()) {
     size_t width = graph::getElementBytes(elementType);
     for (const int64_t &value : tensor.integerData)

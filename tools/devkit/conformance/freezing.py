@@ -23,6 +23,7 @@ STATIC_OPERANDS = {
     "Expand": [1],
     "HammingWindow": [0],
     "HannWindow": [0],
+    "Loop": [0, 1],
     "MaxUnpool": [2],
     "MelWeightMatrix": [0, 1],
     "OneHot": [1],

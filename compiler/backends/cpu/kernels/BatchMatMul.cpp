@@ -1,7 +1,8 @@
-// A float matmul whose right side is computed or has a batch, as in attention.
+// A matmul whose right side is computed or has a batch.
 // There is nothing to pack ahead of time, so a tile reads its columns in place.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 
 namespace mlir::precast::cpu {
@@ -11,22 +12,6 @@ static constexpr int64_t kTileVectors = 2;
 /// Each item reads all of a right side, so it has this many tiles of rows.
 static constexpr int64_t kTilesPerItem = 8;
 
-/// Where the matrix of `operand` starts that goes with one of the result's.
-static Index locateMatrix(Value operand, ArrayRef<int64_t> batchShape,
-                          Index batch) {
-  ArrayRef<int64_t> own = graph::getShape(operand);
-  int64_t stride = llvm::product_of(own.take_back(2));
-  if (own.drop_back(2) == batchShape)
-    return batch * stride;
-  Index offset = 0;
-  for (size_t axis = batchShape.size(); axis-- > 0;) {
-    offset = offset + batch % own[axis] * stride;
-    batch = batch / batchShape[axis];
-    stride *= own[axis];
-  }
-  return offset;
-}
-
 void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
   auto op = cast<graph::MatMulOp>(getAnchor(fusion));
   ArrayRef<int64_t> shape = op.getType().getShape();
@@ -35,13 +20,24 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
   int64_t columns = shape.back();
   int64_t depth = graph::getShape(op.getLhs()).back();
   int64_t lanes = kernel.getTarget().getLanes();
-  int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(), Arithmetic(),
+  bool isQuantized = graph::isQuantized(op.getLhs());
+  Arithmetic arithmetic =
+      isQuantized ? Arithmetic::forPlainIntegers() : Arithmetic();
+  int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(), arithmetic,
                                               kTileVectors, rows);
   Blocking blocks = Blocking::balance(rows, kTilesPerItem * tileRows, tileRows);
 
   SumFinisher finisher(kernel, fusion);
   Value lhs = kernel.getInput(op.getLhs());
   Value rhs = kernel.getInput(op.getRhs());
+  auto center = [&](Value tensor, Value stored) -> Value {
+    if (!isQuantized)
+      return stored;
+    Value wide = kernel.extend(stored, graph::getElementType(tensor), 32);
+    return arith::SubIOp::create(kernel, wide,
+                                 getZeroPoint(kernel, tensor, lanes, 32));
+  };
+
   auto emitTile = [&](Index batch, Index first, Index column, int64_t width) {
     Index lhsStart = locateMatrix(op.getLhs(), batchShape, batch);
     Index rhsStart = locateMatrix(op.getRhs(), batchShape, batch) + column;
@@ -50,16 +46,17 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
       lhsRows.push_back(lhsStart + row * depth);
       outputRows.push_back(batch * rows + row);
     }
-    RegisterTile tile(kernel, finisher, Arithmetic(), tileRows, column, width);
+    OutputTile tile(kernel, finisher, arithmetic, tileRows, column, width);
     tile.loop({0, depth}, 1, [&](Index step) {
       SmallVector<Value> factors;
       for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
         Index offset = rhsStart + step * columns + vector * lanes;
-        factors.push_back(kernel.resize(
-            kernel.load(rhs, offset, tile.getWidth(vector)), lanes));
+        Value stored = kernel.load(rhs, offset, tile.getWidth(vector));
+        factors.push_back(center(op.getRhs(), kernel.resize(stored, lanes)));
       }
       for (auto [row, start] : llvm::enumerate(lhsRows)) {
-        Value value = kernel.loadSplat(lhs, start + step, lanes);
+        Value value =
+            center(op.getLhs(), kernel.loadSplat(lhs, start + step, lanes));
         for (auto [vector, factor] : llvm::enumerate(factors))
           tile.addProduct(row, vector, value, factor);
       }

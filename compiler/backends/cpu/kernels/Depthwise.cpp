@@ -16,8 +16,8 @@ static constexpr int64_t kTileVectors = 2;
 /// Taps along a row are unrolled, and so are tiles that touch the padding.
 static constexpr int64_t kMaxUnrolledSpan = 16;
 
-/// Sums of this many products of 255 and 128 stay below 2^24.
-static constexpr int64_t kMaxExactTaps = 512;
+/// Sums of this many products of 255 and 255 stay below 2^24.
+static constexpr int64_t kMaxExactTaps = 256;
 
 bool suitsDepthwise(graph::ConvOp conv) {
   Geometry geometry = *Geometry::get(conv);
@@ -28,13 +28,38 @@ bool suitsDepthwise(graph::ConvOp conv) {
          geometry.height.taps * width.taps <= kMaxExactTaps;
 }
 
+/// The filter as f32 or as signed bytes, with nothing more to undo. It is so
+/// small that to widen an unusual one costs little.
+static Value prepareFilter(graph::Builder &builder, graph::ConvOp conv) {
+  Value filter = conv.getFilter();
+  if (!graph::isQuantized(filter))
+    return filter;
+  graph::Encoding encoding = graph::Encoding::get(filter);
+  bool hasIntegerInput = graph::isQuantized(conv.getInput());
+  filter = builder.getStoredValues(filter);
+  if (hasIntegerInput && encoding.isSymmetric() &&
+      graph::getElementType(filter).isSignlessInteger(8))
+    return filter;
+  int64_t count = encoding.scales.size();
+  filter = builder.binary<graph::SubOp>(
+      builder.convert<graph::CastOp>(filter,
+                                     builder.getOpBuilder().getF32Type()),
+      builder.constant(llvm::to_vector_of<float>(encoding.zeroPoints), count));
+  return hasIntegerInput
+             ? filter
+             : builder.binary<graph::MulOp>(
+                   filter, builder.constant(encoding.scales, count));
+}
+
 namespace {
 class DepthwiseGenerator {
 public:
   DepthwiseGenerator(KernelBuilder &kernel, graph::FusionOp fusion,
                      graph::ConvOp conv)
-      : kernel(kernel), conv(conv), geometry(*Geometry::get(conv)),
-        finisher(kernel, fusion), lanes(kernel.getTarget().getLanes()),
+      : kernel(kernel), conv(conv),
+        filter(prepareFilter(kernel.getGraphBuilder(), conv)),
+        geometry(*Geometry::get(conv)), finisher(kernel, fusion),
+        lanes(kernel.getTarget().getLanes()),
         // Half of the registers are left for weights and inputs.
         tilePixels(kernel.getTarget().vectorRegisters / 2 / kTileVectors) {}
 
@@ -83,7 +108,7 @@ private:
     const Axis &height = geometry.height;
     Index image = row / height.output;
     Index y = row % height.output;
-    RegisterTile tile(kernel, finisher, Arithmetic(), pixels, channel, width);
+    OutputTile tile(kernel, finisher, Arithmetic(), pixels, channel, width);
     tile.loop(height.getTapsInside(y), 1, [&](Index tap) {
       Index inputY = height.getStart(y);
       inputY = inputY + tap * height.dilation;
@@ -133,16 +158,13 @@ private:
   }
 
   Value loadWeights(Index offset, int64_t width) {
-    Value filter = conv.getFilter();
-    Value values = kernel.load(kernel.getInput(filter), offset, width);
-    if (graph::isQuantized(filter))
-      values =
-          kernel.toFloats(kernel.extend(values, kernel.getI8Type(), 32)).get();
-    return kernel.resize(values, lanes);
+    return kernel.resize(loadCentered(kernel, filter, offset, width).get(),
+                         lanes);
   }
 
   KernelBuilder &kernel;
   graph::ConvOp conv;
+  Value filter;
   Geometry geometry;
   SumFinisher finisher;
   int64_t lanes;

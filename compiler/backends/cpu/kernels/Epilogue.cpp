@@ -3,6 +3,7 @@
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "runtime/kernels/Arithmetic.h"
+#include "runtime/kernels/Elements.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 // Each formula here follows runtime/kernels/Arithmetic.h, in the same order of
@@ -55,16 +56,44 @@ static Floats emitLogic(BitOperation kind, Floats lhs, Floats rhs) {
                                   : (lhs - rhs).apply<math::AbsFOp>();
 }
 
+static Floats emitMath(MathFunction kind, Floats x) {
+  if (kind == MathFunction::Exp)
+    return emitExponential(x);
+  if (kind == MathFunction::Abs)
+    return x.apply<math::AbsFOp>();
+  Floats nearest = x.roundAny();
+  if (kind == MathFunction::Floor)
+    return nearest.unless(nearest > x, nearest - 1.0f);
+  if (kind == MathFunction::Ceil)
+    return nearest.unless(nearest < x, nearest + 1.0f)
+        .apply<math::CopySignOp>(x);
+  return nearest;
+}
+
+/// To f32, to bool, or from f32 to a type of at most 16 bits.
+static Floats emitCast(Floats x, Type type, KernelBuilder &kernel) {
+  if (type.isF32())
+    return x;
+  if (type.isInteger(1))
+    return Floats::splat(1, x.getWidth(), kernel) -
+           emitComparison(Comparison::Equal, x,
+                          Floats::splat(0, x.getWidth(), kernel));
+  auto [lowest, highest] = kernels::getStoredRange(*getRuntimeType(type));
+  return kernel.toFloats(
+      x.unless(x.isNaN(), 0.0f).saturate(lowest, highest).toIntegers());
+}
+
 Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
   if (isBool(tensor)) {
     Floats bytes = kernel.toFloats(
         kernel.extend(stored, kernel.getIntegerType(8, false), 32));
     return toTruth(bytes > 0.0f, bytes);
   }
-  if (!isQuantized(tensor))
+  if (getElementType(tensor).isF32())
     return {stored, kernel};
-  Floats values =
-      kernel.toFloats(kernel.extend(stored, getElementType(tensor), 32));
+  Floats values = kernel.toFloats(stored, getElementType(tensor));
+  if (!isQuantized(tensor))
+    return values;
   return values - kernel.getParameter(tensor, "zero point",
                                       Encoding::get(tensor).getZeroPoint(),
                                       values.getWidth());
@@ -90,6 +119,13 @@ void Epilogue::emit(Floats anchor, Index row, Index column) {
   known.try_emplace(result, isQuantized(result) ? requantize(anchor, result)
                                                 : Lanes{anchor});
   emit(row, column, anchor.getWidth());
+}
+
+void Epilogue::emitSums(Value sums, Index row, Index column) {
+  if (getAnchor(fusion)->getNextNode() == fusion.getBody()->getTerminator())
+    return kernel.store(sums, kernel.getOutput(), locate(row, column));
+  // The only op that can be fused after them is a cast.
+  emit(kernel.toFloats(sums), row, column);
 }
 
 void Epilogue::emitOps() {
@@ -214,10 +250,9 @@ Floats Epilogue::emitRealOp(Operation *op) {
       .Case([&](SiluOp) { return x * emitSigmoid(x); })
       .Case([&](GeluOp) { return emitGelu(x); })
       .Case([&](GeluTanhOp) { return emitGeluByTanh(x); })
-      .Case([&](MathOp function) {
-        return function.getKind() == MathFunction::Exp
-                   ? emitExponential(x)
-                   : x.apply<math::AbsFOp>();
+      .Case([&](MathOp function) { return emitMath(function.getKind(), x); })
+      .Case([&](CastOp cast) {
+        return emitCast(x, cast.getType().getElementType(), kernel);
       })
       .Case([&](CompareOp compare) {
         return emitComparison(compare.getKind(), x, y());
@@ -266,7 +301,7 @@ Lanes Epilogue::emitOp(Operation *op) {
 void Epilogue::store(Value result) {
   Floats values = getLanes(result).values;
   Value stored = values.get();
-  if (isQuantized(result) || isBool(result)) {
+  if (!getElementType(result).isF32()) {
     // With the bias added, the low bits are the rounded value.
     Value bits = (values + kernels::kRoundingBias).getBits();
     if (isQuantized(result))

@@ -14,7 +14,8 @@ struct Lanes {
   bool needsRounding = false;
 };
 
-/// Stored elements of a tensor, less any zero point. A bool is 0 or 1.
+/// Stored elements of a tensor, less any zero point. A bool is 0 or 1, and a
+/// plain integer is rounded to f32.
 Floats center(KernelBuilder &kernel, Value tensor, Value stored);
 Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
                     int64_t width);
@@ -39,6 +40,8 @@ public:
   /// quantized, it is in units of its scale and has yet to be requantized.
   void emit(Floats anchor, Index row, Index column);
 
+  /// The same for an anchor whose result is plain i32.
+  void emitSums(Value sums, Index row, Index column);
   /// Starts to fetch what `emit` will read and write there, if it is too large
   /// to be in cache.
   void prefetch(Index row, Index column);

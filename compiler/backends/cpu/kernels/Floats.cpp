@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Floats.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "runtime/kernels/Arithmetic.h"
 
 namespace mlir::precast::cpu {
@@ -60,6 +61,15 @@ Floats Floats::saturate(Operand low, Operand high) const {
 Floats Floats::round() const {
   using ::precast::kernels::kRoundingBias;
   return (*this + kRoundingBias) - kRoundingBias;
+}
+
+Floats Floats::roundAny() const {
+  // From here on, every f32 is whole.
+  constexpr float kWhole = 0x1p23f;
+  Floats magnitude = apply<math::AbsFOp>();
+  Floats rounded =
+      ((magnitude + kWhole) - kWhole).apply<math::CopySignOp>(*this);
+  return rounded.where(magnitude < kWhole, *this);
 }
 
 Value Floats::toIntegers() const {

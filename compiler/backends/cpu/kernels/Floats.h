@@ -53,6 +53,8 @@ public:
   /// Half to even, for magnitudes below 2^22.
   Floats round() const;
 
+  /// The same for any magnitude, keeping the sign of a zero.
+  Floats roundAny() const;
   /// Vectors of i32: the truncated values, and the bits.
   Value toIntegers() const;
   Value getBits() const;

@@ -10,9 +10,8 @@ namespace mlir::precast::cpu {
 using namespace graph;
 using Reason = std::optional<std::string>;
 
-/// The greatest magnitudes of an activation less its zero point, and a weight.
-static constexpr int64_t kMaxActivation = 255;
-static constexpr int64_t kMaxWeight = 128;
+/// The greatest magnitude of 8 bits, less a zero point.
+static constexpr int64_t kMaxCentered = 255;
 
 /// Each input has loops of its own, and LLVM's time grows much faster than
 /// their number.
@@ -31,15 +30,21 @@ static Reason checkActivations(ValueRange operands, Value result) {
   return "only f32 and 8-bit per-tensor quantized values have generated code";
 }
 
-static Reason checkQuantizedWeights(Operation *op) {
+static Reason checkIntegerSums(Operation *op) {
   Value weights = op->getOperand(1);
-  if (!getStorageType(getElementType(weights)).isSignlessInteger(8) ||
-      llvm::any_of(Encoding::get(weights).zeroPoints,
-                   [](int32_t zeroPoint) { return zeroPoint != 0; }))
-    return "the weights are not symmetric int8";
+  if (getElementBytes(getElementType(weights)) > 1)
+    return "the weights have more than 8 bits";
+  // Plain sums are defined to wrap.
+  if (!isQuantized(op->getResult(0)))
+    return std::nullopt;
 
-  int64_t bound = kMaxActivation * kMaxWeight *
-                  llvm::product_of(getShape(weights).drop_back());
+  Encoding encoding = Encoding::get(weights);
+  ArrayRef<int64_t> shape = getShape(weights).drop_back();
+  int64_t greatestWeight = encoding.isSymmetric()
+                               ? std::max(-encoding.lowest, encoding.highest)
+                               : encoding.highest - encoding.lowest;
+  int64_t bound = kMaxCentered * greatestWeight *
+                  (isa<ConvOp>(op) ? llvm::product_of(shape) : shape.back());
   int64_t greatestBias = 0;
   if (op->getNumOperands() > 2) {
     FailureOr<ConstantData> bias = evaluate(op->getOperand(2));
@@ -63,13 +68,23 @@ static Reason checkLinear(Operation *op) {
     if (isa<ConvOp>(op))
       return Geometry::get(op) ? "the filter is not constant"
                                : "it has three spatial axes";
-    if (isQuantized(op->getResult(0)))
-      return "its right side is quantized, but is not one constant matrix";
+    Value rhs = op->getOperand(1);
+    if (!isActivation(rhs) ||
+        isQuantized(rhs) != isQuantized(op->getOperand(0)))
+      return "its right side is not one constant matrix, and is not encoded "
+             "like the left";
   }
-  if (Reason reason = checkActivations(op->getOperand(0), op->getResult(0)))
+  Value input = op->getOperand(0), result = op->getResult(0);
+  if (Reason reason =
+          checkActivations(input, isQuantized(result) ? result : input))
     return reason;
-  return isQuantized(op->getResult(0)) ? checkQuantizedWeights(op)
-                                       : std::nullopt;
+  return isQuantized(input) ? checkIntegerSums(op) : std::nullopt;
+}
+
+static Reason checkBlockMatMul(BlockMatMulOp op) {
+  if (llvm::all_of(op->getOperands().drop_front(), getConstantAttr))
+    return std::nullopt;
+  return "the weights are not constant";
 }
 
 static bool hasEmptyWindow(const Axis &axis) {
@@ -87,7 +102,7 @@ static Reason checkPooling(Operation *op) {
   if (hasEmptyWindow(geometry->height) || hasEmptyWindow(geometry->width))
     return "a window holds only padding";
   if (isQuantized(op->getResult(0)) &&
-      geometry->height.taps * geometry->width.taps > INT32_MAX / kMaxActivation)
+      geometry->height.taps * geometry->width.taps > INT32_MAX / kMaxCentered)
     return "its sums could overflow 32 bits";
   return checkActivations(op->getOperands(), op->getResult(0));
 }
@@ -100,9 +115,36 @@ static Reason checkSoftmax(SoftmaxOp op) {
 }
 
 static Reason checkMath(MathOp op) {
-  if (!llvm::is_contained({MathFunction::Abs, MathFunction::Exp}, op.getKind()))
+  if (!llvm::is_contained({MathFunction::Abs, MathFunction::Ceil,
+                           MathFunction::Exp, MathFunction::Floor,
+                           MathFunction::Round},
+                          op.getKind()))
     return "there is no vector code for " + stringifyEnum(op.getKind()).str();
   return checkActivations(op.getInput(), op);
+}
+
+/// Values pass through registers as f32, which must not change the result.
+static Reason checkCast(CastOp op) {
+  Type from = getElementType(op.getInput());
+  Type to = op.getType().getElementType();
+  auto isWholeInteger = [](Type type) {
+    return type.isInteger() && !isPacked(type);
+  };
+  if (from.isF32() ? isWholeInteger(to) && getElementBytes(to) <= 2
+                   : isWholeInteger(from) && (to.isF32() || to.isInteger(1)))
+    return std::nullopt;
+  return "there is no vector code between these types";
+}
+
+static Reason checkReduce(ReduceOp op) {
+  ArrayRef<int64_t> input = getShape(op.getInput());
+  ArrayRef<int64_t> result = op.getType().getShape();
+  const int64_t *reduced = llvm::mismatch(result, input).first;
+  if (!llvm::is_contained({Combiner::Max, Combiner::Min}, op.getKind()) ||
+      !op.getType().getElementType().isF32() ||
+      llvm::product_of(ArrayRef(reduced, result.end())) != 1)
+    return "only extremes of f32 over the last axes have generated code";
+  return std::nullopt;
 }
 
 /// The last operand of a comparison, a choice or logic shows its type.
@@ -120,8 +162,7 @@ static Reason checkConcat(ConcatOp op) {
 }
 
 Reason whyNoKernel(Operation *op) {
-  // The planner makes it a view.
-  if (isa<ReshapeOp>(op))
+  if (isView(op))
     return std::nullopt;
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
     if (getTensorType(value).getNumElements() == 0)
@@ -132,10 +173,13 @@ Reason whyNoKernel(Operation *op) {
       .Case<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(checkPooling)
       .Case<SoftmaxOp>(checkSoftmax)
       .Case<MathOp>(checkMath)
+      .Case<BlockMatMulOp>(checkBlockMatMul)
+      .Case<CastOp>(checkCast)
+      .Case<ReduceOp>(checkReduce)
       .Case<BitwiseOp, CompareOp, SelectOp>(checkLogic)
       .Case<ConcatOp>(checkConcat)
-      .Case<BroadcastOp, LayerNormOp, RmsNormOp, SliceOp, TransposeOp>(
-          [](auto) { return std::nullopt; })
+      .Case<AttentionOp, BroadcastOp, LayerNormOp, RmsNormOp, SliceOp,
+            TransposeOp>([](auto) { return std::nullopt; })
       .Case<AddOp, ClampOp, DequantizeOp, DivOp, GeluOp, GeluTanhOp,
             HardSigmoidOp, HardSwishOp, MaxOp, MinOp, MulOp, QuantizeOp,
             SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp>([&](auto) {
@@ -145,8 +189,8 @@ Reason whyNoKernel(Operation *op) {
 }
 
 bool takesEpilogue(Operation *op) {
-  return isa<AvgPoolOp, ConvOp, LayerNormOp, MatMulOp, MaxPoolOp, RmsNormOp,
-             SoftmaxOp>(op);
+  return isa<AvgPoolOp, BlockMatMulOp, ConvOp, LayerNormOp, MatMulOp, MaxPoolOp,
+             RmsNormOp, SoftmaxOp>(op);
 }
 
 void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
@@ -155,10 +199,12 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
     return generateElementwise(kernel, fusion);
   if (auto conv = dyn_cast<ConvOp>(anchor); conv && suitsDepthwise(conv))
     return generateDepthwise(kernel, fusion);
-  if (isa<ConvOp, MatMulOp>(anchor))
+  if (isa<AttentionOp>(anchor))
+    return generateAttention(kernel, fusion);
+  if (isa<BlockMatMulOp, ConvOp, MatMulOp>(anchor))
     return hasPackableWeights(anchor) ? generateDense(kernel, fusion)
                                       : generateBatchMatMul(kernel, fusion);
-  if (isa<LayerNormOp, RmsNormOp, SoftmaxOp>(anchor))
+  if (isa<LayerNormOp, ReduceOp, RmsNormOp, SoftmaxOp>(anchor))
     return generateRows(kernel, fusion);
   if (isa<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(anchor))
     return generatePooling(kernel, fusion);

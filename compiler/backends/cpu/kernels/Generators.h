@@ -24,6 +24,7 @@ constexpr int64_t kPreferredItems = 16;
 constexpr int64_t kElementsPerItem = 8192;
 
 // The generators, one to a file.
+void generateAttention(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDense(KernelBuilder &kernel, graph::FusionOp fusion);

@@ -45,9 +45,9 @@ static std::optional<Geometry> fromWindow(Operation *op, const Window &window,
                   output.back(),     groups};
 }
 
-static std::optional<Geometry> fromMatMul(MatMulOp op) {
-  ArrayRef<int64_t> lhs = getShape(op.getLhs());
-  ArrayRef<int64_t> rhs = getShape(op.getRhs());
+static std::optional<Geometry> fromMatMul(Operation *op) {
+  ArrayRef<int64_t> lhs = getShape(op->getOperand(0));
+  ArrayRef<int64_t> rhs = getShape(op->getOperand(1));
   if (llvm::product_of(rhs.drop_back(2)) != 1)
     return std::nullopt;
   int64_t rows = llvm::product_of(lhs.drop_back());
@@ -78,9 +78,23 @@ std::optional<Geometry> Geometry::get(Operation *op) {
       })
       .Case<MaxPoolOp, AvgPoolOp>(
           [](auto pool) { return fromWindow(pool, Window::ofPool(pool)); })
-      .Case<MatMulOp>(fromMatMul)
+      .Case<BlockMatMulOp, MatMulOp>(fromMatMul)
       .Case<ReduceMeanOp>(fromMean)
       .Default(std::nullopt);
+}
+
+Index locateMatrix(Value operand, ArrayRef<int64_t> batchShape, Index batch) {
+  ArrayRef<int64_t> own = getShape(operand);
+  int64_t stride = llvm::product_of(own.take_back(2));
+  if (own.drop_back(2) == batchShape)
+    return batch * stride;
+  Index offset = 0;
+  for (size_t axis = batchShape.size(); axis-- > 0;) {
+    offset = offset + batch % own[axis] * stride;
+    batch = batch / batchShape[axis];
+    stride *= own[axis];
+  }
+  return offset;
 }
 
 } // namespace mlir::precast::cpu

@@ -52,6 +52,10 @@ struct Geometry {
   int64_t groups = 1;
 };
 
+/// Where the matrix of `operand` starts that goes with one of a batch, to which
+/// the operand broadcasts.
+Index locateMatrix(Value operand, ArrayRef<int64_t> batchShape, Index batch);
+
 } // namespace mlir::precast::cpu
 
 #endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_GEOMETRY_H

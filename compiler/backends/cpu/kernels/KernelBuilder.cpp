@@ -31,7 +31,8 @@ MemRefType KernelBuilder::getBufferType(RankedTensorType tensor) {
   Type element = graph::getStorageType(tensor.getElementType());
   if (isa<IntegerType>(element))
     element = getIntegerType(8 * graph::getElementBytes(element));
-  return MemRefType::get(tensor.getNumElements(), element);
+  return MemRefType::get(
+      graph::getByteSize(tensor) / graph::getElementBytes(element), element);
 }
 
 Value KernelBuilder::getInput(Value tensor) {
@@ -196,8 +197,31 @@ Value KernelBuilder::concatenate(ValueRange vectors) {
   return joined;
 }
 
+KernelBuilder::Values KernelBuilder::transpose(Values rows) {
+  // Each round swaps the blocks beside the diagonal in squares twice as large.
+  int64_t side = rows.size();
+  for (int64_t block = 1; block < side; block *= 2) {
+    SmallVector<int64_t> upper, lower;
+    for (int64_t lane = 0; lane < side; ++lane) {
+      upper.push_back(lane & block ? side + lane - block : lane);
+      lower.push_back(upper.back() + block);
+    }
+    for (int64_t row = 0; row < side; ++row) {
+      if (row & block)
+        continue;
+      Value first = rows[row], second = rows[row + block];
+      rows[row] = vector::ShuffleOp::create(*this, first, second, upper);
+      rows[row + block] =
+          vector::ShuffleOp::create(*this, first, second, lower);
+    }
+  }
+  return rows;
+}
+
 Value KernelBuilder::extend(Value vector, Type elementType, unsigned bits) {
   Type type = getVectorType(vector).clone(getIntegerType(bits));
+  if (type == vector.getType())
+    return vector;
   if (graph::getStorageType(elementType).isUnsignedInteger())
     return arith::ExtUIOp::create(*this, type, vector);
   return arith::ExtSIOp::create(*this, type, vector);
@@ -206,6 +230,16 @@ Value KernelBuilder::extend(Value vector, Type elementType, unsigned bits) {
 Floats KernelBuilder::toFloats(Value integers) {
   return {arith::SIToFPOp::create(
               *this, getVectorType(integers).clone(getF32Type()), integers),
+          *this};
+}
+
+Floats KernelBuilder::toFloats(Value vector, Type elementType) {
+  if (graph::getElementBytes(elementType) < 4)
+    return toFloats(extend(vector, elementType, 32));
+  if (!elementType.isUnsignedInteger())
+    return toFloats(vector);
+  return {arith::UIToFPOp::create(
+              *this, getVectorType(vector).clone(getF32Type()), vector),
           *this};
 }
 

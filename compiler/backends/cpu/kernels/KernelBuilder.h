@@ -11,6 +11,7 @@ namespace mlir::precast::cpu {
 
 /// Builds the function for one fusion: its arguments, loops, loads and stores.
 /// Buffers are flat memrefs of signless elements, and offsets count elements.
+/// Those of a packed type are its bytes.
 class KernelBuilder : public ImplicitLocOpBuilder {
 public:
   /// Constants that the kernel needs are created with `outside`.
@@ -59,9 +60,13 @@ public:
   /// Drops lanes from the end, or adds lanes of zero.
   Value resize(Value vector, int64_t width);
   Value concatenate(ValueRange vectors);
+  /// Of a square with a power of two for its side.
+  Values transpose(Values rows);
   /// Extends stored integers, which are signed as `elementType` says.
   Value extend(Value vector, Type elementType, unsigned bits);
   Floats toFloats(Value integers);
+  /// Stored integers of any width and signedness.
+  Floats toFloats(Value vector, Type elementType);
 
   /// The tensors to pass, in the order of the function's inputs.
   ArrayRef<Value> getInputTensors() const { return inputTensors; }

@@ -10,15 +10,16 @@ namespace mlir::precast::cpu {
 static constexpr int64_t kMaxRows = 8;
 
 Arithmetic Arithmetic::forOuterProducts(Operation *op, const Target &target) {
-  return {graph::isQuantized(op->getResult(0)) ? &target.integerDot : nullptr};
+  return {graph::isQuantized(op->getOperand(0)) ? &target.integerDot : nullptr};
 }
 
 SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
     : kernel(kernel), epilogue(kernel, fusion) {
   Operation *op = getAnchor(fusion);
-  if (op->getNumOperands() > 2)
+  if (op->getNumOperands() > 2 && !isa<graph::BlockMatMulOp>(op))
     bias = kernel.getInput(op->getOperand(2));
   Value result = op->getResult(0);
+  keepsSums = graph::getElementType(result).isInteger(32);
   if (!graph::isQuantized(result))
     return;
 
@@ -42,16 +43,18 @@ Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
 
 void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
   int64_t width = cast<VectorType>(sums.getType()).getNumElements();
-  bool isFloat = getElementTypeOrSelf(sums).isF32();
   // Whole numbers that were summed in f32, to which a bias may be too large to
   // add exactly.
-  if (bias && !hasBias) {
-    Value integers = Floats(sums, kernel).toIntegers();
-    sums = arith::AddIOp::create(kernel, integers,
-                                 kernel.load(bias, channel, width));
-    isFloat = false;
-  }
-  Floats values = isFloat ? Floats(sums, kernel) : kernel.toFloats(sums);
+  bool lacksBias = bias && !hasBias;
+  if (getElementTypeOrSelf(sums).isF32() && (lacksBias || keepsSums))
+    sums = Floats(sums, kernel).toIntegers();
+  if (lacksBias)
+    sums =
+        arith::AddIOp::create(kernel, sums, kernel.load(bias, channel, width));
+  if (keepsSums)
+    return epilogue.emitSums(sums, row, channel);
+  Floats values = getElementTypeOrSelf(sums).isF32() ? Floats(sums, kernel)
+                                                     : kernel.toFloats(sums);
   if (rescales)
     values = values * Floats(kernel.load(rescales, channel, width), kernel);
   epilogue.emit(values, row, channel);
@@ -80,24 +83,15 @@ SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
   });
 }
 
-RegisterTile::RegisterTile(KernelBuilder &kernel, SumFinisher &finisher,
-                           Arithmetic arithmetic, int64_t rows, Index channel,
-                           int64_t width)
-    : kernel(kernel), finisher(finisher), arithmetic(arithmetic),
-      lanes(kernel.getTarget().getLanes()),
-      vectors(llvm::divideCeil(width, lanes)), channel(channel), width(width),
-      sums(rows * vectors) {
-  Type type = arithmetic.dot ? kernel.getI32Type() : Type(kernel.getF32Type());
-  for (int64_t vector = 0; vector < vectors; ++vector) {
-    Value bias =
-        finisher.loadBias(type, channel + vector * lanes, getWidth(vector));
-    hasBias = bias != nullptr;
-    Value start =
-        bias ? kernel.resize(bias, lanes) : kernel.getZeros(type, lanes);
-    for (int64_t row = 0; row < rows; ++row)
-      getSum(row, vector) = start;
-  }
-}
+RegisterTile::RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic,
+                           int64_t rows, int64_t width)
+    : kernel(kernel), lanes(kernel.getTarget().getLanes()),
+      vectors(llvm::divideCeil(width, lanes)), width(width),
+      arithmetic(arithmetic),
+      sums(rows * vectors,
+           kernel.getZeros(arithmetic.dot ? kernel.getI32Type()
+                                          : Type(kernel.getF32Type()),
+                           lanes)) {}
 
 int64_t RegisterTile::getWidth(int64_t vector) const {
   return std::min(lanes, width - vector * lanes);
@@ -140,40 +134,44 @@ Value RegisterTile::multiplyIntegers(Value lhs, Value rhs) {
 }
 
 void RegisterTile::addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
-                                   Value weights, Index weightOffset) {
-  int64_t packed = lanes * arithmetic.getDepth();
-  SmallVector<Value> columns;
-  for (int64_t vector = 0; vector < vectors; ++vector) {
-    Value loaded = kernel.load(weights, weightOffset + vector * packed, packed);
-    columns.push_back(arithmetic.dot
-                          ? kernel.extend(loaded, kernel.getI8Type(),
-                                          arithmetic.dot->operandBits)
-                          : loaded);
-  }
+                                   ValueRange weights) {
   for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
     Value activations = loadActivations(input, offset);
-    for (auto [vector, column] : llvm::enumerate(columns)) {
-      if (arithmetic.dot)
-        getSum(row, vector) = arith::AddIOp::create(
-            kernel, getSum(row, vector), multiplyIntegers(activations, column));
-      else
-        addProduct(row, vector, activations, column);
-    }
+    for (int64_t vector = 0; vector < vectors; ++vector)
+      addProduct(row, vector, activations, weights[vector]);
   }
 }
 
 void RegisterTile::addProduct(int64_t row, int64_t vector, Value lhs,
                               Value rhs) {
   Value &sum = getSum(row, vector);
-  sum = vector::FMAOp::create(kernel, lhs, rhs, sum);
+  if (arithmetic.dot)
+    sum = arith::AddIOp::create(kernel, sum, multiplyIntegers(lhs, rhs));
+  else
+    sum = vector::FMAOp::create(kernel, lhs, rhs, sum);
 }
 
-void RegisterTile::prefetch(ArrayRef<Index> outputRows) {
+OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
+                       Arithmetic arithmetic, int64_t rows, Index channel,
+                       int64_t width)
+    : RegisterTile(kernel, arithmetic, rows, width), finisher(finisher),
+      channel(channel) {
+  Type type = getElementTypeOrSelf(getSum(0, 0));
+  for (int64_t vector = 0; vector < vectors; ++vector) {
+    Value bias =
+        finisher.loadBias(type, channel + vector * lanes, getWidth(vector));
+    hasBias = bias != nullptr;
+    for (int64_t row = 0; hasBias && row < rows; ++row)
+      getSum(row, vector) = kernel.resize(bias, lanes);
+  }
+}
+
+void OutputTile::prefetch(ArrayRef<Index> outputRows) {
   for (Index row : outputRows)
     finisher.prefetch(row, channel);
 }
 
-void RegisterTile::finish(ArrayRef<Index> outputRows) {
+void OutputTile::finish(ArrayRef<Index> outputRows) {
   for (auto [row, outputRow] : llvm::enumerate(outputRows)) {
     Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
     finisher.emit(kernel.resize(joined, width), hasBias, outputRow, channel);

@@ -10,6 +10,8 @@ struct Arithmetic {
   /// For tiles that multiply a scalar by a vector.
   static Arithmetic forOuterProducts(Operation *op, const Target &target);
 
+  /// For integers that nothing has packed or staged.
+  static Arithmetic forPlainIntegers() { return {&kPlainMultiply}; }
   /// The type that the activations must have in memory.
   Type getOperandType(Builder &builder) const {
     return dot ? builder.getIntegerType(dot->operandBits)
@@ -38,13 +40,14 @@ private:
   KernelBuilder &kernel;
   Epilogue epilogue;
   Value bias;
+  bool keepsSums;
   /// For each channel, if the op is quantized.
   Value rescales;
 };
 
-/// A block of sums of products that stays in vector registers from the bias to
-/// the end of the epilogue. It is emitted into its caller's loops, and knows of
-/// rows only by their offsets, so they may be any pixels of any image.
+/// A block of sums of products that stays in vector registers. It is emitted
+/// into its caller's loops, and knows of rows only by their offsets, so they
+/// may be any pixels of any image.
 class RegisterTile {
 public:
   /// The best number of rows, beside `vectors` of weights, to cover `total`.
@@ -55,9 +58,8 @@ public:
   /// to fill up, so that one body serves for all.
   static SmallVector<Index> getRows(Index first, int64_t count, int64_t total);
 
-  /// The tile covers `width` output channels from `channel` on.
-  RegisterTile(KernelBuilder &kernel, SumFinisher &finisher,
-               Arithmetic arithmetic, int64_t rows, Index channel,
+  /// The sums start at zero.
+  RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic, int64_t rows,
                int64_t width);
 
   int64_t getVectorCount() const { return vectors; }
@@ -68,12 +70,35 @@ public:
   void loop(Range range, int64_t step, function_ref<void(Index)> body);
 
   /// One step of a dense reduction: each row's next activations, at its offset
-  /// in `input`, times the packed weights of every channel.
-  void addOuterProduct(Value input, ArrayRef<Index> rowOffsets, Value weights,
-                       Index weightOffset);
-
-  /// One step of a depthwise reduction, in f32.
+  /// in `input`, times each vector of weights.
+  void addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
+                       ValueRange weights);
+  /// One step for a single vector of sums.
   void addProduct(int64_t row, int64_t vector, Value lhs, Value rhs);
+
+  Value &getSum(int64_t row, int64_t vector) {
+    return sums[row * vectors + vector];
+  }
+
+protected:
+  KernelBuilder &kernel;
+  int64_t lanes, vectors, width;
+
+private:
+  Value loadActivations(Value input, Index offset);
+  Value multiplyIntegers(Value lhs, Value rhs);
+
+  Arithmetic arithmetic;
+  SmallVector<Value> sums;
+};
+
+/// A tile of a kernel's result, which is in registers from the bias to the end
+/// of the epilogue.
+class OutputTile : public RegisterTile {
+public:
+  /// The tile covers `width` output channels from `channel` on.
+  OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
+             Arithmetic arithmetic, int64_t rows, Index channel, int64_t width);
 
   /// `outputRows` says where each row goes. Prefetching before the reduction
   /// hides the time that the epilogue would wait for memory.
@@ -81,20 +106,9 @@ public:
   void finish(ArrayRef<Index> outputRows);
 
 private:
-  Value &getSum(int64_t row, int64_t vector) {
-    return sums[row * vectors + vector];
-  }
-  Value loadActivations(Value input, Index offset);
-  Value multiplyIntegers(Value lhs, Value rhs);
-
-  KernelBuilder &kernel;
   SumFinisher &finisher;
-  Arithmetic arithmetic;
-  int64_t lanes, vectors;
   Index channel;
-  int64_t width;
   bool hasBias = false;
-  SmallVector<Value> sums;
 };
 
 } // namespace mlir::precast::cpu

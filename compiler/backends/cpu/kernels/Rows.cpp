@@ -1,5 +1,5 @@
-// Softmax and the norms, in f32 along the last axis. Each row is read a few
-// times, and is short enough to stay in cache meanwhile.
+// Softmax, the norms and extremes, in f32 along the last axes. Each row is read
+// a few times, and is short enough to stay in cache meanwhile.
 
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
@@ -17,15 +17,19 @@ class RowGenerator {
 public:
   RowGenerator(KernelBuilder &kernel, graph::FusionOp fusion, Operation *op)
       : kernel(kernel), op(op), epilogue(kernel, fusion),
-        columns(graph::getShape(op->getResult(0)).back()),
+        columns(isa<graph::ReduceOp>(op)
+                    ? graph::getElementCount(op->getOperand(0)) /
+                          graph::getElementCount(op->getResult(0))
+                    : graph::getShape(op->getResult(0)).back()),
         step(kRowVectors * kernel.getTarget().getLanes()) {}
 
   void generate() {
-    int64_t rows =
-        graph::getTensorType(op->getResult(0)).getNumElements() / columns;
+    int64_t rows = graph::getElementCount(op->getOperand(0)) / columns;
     Blocking blocks = Blocking::balance(rows, kElementsPerItem / columns);
     kernel.forEachItem(blocks.getCount(), [&](Index item) {
       kernel.loop(blocks.getBlock(item), 1, [&](Index row) {
+        if (auto extreme = dyn_cast<graph::ReduceOp>(op))
+          return emitExtreme(extreme.getKind(), row);
         isa<graph::SoftmaxOp>(op) ? emitSoftmax(row) : emitNorm(row);
       });
     });
@@ -89,6 +93,22 @@ private:
                          [&](Index column, int64_t width) {
                            epilogue.emit(produce(column, width), row, column);
                          });
+  }
+
+  template <typename Op>
+  static Floats choose(Floats lhs, Floats rhs) {
+    return lhs.apply<Op>(rhs);
+  }
+
+  void emitExtreme(graph::Combiner kind, Index row) {
+    bool isMax = kind == graph::Combiner::Max;
+    Floats extreme =
+        reduce(isMax ? -INFINITY : INFINITY,
+               isMax ? choose<arith::MaximumFOp> : choose<arith::MinimumFOp>,
+               [&](Index column, int64_t width) {
+                 return load(0, row * columns + column, width);
+               });
+    kernel.store(extreme.get(), kernel.getOutput(), row);
   }
 
   void emitSoftmax(Index row) {

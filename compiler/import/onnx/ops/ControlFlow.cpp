@@ -1,7 +1,10 @@
-// Branches and loops whose course is known when compiling, which are inlined.
+// Branches and loops. They are inlined for as far as their course is known when
+// compiling.
 
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Expr.h"
+#include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 
@@ -12,29 +15,27 @@ using graph::Shape;
 using Kind = AttributeKind;
 using Values = SmallVector<Value>;
 
-/// The one element of `value`, which decides the node's course.
-template <typename T>
-static FailureOr<T> readDecision(Node &node, Value value, Type expected,
-                                 StringRef role) {
-  RankedTensorType type = graph::getTensorType(value);
-  if (type.getElementType() != expected || type.getNumElements() != 1)
-    return node.emitError()
-           << "expected one " << describeElementType(expected) << " as " << role
-           << ", found " << describeType(type);
-  if (!graph::getConstantAttr(value))
-    return node.emitError() << role
-                            << " is not known when compiling, and control flow "
-                               "at run time is not supported";
-  FailureOr<graph::ConstantData> data = graph::evaluate(value);
-  if (failed(data))
+/// A loop with a fixed count above this stays a loop, if its body allows.
+static constexpr int64_t kMaxStepsWorthUnrolling = 64;
+
+/// `value` decides the node's course, and must be one integer of `bits` bits.
+static LogicalResult verifyDecision(Node &node, Value value, unsigned bits,
+                                    StringRef role) {
+  if (failed(expectTensors(value, role, node.getLoc())))
     return failure();
-  return T(data->getValues<T>().front());
+  Type expected = node.getBuilder().getOpBuilder().getIntegerType(bits);
+  RankedTensorType type = graph::getTensorType(value);
+  if (type.getElementType() == expected && type.getNumElements() == 1)
+    return success();
+  return node.emitError() << "expected one " << describeElementType(expected)
+                          << " as " << role << ", found " << describeType(type);
 }
 
-static FailureOr<uint8_t> readCondition(Node &node, Value value,
-                                        StringRef role) {
-  return readDecision<uint8_t>(
-      node, value, node.getBuilder().getOpBuilder().getI1Type(), role);
+template <typename T>
+static std::optional<T> matchConstant(Value value) {
+  FailureOr<graph::ConstantData> data = graph::evaluate(value);
+  return failed(data) ? std::nullopt
+                      : std::optional(data->getValues<T>().front());
 }
 
 /// Inlines a subgraph that has `extra` outputs before one for each of the
@@ -56,11 +57,49 @@ static LogicalResult addResults(Node &node, ArrayRef<Value> values) {
       values, [&](Value value) { return succeeded(node.addResult(value)); }));
 }
 
-static LogicalResult convertIf(Node &node) {
-  FailureOr<uint8_t> holds =
-      readCondition(node, node.getInput(0), "the condition of If");
-  if (failed(holds))
+static LogicalResult expectRunTimeTensors(Node &node, ArrayRef<Value> values) {
+  return expectTensors(values, "the results of control flow at run time",
+                       node.getLoc());
+}
+
+static LogicalResult verifySameTypes(Node &node, ValueRange first,
+                                     ValueRange second, StringRef subject) {
+  for (auto [index, one, other] : llvm::enumerate(first, second))
+    if (one.getType() != other.getType())
+      return node.emitError()
+             << subject << ' ' << index << " is either "
+             << describeType(graph::getTensorType(one)) << " or "
+             << describeType(graph::getTensorType(other))
+             << ", but a type cannot depend on the data";
+  return success();
+}
+
+static LogicalResult buildIf(Node &node) {
+  OpBuilder &builder = node.getBuilder().getOpBuilder();
+  OperationState state(node.getLoc(), graph::IfOp::getOperationName(),
+                       node.getInput(0), TypeRange());
+  SmallVector<Values, 2> results;
+  for (StringRef name : {"then_branch", "else_branch"}) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.createBlock(state.addRegion());
+    FailureOr<Values> values = inlineBody(node, name, {});
+    if (failed(values) || failed(expectRunTimeTensors(node, *values)))
+      return failure();
+    graph::YieldOp::create(builder, node.getLoc(), *values);
+    results.push_back(*values);
+  }
+  if (failed(verifySameTypes(node, results[0], results[1], "output")))
     return failure();
+  state.addTypes(ValueRange(results[0]).getTypes());
+  return addResults(node, Values(builder.create(state)->getResults()));
+}
+
+static LogicalResult convertIf(Node &node) {
+  if (failed(verifyDecision(node, node.getInput(0), 1, "the condition")))
+    return failure();
+  std::optional<uint8_t> holds = matchConstant<uint8_t>(node.getInput(0));
+  if (!holds)
+    return buildIf(node);
   FailureOr<Values> results =
       inlineBody(node, *holds ? "then_branch" : "else_branch", {});
   return failed(results) ? failure() : addResults(node, *results);
@@ -72,11 +111,13 @@ struct LoopValues {
   LoopValues(ArrayRef<Value> initial, size_t outputs)
       : carried(initial), collected(outputs - initial.size()) {}
 
-  void record(ArrayRef<Value> results) {
+  LogicalResult record(ArrayRef<Value> results, Location loc) {
     carried.assign(results.begin(), results.begin() + carried.size());
     for (auto [steps, value] :
          llvm::zip_equal(collected, results.drop_front(carried.size())))
       steps.push_back(value);
+    return expectTensors(results.drop_front(carried.size()), "scan outputs",
+                         loc);
   }
 
   Values carried;
@@ -93,57 +134,140 @@ static LogicalResult verifyCarried(Node &node, ArrayRef<Value> initial) {
   return success();
 }
 
+namespace {
+/// The inputs of Loop, as they stand before a step.
+struct LoopState {
+  /// Whether there is a step to take.
+  Value goesOn(graph::Builder &builder) const {
+    Value holds = builder.reshape(condition, {});
+    if (!limit)
+      return holds;
+    Expr isWithin = Expr(builder, step) < Expr(builder, limit).reshape({});
+    return isWithin & Expr(builder, holds);
+  }
+
+  /// Null for none.
+  Value limit;
+  Value step;
+  Value condition;
+  LoopValues values;
+};
+} // namespace
+
+static LogicalResult takeStep(Node &node, LoopState &state) {
+  Values arguments{state.step, state.condition};
+  arguments.append(state.values.carried);
+  FailureOr<Values> results = inlineBody(node, "body", arguments, 1);
+  if (failed(results))
+    return failure();
+  // A loop that is given no condition also ignores its body's.
+  if (node.getInput(1))
+    state.condition = results->front();
+  if (failed(
+          state.values.record(ArrayRef(*results).drop_front(), node.getLoc())))
+    return failure();
+  state.step = Expr(node.getBuilder(), state.step) + 1;
+  return verifyDecision(node, state.condition, 1, "the condition");
+}
+
+/// The steps that remain, as a loop of the program. Gives the carried values.
+static FailureOr<Values> buildWhile(Node &node, LoopState state) {
+  if (!state.values.collected.empty())
+    return node.emitError()
+           << "Loop collects an output from each step, and the number of steps "
+              "depends on the data, so the size of that output does too";
+  if (failed(expectRunTimeTensors(node, state.values.carried)))
+    return failure();
+  graph::Builder &builder = node.getBuilder();
+  auto getCarried = [&] {
+    Values carried{state.goesOn(builder), state.step};
+    carried.append(state.values.carried);
+    return carried;
+  };
+  Values initial = getCarried();
+  TypeRange types = ValueRange(initial).getTypes();
+  OpBuilder &ops = builder.getOpBuilder();
+  OperationState loop(node.getLoc(), graph::WhileOp::getOperationName(),
+                      initial, types);
+  {
+    OpBuilder::InsertionGuard guard(ops);
+    ValueRange arguments =
+        ops.createBlock(loop.addRegion(), {}, types,
+                        SmallVector<Location>(types.size(), node.getLoc()))
+            ->getArguments();
+    state.step = arguments[1];
+    state.condition =
+        buildFilled(builder, 1, getShape(state.condition), ops.getI1Type());
+    state.values.carried = arguments.drop_front(2);
+    if (failed(takeStep(node, state)) ||
+        failed(expectRunTimeTensors(node, state.values.carried)) ||
+        failed(verifySameTypes(node, arguments.drop_front(2),
+                               state.values.carried, "carried value")))
+      return failure();
+    graph::YieldOp::create(ops, node.getLoc(), getCarried());
+  }
+  return Values(ops.create(loop)->getResults().drop_front(2));
+}
+
+/// Fails silently, as a body may need its step to be a constant.
+static FailureOr<Values> tryToBuildWhile(Node &node, const LoopState &state) {
+  ScopedDiagnosticHandler silence(node.getLoc().getContext(),
+                                  [](Diagnostic &) {});
+  return buildWhile(node, state);
+}
+
+static FailureOr<Values> buildLoop(Node &node, LoopState state) {
+  graph::Builder &builder = node.getBuilder();
+  bool isLong = state.limit &&
+                matchConstant<int64_t>(state.limit) > kMaxStepsWorthUnrolling;
+  int64_t steps = 0;
+  for (;; ++steps) {
+    std::optional<uint8_t> goesOn =
+        matchConstant<uint8_t>(state.goesOn(builder));
+    if (!goesOn)
+      return buildWhile(node, state);
+    if (!*goesOn)
+      break;
+    if (steps == (isLong ? 0 : kMaxStepsWorthUnrolling))
+      if (FailureOr<Values> results = tryToBuildWhile(node, state);
+          succeeded(results))
+        return results;
+    if (failed(verifyStepCount(steps + 1, node.getLoc())) ||
+        failed(takeStep(node, state)))
+      return failure();
+  }
+
+  Values results = state.values.carried;
+  // Only the body can tell the shapes of what no step has collected.
+  if (steps == 0 && !state.values.collected.empty() &&
+      failed(takeStep(node, state)))
+    return failure();
+  for (const Values &each : state.values.collected)
+    results.push_back(
+        sliceAlong(builder, stackAlong(builder, each, 0), 0, 0, steps));
+  return results;
+}
+
 static LogicalResult convertLoop(Node &node) {
   graph::Builder &builder = node.getBuilder();
-  OpBuilder &types = builder.getOpBuilder();
   ArrayRef<Value> inputs = node.getInputs();
   ArrayRef<Value> initial =
       inputs.drop_front(std::min<size_t>(inputs.size(), 2));
-  if (failed(verifyCarried(node, initial)))
+  Value limit = node.getInput(0);
+  Value condition = node.getInput(1);
+  if (!limit && !condition)
+    return node.emitError()
+           << "with neither a trip count nor a condition, Loop never ends";
+  if (!condition)
+    condition = buildFilled(builder, 1, {}, builder.getOpBuilder().getI1Type());
+  if (failed(verifyCarried(node, initial)) ||
+      failed(verifyDecision(node, condition, 1, "the condition")) ||
+      (limit && failed(verifyDecision(node, limit, 64, "the trip count"))))
     return failure();
-  FailureOr<int64_t> limit = INT64_MAX;
-  if (node.getInput(0))
-    limit = readDecision<int64_t>(node, node.getInput(0), types.getI64Type(),
-                                  "the trip count of Loop");
-  if (failed(limit))
-    return failure();
-
-  Value condition = node.getInput(1)
-                        ? node.getInput(1)
-                        : buildFilled(builder, 1, {}, types.getI1Type());
-  LoopValues values(initial, node.getOutputNames().size());
-  auto runStep = [&](int64_t step) -> LogicalResult {
-    Values arguments{buildIndex(builder, step), condition};
-    arguments.append(values.carried);
-    FailureOr<Values> results = inlineBody(node, "body", arguments, 1);
-    if (failed(results))
-      return failure();
-    // A loop that is given no condition also ignores its body's.
-    if (node.getInput(1))
-      condition = results->front();
-    values.record(ArrayRef(*results).drop_front());
-    return success();
-  };
-
-  int64_t steps = 0;
-  for (; steps < *limit; ++steps) {
-    FailureOr<uint8_t> holds =
-        readCondition(node, condition, "the condition of Loop");
-    if (succeeded(holds) && !*holds)
-      break;
-    if (failed(holds) || failed(verifyStepCount(steps + 1, node.getLoc())) ||
-        failed(runStep(steps)))
-      return failure();
-  }
-  // Only the body can tell the shapes of what no step has collected.
-  if (steps == 0 && !values.collected.empty() && failed(runStep(0)))
-    return failure();
-
-  Values results(steps == 0 ? initial : ArrayRef(values.carried));
-  for (const Values &each : values.collected)
-    results.push_back(
-        sliceAlong(builder, stackAlong(builder, each, 0), 0, 0, steps));
-  return addResults(node, results);
+  FailureOr<Values> results =
+      buildLoop(node, {limit, buildIndex(builder, 0), condition,
+                       LoopValues(initial, node.getOutputNames().size())});
+  return failed(results) ? failure() : addResults(node, *results);
 }
 
 /// A list with an entry for each of `count` scanned tensors. Zeros by default.
@@ -227,7 +351,8 @@ static LogicalResult convertScan(Node &node) {
   if (count < 1 || count > int64_t(inputs.size()))
     return node.emitError()
            << "cannot scan " << count << " of " << inputs.size() << " input(s)";
-  if (failed(verifyCarried(node, inputs.drop_back(count))))
+  if (failed(expectTensors(inputs, "inputs", node.getLoc())) ||
+      failed(verifyCarried(node, inputs.drop_back(count))))
     return failure();
   FailureOr<SmallVector<Values>> steps =
       sliceSteps(node, inputs.take_back(count));
@@ -239,9 +364,8 @@ static LogicalResult convertScan(Node &node) {
     Values arguments = values.carried;
     arguments.append(slices);
     FailureOr<Values> results = inlineBody(node, "body", arguments);
-    if (failed(results))
+    if (failed(results) || failed(values.record(*results, node.getLoc())))
       return failure();
-    values.record(*results);
   }
   if (failed(addResults(node, values.carried)))
     return failure();

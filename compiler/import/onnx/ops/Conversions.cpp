@@ -18,19 +18,13 @@ static LogicalResult convertCastLike(Node &node) {
   return node.addResult(getExpr(node).castTo(getExpr(node, 1).getType()));
 }
 
-/// Between integers of one width, a cast keeps the bits.
 static LogicalResult convertBitCast(Node &node) {
-  Type from = getExpr(node).getType();
   Type to = importElementType(node.getInt("to"), node.getLoc().getContext(),
                               [&] { return node.emitError(); });
   if (!to)
     return failure();
-  if (from != to &&
-      (!from.isInteger() || !to.isInteger() || to.isInteger(1) ||
-       graph::getElementBytes(from) != graph::getElementBytes(to)))
-    return node.emitError()
-           << "only integers of one width can take each other's bits";
-  return node.addResult(getExpr(node).castTo(to));
+  return node.addResult(
+      node.getBuilder().convert<graph::BitcastOp>(node.getInput(0), to));
 }
 
 static LogicalResult convertIdentity(Node &node) {

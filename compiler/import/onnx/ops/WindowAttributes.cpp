@@ -109,15 +109,23 @@ std::vector<AttributeSpec> withWindow(std::vector<AttributeSpec> attributes) {
   return attributes;
 }
 
-Value readConv(Node &node) {
+FailureOr<WindowOptions> readConvWindow(Node &node) {
   FailureOr<ArrayRef<int64_t>> size = getFilterSize(node);
   if (failed(size))
-    return nullptr;
-  FailureOr<WindowOptions> window = readWindow(node, *size);
+    return failure();
+  return readWindow(node, *size);
+}
+
+Value readConv(Node &node) {
+  FailureOr<WindowOptions> window = readConvWindow(node);
   if (failed(window))
     return nullptr;
   return buildConv(node.getBuilder(), node.getInput(0), node.getInput(1),
                    node.getInput(2), *window, node.getInt("group", 1));
+}
+
+std::vector<AttributeSpec> getConvAttributes() {
+  return withWindow({{"kernel_shape", Kind::Ints}, {"group", Kind::Int}});
 }
 
 } // namespace mlir::precast::onnx

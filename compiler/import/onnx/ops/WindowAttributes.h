@@ -25,12 +25,14 @@ FailureOr<AutoPad> readAutoPad(Node &node);
 FailureOr<WindowOptions> readLists(Node &node, ArrayRef<int64_t> size,
                                    size_t axes);
 FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size);
+FailureOr<WindowOptions> readConvWindow(Node &node);
 
 /// The convolution of the first three inputs. Null after an error.
 Value readConv(Node &node);
 
 /// `attributes`, and those that `readWindow` takes.
 std::vector<AttributeSpec> withWindow(std::vector<AttributeSpec> attributes);
+std::vector<AttributeSpec> getConvAttributes();
 
 } // namespace mlir::precast::onnx
 

@@ -31,7 +31,7 @@ module attributes {graph.backends = [#graph.backend<"cpu", "x86-64-v3">]} {
 // CHECK: "llvm.x86.avx2.pmadd.wd"
 // CHECK-NOT: @kernel1
 // CHECK-LABEL: func.func @integer_tiles
-// CHECK: graph.constant dense<{{\[+}}1, 3], [2, 4], [0, 0], {{.*}} : tensor<1x1x1x8x2xi8>
+// CHECK: graph.constant dense<{{\[+}}1], [3]], {{\[+}}2], [4]], {{\[+}}0], {{.*}} : tensor<1x1x8x2x1xi8>
 // CHECK: graph.dispatch @cpu[0]
 // CHECK: graph.dispatch @cpu[0]
 module attributes {graph.backends = [#graph.backend<"cpu", "x86-64-v3">]} {

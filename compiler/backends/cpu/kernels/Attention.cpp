@@ -1,0 +1,224 @@
+// Attention. A work item is a few queries, one to a lane, against all the keys.
+// So the scores of an item stay in cache, the softmax needs no sums across
+// lanes, and keys and values are read where they are.
+
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
+#include "compiler/backends/cpu/kernels/Transcendentals.h"
+
+namespace mlir::precast::cpu {
+
+static constexpr int64_t kQueryVectors = 2;
+
+static int64_t getRows(Value matrices) {
+  return graph::getShape(matrices).end()[-2];
+}
+static int64_t getColumns(Value matrices) {
+  return graph::getShape(matrices).back();
+}
+
+namespace {
+class AttentionGenerator {
+public:
+  AttentionGenerator(KernelBuilder &kernel, graph::AttentionOp op)
+      : kernel(kernel), op(op), lanes(kernel.getTarget().getLanes()),
+        queries(getRows(op.getQuery())), keys(getRows(op.getKey())),
+        depth(getColumns(op.getQuery())), outputs(getColumns(op.getValue())),
+        width(queries > lanes ? kQueryVectors * lanes : lanes),
+        factorsRow(std::max(depth, outputs)), scoresRow(factorsRow + 1),
+        scratch(kernel.allocateScratch(kernel.getF32Type(),
+                                       (scoresRow + keys) * width)) {}
+
+  void generate() {
+    int64_t blocks = llvm::divideCeil(queries, width);
+    kernel.forEachItem(llvm::product_of(getBatch()) * blocks, [&](Index item) {
+      batch = item / blocks;
+      firstQuery = item % blocks * width;
+      kernel.loop({0, width}, lanes, [&](Index lane) { stageQueries(lane); });
+      multiply(op.getKey(), /*sumsOverRows=*/false, 0, scoresRow);
+      kernel.loop({0, width}, lanes, [&](Index lane) { normalize(lane); });
+      multiply(op.getValue(), /*sumsOverRows=*/true, scoresRow, 0);
+      kernel.loop({0, width}, lanes, [&](Index lane) { storeOutputs(lane); });
+    });
+  }
+
+private:
+  using Values = KernelBuilder::Values;
+
+  ArrayRef<int64_t> getBatch() { return op.getType().getShape().drop_back(2); }
+
+  Floats loadScratch(Index row, Index lane) {
+    return {kernel.load(scratch, row * width + lane, lanes), kernel};
+  }
+  void storeScratch(Value vector, Index row, Index lane) {
+    kernel.store(vector, scratch, row * width + lane);
+  }
+
+  /// Where the row of `matrices` starts that goes with a lane. Spare lanes
+  /// repeat the last query.
+  Index locateRow(Value matrices, Index lane) {
+    Index start = locateMatrix(matrices, getBatch(), batch);
+    Index row = min(firstQuery + lane, getRows(matrices) - 1);
+    return start + row * getColumns(matrices);
+  }
+
+  /// For each of `count` columns, its elements for one vector of queries.
+  Values loadColumns(Value matrices, Index lane, Index column, int64_t count) {
+    Value buffer = kernel.getInput(matrices);
+    bool isUniform = getColumns(matrices) == 1;
+    Index first = isUniform ? 0 : column;
+    Values vectors;
+    if (getRows(matrices) == 1) {
+      Index start = locateMatrix(matrices, getBatch(), batch) + first;
+      for (int64_t index = 0; index < count; ++index)
+        vectors.push_back(
+            center(kernel, matrices,
+                   kernel.loadSplat(buffer, start + (isUniform ? 0 : index),
+                                    lanes))
+                .get());
+      return vectors;
+    }
+    for (int64_t row = 0; row < lanes; ++row) {
+      Index offset = locateRow(matrices, lane + row) + first;
+      Value stored =
+          isUniform ? kernel.loadSplat(buffer, offset, lanes)
+                    : kernel.resize(kernel.load(buffer, offset, count), lanes);
+      vectors.push_back(center(kernel, matrices, stored).get());
+    }
+    vectors = kernel.transpose(vectors);
+    vectors.truncate(count);
+    return vectors;
+  }
+
+  void stageQueries(Index lane) {
+    kernel.forEachVector(
+        {0, depth}, depth, lanes, [&](Index first, int64_t count) {
+          Values columns = loadColumns(op.getQuery(), lane, first, count);
+          for (auto [index, column] : llvm::enumerate(columns))
+            storeScratch(column, first + index, lane);
+        });
+  }
+
+  /// A matrix, or its transpose, times the rows of scratch from `source` on.
+  void multiply(Value matrices, bool sumsOverRows, int64_t source,
+                int64_t target) {
+    int64_t rows = getRows(matrices), terms = getColumns(matrices);
+    int64_t rowPitch = terms, termPitch = 1;
+    if (sumsOverRows) {
+      std::swap(rows, terms);
+      std::swap(rowPitch, termPitch);
+    }
+    int64_t vectors = width / lanes;
+    int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(),
+                                                Arithmetic(), vectors, rows);
+    Index start = locateMatrix(matrices, getBatch(), batch);
+    kernel.loop({0, rows}, tileRows, [&](Index first) {
+      SmallVector<Index> own = RegisterTile::getRows(first, tileRows, rows);
+      auto starts = llvm::map_to_vector(
+          own, [&](Index row) { return start + row * rowPitch; });
+      RegisterTile tile(kernel, Arithmetic(), tileRows, width);
+      tile.loop({0, terms}, 1, [&](Index term) {
+        Values factors;
+        for (int64_t lane = 0; lane < width; lane += lanes)
+          factors.push_back(loadScratch(source + term, lane).get());
+        auto offsets = llvm::map_to_vector(
+            starts, [&](Index row) { return row + term * termPitch; });
+        tile.addOuterProduct(kernel.getInput(matrices), offsets, factors);
+      });
+      for (auto [index, row] : llvm::enumerate(own))
+        for (int64_t vector = 0; vector < vectors; ++vector)
+          storeScratch(tile.getSum(index, vector), target + row,
+                       vector * lanes);
+    });
+  }
+
+  /// Scales and masks the scores of some keys. Returns the greatest so far,
+  /// dropping NaN, which reaches the sum anyway.
+  Floats applyMasks(Index lane, Index first, int64_t count, Floats greatest) {
+    SmallVector<Floats> scores;
+    for (int64_t key = 0; key < count; ++key)
+      scores.push_back(loadScratch(scoresRow + first + key, lane) *
+                       op.getScale().convertToFloat());
+    for (Value mask : op.getMasks()) {
+      Values columns = loadColumns(mask, lane, first, count);
+      for (auto [score, column] : llvm::zip(scores, columns))
+        score = graph::getElementType(mask).isF32()
+                    ? score + Floats(column, kernel)
+                    : score.where(Floats(column, kernel) > 0.0f,
+                                  op.getFill().convertToFloat());
+    }
+    for (auto [key, score] : llvm::enumerate(scores)) {
+      storeScratch(score.get(), scoresRow + first + key, lane);
+      greatest = score.where(score > greatest, greatest);
+    }
+    return greatest;
+  }
+
+  /// A loop over keys that carries one vector.
+  Floats fold(int64_t end, int64_t step, float initial,
+              function_ref<Floats(Index, Floats)> body) {
+    Values results =
+        kernel.loop({0, end}, step, Floats::splat(initial, lanes, kernel).get(),
+                    [&](Index key, ValueRange carried) {
+                      return Values{body(key, {carried.front(), kernel}).get()};
+                    });
+    return {results.front(), kernel};
+  }
+
+  /// Leaves exponentials as the scores, and the factor that normalizes them.
+  void normalize(Index lane) {
+    int64_t rest = keys % lanes;
+    Floats greatest =
+        fold(keys - rest, lanes, -INFINITY, [&](Index key, Floats soFar) {
+          return applyMasks(lane, key, lanes, soFar);
+        });
+    if (rest > 0)
+      greatest = applyMasks(lane, keys - rest, rest, greatest);
+    if (op.getZeroBlind())
+      greatest = greatest.where(greatest > -INFINITY, 0.0f);
+
+    Floats sum = fold(keys, 1, 0, [&](Index key, Floats soFar) {
+      Floats power =
+          emitExponential(loadScratch(scoresRow + key, lane) - greatest);
+      storeScratch(power.get(), scoresRow + key, lane);
+      return soFar + power;
+    });
+    // The greatest score adds 1, so only a blind query has less.
+    sum = sum.unless(sum < 1.0f, 1.0f);
+    storeScratch((Floats::splat(1, lanes, kernel) / sum).get(), factorsRow,
+                 lane);
+  }
+
+  void storeOutputs(Index lane) {
+    Floats factor = loadScratch(factorsRow, lane);
+    kernel.forEachVector(
+        {0, outputs}, outputs, lanes, [&](Index first, int64_t count) {
+          Values columns(lanes, factor.get());
+          for (int64_t index = 0; index < count; ++index)
+            columns[index] = (loadScratch(first + index, lane) * factor).get();
+          for (auto [row, values] : llvm::enumerate(kernel.transpose(columns)))
+            kernel.store(kernel.resize(values, count), kernel.getOutput(),
+                         locateRow(op, lane + row) + first);
+        });
+  }
+
+  KernelBuilder &kernel;
+  graph::AttentionOp op;
+  int64_t lanes, queries, keys, depth, outputs;
+  /// The queries of an item. Scratch is rows of this width: first the queries'
+  /// features and later the outputs', then the factors, then the scores.
+  int64_t width;
+  int64_t factorsRow, scoresRow;
+  Value scratch;
+  // Of the item in progress.
+  Index batch, firstQuery;
+};
+} // namespace
+
+void generateAttention(KernelBuilder &kernel, graph::FusionOp fusion) {
+  AttentionGenerator(kernel, cast<graph::AttentionOp>(getAnchor(fusion)))
+      .generate();
+}
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,166 @@
+#include "compiler/backends/cpu/kernels/Panels.h"
+
+namespace mlir::precast::cpu {
+
+using namespace graph;
+
+/// Two vectors of weights for each broadcast keep both multipliers busy.
+static constexpr int64_t kPanelVectors = 2;
+
+/// Gives the zero points and scales of a quantized type as [1, channels].
+static std::pair<Value, Value> spreadEncoding(graph::Builder &builder,
+                                              Value weights) {
+  Encoding encoding = Encoding::get(weights);
+  Shape own{1, static_cast<int64_t>(encoding.scales.size())};
+  Shape all{1, getShape(weights).back()};
+  Value zeroPoints;
+  if (!encoding.isSymmetric())
+    zeroPoints = builder.convert<CastOp>(
+        builder.broadcast(
+            builder.indices(llvm::to_vector_of<int64_t>(encoding.zeroPoints),
+                            own),
+            all),
+        getStorageType(getElementType(weights)));
+  return {zeroPoints,
+          builder.broadcast(builder.constant(encoding.scales, own), all)};
+}
+
+Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
+               Arithmetic arithmetic)
+    : kernel(kernel), geometry(geometry), arithmetic(arithmetic) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  Value given = op->getOperand(1);
+  Type storage = getStorageType(getElementType(given));
+  chooseLayout(isPacked(storage));
+  blocks = {paddedRun, paddedRun};
+  if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
+    blocks.size = std::min<int64_t>(blocked.getBlockSize(), paddedRun);
+    zeroPoints = blocked.getZeroPoints();
+    scales = blocked.getScales();
+  } else if (isQuantized(given)) {
+    std::tie(zeroPoints, scales) = spreadEncoding(builder, given);
+  }
+
+  Value wideZeroPoints = builder.getStoredValues(zeroPoints);
+  weights =
+      pack(padRuns(builder.getStoredValues(given), wideZeroPoints), storage);
+  // An integer step has several weights for each channel, and a scale waits
+  // for the whole sum.
+  if (zeroPoints)
+    zeroPoints =
+        pack(builder.concat(
+                 SmallVector<Value>(arithmetic.getDepth(), wideZeroPoints), 0),
+             getElementType(zeroPoints));
+  scales =
+      scales && !arithmetic.dot ? pack(scales, kernel.getF32Type()) : nullptr;
+}
+
+void Panels::chooseLayout(bool hasNibbles) {
+  int64_t lanes = kernel.getTarget().getLanes();
+  int64_t outputs = geometry.getGroupOutputs();
+  // A byte of nibbles has one for each vector.
+  width = outputs > lanes || hasNibbles ? kPanelVectors * lanes : lanes;
+  count = llvm::divideCeil(outputs, width);
+  bool tapsAdjoin = geometry.groups == 1 && geometry.width.dilation == 1;
+  runsPerRow = tapsAdjoin ? 1 : geometry.width.taps;
+  runLength = geometry.getGroupInputs() * geometry.width.taps / runsPerRow;
+  paddedRun = llvm::alignTo(runLength, arithmetic.getDepth());
+  depth = geometry.height.taps * runsPerRow * paddedRun;
+}
+
+/// Gives [depth, channels], with real zeros to fill up each run.
+Value Panels::padRuns(Value stored, Value zeroPoints) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  int64_t runs = depth / paddedRun, channels = geometry.outputChannels;
+  int64_t missing = paddedRun - runLength;
+  stored = builder.reshape(stored, {runs, runLength, channels});
+  if (zeroPoints && missing > 0)
+    stored = builder.concat(
+        {stored, builder.broadcast(zeroPoints, {runs, missing, channels})}, 1);
+  else
+    stored = builder.pad(stored, {0, 0, 0}, {0, missing, 0});
+  return builder.reshape(stored, {depth, channels});
+}
+
+/// From [rows, channels] to [group, panel, step, channel, row of the step].
+Value Panels::pack(Value rows, Type type) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  int64_t outputs = geometry.getGroupOutputs();
+  int64_t stepRows = arithmetic.getDepth();
+  int64_t steps = getShape(rows).front() / stepRows;
+  int64_t halves = isPacked(type) ? 2 : 1;
+  rows = builder.reshape(rows, {steps * stepRows, geometry.groups, outputs});
+  rows = builder.pad(rows, {0, 0, 0}, {0, 0, count * width - outputs});
+  rows = builder.reshape(
+      rows, {steps, stepRows, geometry.groups * count, halves, width / halves});
+  return builder.convert<CastOp>(builder.transpose(rows, {2, 0, 4, 1, 3}),
+                                 type);
+}
+
+int64_t Panels::getPanelBytes() const {
+  return getByteSize(getTensorType(weights)) / (geometry.groups * count);
+}
+
+/// Gives f32, or integers as wide as the arithmetic takes them.
+SmallVector<Value> Panels::loadVectors(Value table, Index position) {
+  Type type = getElementType(table);
+  Value buffer = kernel.getInput(table);
+  int64_t lanes = kernel.getTarget().getLanes();
+  int64_t size = lanes * arithmetic.getDepth();
+  unsigned bits = arithmetic.dot ? arithmetic.dot->operandBits : 32;
+  SmallVector<Value> vectors;
+  if (isPacked(type)) {
+    Value pairs =
+        kernel.extend(kernel.load(buffer, position * lanes, size), type, bits);
+    auto splat = [&](int64_t number) -> Value {
+      return arith::ConstantOp::create(
+          kernel, DenseElementsAttr::get(cast<VectorType>(pairs.getType()),
+                                         APInt(bits, number)));
+    };
+    if (type.isUnsignedInteger())
+      vectors.push_back(arith::AndIOp::create(kernel, pairs, splat(15)));
+    else
+      vectors.push_back(arith::ShRSIOp::create(
+          kernel, arith::ShLIOp::create(kernel, pairs, splat(bits - 4)),
+          splat(bits - 4)));
+    vectors.push_back(arith::ShRSIOp::create(kernel, pairs, splat(4)));
+  } else {
+    for (int64_t vector = 0; vector < width / lanes; ++vector) {
+      Value stored =
+          kernel.load(buffer, position * width + vector * size, size);
+      vectors.push_back(type.isF32() ? stored
+                                     : kernel.extend(stored, type, bits));
+    }
+  }
+  if (!arithmetic.dot && !type.isF32())
+    for (Value &vector : vectors)
+      vector = kernel.toFloats(vector).get();
+  return vectors;
+}
+
+Panels::Decoding Panels::loadDecoding(Index panel, Index block) {
+  Index position = (panel * blocks.getCount() + block) * arithmetic.getDepth();
+  Decoding decoding;
+  if (zeroPoints)
+    decoding.zeroPoints = loadVectors(zeroPoints, position);
+  if (scales)
+    decoding.scales = loadVectors(scales, position);
+  return decoding;
+}
+
+SmallVector<Value> Panels::load(Index position, const Decoding &decoding) {
+  SmallVector<Value> vectors = loadVectors(weights, position);
+  for (auto [vector, zeroPoint] : llvm::zip(vectors, decoding.zeroPoints))
+    vector = arithmetic.dot
+                 ? Value(arith::SubIOp::create(kernel, vector, zeroPoint))
+                 : arith::SubFOp::create(kernel, vector, zeroPoint);
+  for (auto [vector, scale] : llvm::zip(vectors, decoding.scales))
+    vector = arith::MulFOp::create(kernel, vector, scale);
+  return vectors;
+}
+
+void Panels::prefetch(Index element) {
+  kernel.prefetch(kernel.getInput(weights), element);
+}
+
+} // namespace mlir::precast::cpu

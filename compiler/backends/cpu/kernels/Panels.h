@@ -1,0 +1,58 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_PANELS_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_PANELS_H
+
+#include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
+
+namespace mlir::precast::cpu {
+
+/// The constant weights of a dense conv or matmul, packed when compiling into
+/// panels of output channels that a tile reads from start to end. They stay as
+/// narrow as they came, and are decoded in registers. The layout depends on the
+/// weights' shape alone, never on the input's.
+class Panels {
+public:
+  /// A vector for each of a panel's, or none where they would change nothing.
+  struct Decoding {
+    SmallVector<Value> zeroPoints;
+    SmallVector<Value> scales;
+  };
+
+  Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
+         Arithmetic arithmetic);
+
+  bool isFloat() const { return graph::getElementType(weights).isF32(); }
+  int64_t getPanelBytes() const;
+
+  Decoding loadDecoding(Index panel, Index block);
+  /// One step of the reduction, as the tile multiplies it. `position` counts
+  /// weights of one channel through all the panels.
+  SmallVector<Value> load(Index position, const Decoding &decoding);
+  /// For float weights.
+  void prefetch(Index element);
+
+  /// Each group has `count` panels of `width` channels, and a channel has
+  /// `depth` weights.
+  int64_t width = 0, count = 0, depth = 0;
+  /// A row of a window is read as runs of neighbouring activations.
+  int64_t runsPerRow = 0, paddedRun = 0;
+  /// The parts of a run that have scales of their own.
+  Blocking blocks{};
+
+private:
+  void chooseLayout(bool hasNibbles);
+  Value padRuns(Value stored, Value zeroPoints);
+  Value pack(Value rows, Type type);
+  SmallVector<Value> loadVectors(Value table, Index position);
+
+  KernelBuilder &kernel;
+  Geometry geometry;
+  Arithmetic arithmetic;
+  int64_t runLength = 0;
+  /// All three are packed alike. The last two may be null.
+  Value weights, zeroPoints, scales;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_PANELS_H

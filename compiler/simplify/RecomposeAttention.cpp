@@ -1,0 +1,233 @@
+#include "compiler/simplify/GuardedSoftmax.h"
+#include "compiler/simplify/Matchers.h"
+#include "compiler/simplify/Passes.h"
+#include "dialects/graph/Builder.h"
+#include "dialects/graph/Constants.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::precast {
+
+#define GEN_PASS_DEF_RECOMPOSEATTENTIONPASS
+#include "compiler/simplify/Passes.h.inc"
+
+using namespace graph;
+
+static ArrayRef<int64_t> getBatch(Value matrices) {
+  return getShape(matrices).drop_back(2);
+}
+
+/// The input of a reshape that only regroups a batch of matrices, or null.
+static Value matchRebatch(Value value) {
+  auto reshape = value.getDefiningOp<ReshapeOp>();
+  return reshape && getShape(reshape.getInput()).take_back(2) ==
+                        getShape(value).take_back(2)
+             ? reshape.getInput()
+             : nullptr;
+}
+
+static Value skipRebatch(Value value) {
+  Value input = matchRebatch(value);
+  return input ? input : value;
+}
+
+/// The x of `x * c` or `x / c`, or null. It multiplies `scale` by that factor.
+static Value matchScaled(Value value, float &scale) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<MulOp, DivOp>(op) ||
+      op->getOperand(0).getType() != value.getType())
+    return nullptr;
+  std::optional<float> factor = matchScalar(op->getOperand(1));
+  if (!factor || !std::isnormal(*factor))
+    return nullptr;
+  scale = isa<MulOp>(op) ? scale * *factor : scale / *factor;
+  return op->getOperand(0);
+}
+
+namespace {
+struct Mask {
+  Value value;
+  /// The batch of the scores to which it was applied.
+  ArrayRef<int64_t> batch;
+  /// For a mask of i1 that is true where a key is hidden.
+  bool isInverted = false;
+};
+
+/// The input of a softmax: a product, scaled and then masked.
+struct Scores {
+  static std::optional<Scores> match(Value value, int depth);
+
+  MatMulOp product;
+  float scale = 1;
+  SmallVector<Mask> masks = {};
+  std::optional<float> fill = std::nullopt;
+};
+} // namespace
+
+/// No spelling has more steps between the product and the softmax.
+static constexpr int kMaxScoreSteps = 10;
+
+static std::optional<Scores> matchSelected(SelectOp select, int depth) {
+  std::optional<float> fill = matchScalar(select.getIfFalse());
+  bool isInverted = !fill;
+  if (isInverted)
+    fill = matchScalar(select.getIfTrue());
+  Value kept = isInverted ? select.getIfFalse() : select.getIfTrue();
+  if (!fill || kept.getType() != select.getType())
+    return std::nullopt;
+  std::optional<Scores> scores = Scores::match(kept, depth);
+  if (!scores || scores->fill.value_or(*fill) != *fill)
+    return std::nullopt;
+  scores->fill = fill;
+  scores->masks.push_back({select.getCondition(), getBatch(kept), isInverted});
+  return scores;
+}
+
+std::optional<Scores> Scores::match(Value value, int depth) {
+  if (depth-- == 0)
+    return std::nullopt;
+  if (auto product = value.getDefiningOp<MatMulOp>()) {
+    // Constant keys are a layer's weights, which are better packed.
+    if (product.getBias() || getConstantAttr(product.getRhs()) ||
+        isQuantized(product.getRhs()))
+      return std::nullopt;
+    return Scores{product};
+  }
+  if (Value input = matchRebatch(value))
+    return match(input, depth);
+  if (auto select = value.getDefiningOp<SelectOp>())
+    return matchSelected(select, depth);
+
+  float factor = 1;
+  if (Value input = matchScaled(value, factor)) {
+    std::optional<Scores> scores = match(input, depth);
+    if (!scores || !scores->masks.empty())
+      return std::nullopt;
+    scores->scale *= factor;
+    return scores;
+  }
+  if (auto add = value.getDefiningOp<AddOp>())
+    for (unsigned side : {0, 1})
+      if (Value input = add->getOperand(side); input.getType() == add.getType())
+        if (std::optional<Scores> scores = match(input, depth)) {
+          scores->masks.push_back({add->getOperand(1 - side), getBatch(add)});
+          return scores;
+        }
+  return std::nullopt;
+}
+
+/// `value` without the constant factors that only it needs.
+static Value takeScale(graph::Builder &builder, Value value, float &scale) {
+  Operation *op = value.getDefiningOp();
+  if (!op || !value.hasOneUse())
+    return value;
+  if (Value input = matchScaled(value, scale))
+    return takeScale(builder, input, scale);
+  if (!isa<ReshapeOp, TransposeOp>(op))
+    return value;
+  Value input = takeScale(builder, op->getOperand(0), scale);
+  return input == op->getOperand(0) ? value : builder.rebuild(op, input);
+}
+
+/// Transposes before any regrouping, where it cancels the model's own.
+static Value transposeKeys(graph::Builder &builder, Value keys) {
+  Shape shape(getShape(keys));
+  std::swap(shape.end()[-2], shape.back());
+  return builder.reshape(builder.transposeMatrices(skipRebatch(keys)), shape);
+}
+
+/// Matrices that broadcast to the batch `from`, so that they broadcast to `to`
+/// instead. They are repeated only if `to` does not just split axes of `from`.
+static Value rebatch(graph::Builder &builder, Value matrices,
+                     ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  ArrayRef<int64_t> matrix = getShape(matrices).take_back(2);
+  auto over = [&](ArrayRef<int64_t> batch) {
+    return llvm::to_vector(llvm::concat<const int64_t>(batch, matrix));
+  };
+  Shape batch(to.size(), 1);
+  size_t next = 0;
+  for (auto [own, whole] : llvm::zip(getBatch(matrices), from)) {
+    int64_t covered = 1;
+    for (; covered < whole && next < to.size(); covered *= to[next++])
+      batch[next] = own == 1 ? 1 : to[next];
+    if (covered != whole)
+      return builder.reshape(builder.broadcast(matrices, over(from)), over(to));
+  }
+  return builder.reshape(matrices, over(batch));
+}
+
+/// A mask that is spread out for nothing, as it was before that.
+static Value skipBroadcast(Value mask) {
+  auto broadcast = mask.getDefiningOp<BroadcastOp>();
+  return broadcast ? broadcast.getInput() : mask;
+}
+
+static Value buildAttention(graph::Builder &builder, Scores scores,
+                            MatMulOp last, bool zeroBlind) {
+  // The batch with the most axes lets the most operands broadcast.
+  ArrayRef<int64_t> batch = getBatch(scores.product);
+  for (const Mask &mask : scores.masks)
+    if (mask.batch.size() >= batch.size())
+      batch = mask.batch;
+  auto masks = llvm::map_to_vector(scores.masks, [&](const Mask &mask) {
+    Value value = skipBroadcast(mask.value);
+    if (mask.isInverted)
+      value = builder.binary<BitwiseOp>(
+          value,
+          builder.convert<CastOp>(builder.constant(1.0f, {}),
+                                  getElementType(value)),
+          BitOperation::Xor);
+    return rebatch(builder, value, mask.batch, batch);
+  });
+
+  ArrayRef<int64_t> first = getBatch(scores.product);
+  Value query = takeScale(builder, scores.product.getLhs(), scores.scale);
+  query = rebatch(builder, query, first, batch);
+  Value key = takeScale(builder, scores.product.getRhs(), scores.scale);
+  key = rebatch(builder, transposeKeys(builder, key), first, batch);
+  Value value = rebatch(builder, last.getRhs(), getBatch(last), batch);
+  return builder.reshape(builder.create<AttentionOp>(
+                             query, key, value, masks, APFloat(scores.scale),
+                             APFloat(scores.fill.value_or(0)), zeroBlind),
+                         getShape(last));
+}
+
+static LogicalResult recomposeAttention(MatMulOp last,
+                                        PatternRewriter &rewriter) {
+  Value weights = skipRebatch(last.getLhs());
+  auto guard = weights.getDefiningOp<SelectOp>();
+  SoftmaxOp softmax =
+      guard ? matchGuardedSoftmax(guard) : weights.getDefiningOp<SoftmaxOp>();
+  // Weights that something else reads would be computed twice.
+  if (!softmax || !weights.hasOneUse() || !last.getLhs().hasOneUse() ||
+      isQuantized(softmax) || last.getBias() ||
+      getConstantAttr(last.getRhs()) || getElementCount(last) == 0 ||
+      getElementCount(softmax) == 0 ||
+      !last.getType().getElementType().isF32() ||
+      getBatch(last) != getBatch(last.getLhs()) ||
+      static_cast<int64_t>(softmax.getAxis()) + 1 !=
+          softmax.getType().getRank())
+    return failure();
+  std::optional<Scores> scores =
+      Scores::match(softmax.getInput(), kMaxScoreSteps);
+  if (!scores)
+    return failure();
+  graph::Builder builder(
+      rewriter, rewriter.getFusedLoc({scores->product.getLoc(),
+                                      softmax.getLoc(), last.getLoc()}));
+  rewriter.replaceOp(last, buildAttention(builder, *scores, last, bool(guard)));
+  return success();
+}
+
+namespace {
+struct RecomposeAttentionPass
+    : impl::RecomposeAttentionPassBase<RecomposeAttentionPass> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(recomposeAttention);
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace mlir::precast

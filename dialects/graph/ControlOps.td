@@ -1,0 +1,55 @@
+#ifndef PRECAST_DIALECTS_GRAPH_CONTROLOPS_TD
+#define PRECAST_DIALECTS_GRAPH_CONTROLOPS_TD
+
+include "dialects/graph/GraphBase.td"
+
+// Their regions use values from above freely. A condition is a tensor of one
+// i1, so that any op can compute it.
+class Graph_ControlOp<string mnemonic, list<Trait> traits = []>
+    : Graph_Op<mnemonic, !listconcat(traits, [
+        RecursiveMemoryEffects, SingleBlockImplicitTerminator<"YieldOp">])> {
+  let results = (outs Variadic<Graph_Tensor>:$results);
+  let hasVerifier = 1;
+}
+
+def Graph_IfOp : Graph_ControlOp<"if", [NoRegionArguments]> {
+  let summary = "Runs one of two regions";
+  let description = [{
+    ```mlir
+    %y = graph.if %wanted : tensor<i1> -> tensor<4xf32> {
+      %0 = graph.tanh %x : (tensor<4xf32>) -> tensor<4xf32>
+      graph.yield %0 : tensor<4xf32>
+    } else {
+      graph.yield %x : tensor<4xf32>
+    }
+    ```
+  }];
+  let arguments = (ins Graph_Tensor:$condition);
+  let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
+  let assemblyFormat = [{
+    $condition `:` type($condition) (`->` type($results)^)? $thenRegion `else`
+    $elseRegion attr-dict
+  }];
+}
+
+def Graph_WhileOp : Graph_ControlOp<"while"> {
+  let summary = "Replaces values by those that its region yields, for as long "
+                "as the first is true";
+  let description = [{
+    ```mlir
+    %done, %y = graph.while %go, %x : (tensor<i1>, tensor<f32>)
+        -> (tensor<i1>, tensor<f32>) {
+    ^step(%again: tensor<i1>, %value: tensor<f32>):
+      %twice = graph.add %value, %value : ...
+      %small = graph.compare less %twice, %limit : ...
+      graph.yield %small, %twice : tensor<i1>, tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Graph_Tensor>:$initial);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat =
+      "$initial `:` functional-type($initial, $results) $region attr-dict";
+}
+
+#endif // PRECAST_DIALECTS_GRAPH_CONTROLOPS_TD

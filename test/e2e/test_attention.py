@@ -1,0 +1,174 @@
+"""Attention becomes one op, however it is spelled, and that op is right at awkward sizes."""
+
+import numpy as np
+import pytest
+
+from checks import QNN, assert_float_results, assert_near, compile_for, expected_outputs, invoke
+from devkit import binaries
+from graphs import Graph, graph_of
+
+BATCH, HEADS, QUERIES, KEYS, FEATURES = 4, 3, 19, 13, 8
+CAUSAL = np.tri(QUERIES, KEYS, dtype=bool)
+WITH_BLIND_QUERIES = np.tri(QUERIES, KEYS, -2, dtype=bool)
+
+
+def simplified(g):
+    command = [binaries.PRECAST, "compile", g.save(), "-o", "out.precast"]
+    return invoke(*command, "--target", "portable", "--print-ir-after", "simplify").stdout
+
+
+def assert_one_op(g):
+    assert_float_results(g, threads=2)
+    text = simplified(g)
+    assert text.count("graph.attention") == 1
+    for part in ["softmax", "matmul", "mul", "div", "select", "add"]:
+        assert f"graph.{part} " not in text
+    assert binaries.inspect("host.precast")["ops"]["portable"] == 0
+
+
+def inputs(g):
+    return [g.input(BATCH, HEADS, rows, FEATURES) for rows in (QUERIES, KEYS, KEYS)]
+
+
+def product(g, query, key):
+    return g.op("MatMul", query, g.op("Transpose", key, perm=[0, 1, 3, 2]))
+
+
+def regroup(g, x, *batch):
+    return g.op("Reshape", x, g.ints(*batch, *g.shape(x)[-2:]))
+
+
+def divided(g, query, key):
+    return g.op("Softmax", g.op("Div", product(g, query, key), g.constant(3)))
+
+
+def scaled_first(g, query, key):
+    query, key = (g.op("Mul", g.constant(0.6), each) for each in (query, key))
+    return g.op("Softmax", g.op("Add", g.input(BATCH, 1, 1, KEYS), product(g, query, key)))
+
+
+def selected_then_biased(g, query, key):
+    scores = g.op("Where", g.constant(CAUSAL, bool), product(g, query, key), g.constant(-np.inf))
+    return g.op("Softmax", g.op("Add", scores, g.normal(HEADS, QUERIES, KEYS)))
+
+
+def filled_with_a_small_number(g, query, key):
+    hidden = g.constant(~WITH_BLIND_QUERIES, bool)
+    return g.op("Softmax", g.op("Where", hidden, g.constant(-3), product(g, query, key)))
+
+
+def with_blind_queries(g, query, key):
+    mask = g.constant(np.where(WITH_BLIND_QUERIES, 0, -np.inf))
+    return g.op("Add", product(g, query, key), mask)
+
+
+def guarded_by_nan(g, query, key):
+    weights = g.op("Softmax", with_blind_queries(g, query, key))
+    return g.op("Where", g.op("IsNaN", weights), g.constant(0), weights)
+
+
+def guarded_by_any(g, query, key):
+    scores = with_blind_queries(g, query, key)
+    seen = g.op("Cast", g.op("Not", g.op("Equal", scores, g.constant(-np.inf))), to=7)
+    sees = g.op("Cast", g.op("ReduceMax", seen, g.ints(-1)), to=9)
+    return g.op("Where", g.op("Not", sees), g.constant(0), g.op("Softmax", scores))
+
+
+def in_windows(g, query, key):
+    scores = g.op("Add", product(g, query, key), g.normal(HEADS, QUERIES, KEYS))
+    scores = g.op("Add", regroup(g, scores, 2, 2, HEADS), g.normal(2, 1, QUERIES, KEYS))
+    return g.op("Softmax", regroup(g, scores, BATCH, HEADS))
+
+
+def regrouped_across_axes(g, query, key):
+    scores = g.op("Add", product(g, query, key), g.normal(HEADS, 1, KEYS))
+    scores = g.op("Add", regroup(g, scores, 6, 2), g.normal(2, QUERIES, 1))
+    return regroup(g, g.op("Softmax", scores), BATCH, HEADS)
+
+
+@pytest.mark.parametrize(
+    "weigh",
+    [
+        divided,
+        scaled_first,
+        selected_then_biased,
+        filled_with_a_small_number,
+        guarded_by_nan,
+        guarded_by_any,
+        in_windows,
+        regrouped_across_axes,
+    ],
+)
+def test_spelling(weigh):
+    def build(g):
+        query, key, value = inputs(g)
+        return g.op("MatMul", weigh(g, query, key), value)
+
+    assert_one_op(graph_of(build))
+
+
+def test_products_over_a_flat_batch():
+    def build(g):
+        query, key, value = inputs(g)
+        key = g.op("Transpose", key, perm=[0, 1, 3, 2])
+        query, key, value = (regroup(g, each, BATCH * HEADS) for each in (query, key, value))
+        scores = regroup(g, g.op("MatMul", query, key), BATCH, HEADS)
+        weights = g.op("Softmax", g.op("Add", scores, g.input(BATCH, 1, QUERIES, KEYS)))
+        return g.op("MatMul", regroup(g, weights, BATCH * HEADS), value)
+
+    g = graph_of(build)
+    assert_one_op(g)
+    assert "graph.transpose" not in simplified(g)
+
+
+def test_blind_query_without_a_guard_gives_nan():
+    def build(g):
+        query, key, value = inputs(g)
+        return g.op("MatMul", g.op("Softmax", with_blind_queries(g, query, key)), value)
+
+    g = graph_of(build)
+    assert_one_op(g)
+    (output,) = binaries.run("host.precast", g.samples(1)[0]).values()
+    assert np.isnan(output[:, :, :2]).all()
+
+
+def test_weights_that_are_an_output_too_stay_apart():
+    def build(g):
+        query, key, value = inputs(g)
+        weights = divided(g, query, key)
+        return [g.op("MatMul", weights, value), weights]
+
+    g = graph_of(build)
+    assert_float_results(g)
+    assert "graph.attention" not in simplified(g)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sizes_and_shared_keys(seed):
+    g = Graph(seed, opset=23)
+    queries, keys, features, outputs = g.random.choice([1, 3, 8, 16, 21, 150], 4).tolist()
+    shared = int(g.random.choice([1, 2, 6]))
+    mask = g.input(*np.where(g.random.random(3) < 0.4, 1, [2, 6, queries]).tolist(), keys)
+    query = g.input(2, 6, queries, features)
+    key, value = (g.input(2, shared, keys, width) for width in (features, outputs))
+    g.output(g.op("Attention", query, key, value, mask))
+    samples = g.samples(2)
+
+    def attend(sample):
+        k, v = (np.repeat(sample[name], 6 // shared, 1).astype(float) for name in (key, value))
+        powers = np.exp(sample[query] @ k.swapaxes(2, 3) / features**0.5 + sample[mask])
+        return (powers / powers.sum(-1, keepdims=True) @ v).astype(np.float32)
+
+    assert_float_results(g, samples, {"Attention0:0": np.stack([attend(s) for s in samples])})
+    assert simplified(g).count("graph.attention") == 1
+
+
+def test_qnn_takes_it_in_parts():
+    def build(g):
+        query, key, value = inputs(g)
+        return g.op("MatMul", scaled_first(g, query, key), value)
+
+    g = graph_of(build)
+    model, samples = g.save(), g.samples(1)
+    program = compile_for("host", model, *QNN, "--require-full-delegation")
+    assert_near(binaries.run_each(program, samples), expected_outputs(model, samples), 40)
