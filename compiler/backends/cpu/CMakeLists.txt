@@ -16,6 +16,7 @@ precast_library(PrecastCpuBackend
   kernels/Elementwise.cpp
   kernels/Epilogue.cpp
   kernels/Floats.cpp
+  kernels/Gather.cpp
   kernels/Generators.cpp
   kernels/Geometry.cpp
   kernels/Index.cpp

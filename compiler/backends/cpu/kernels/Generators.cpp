@@ -174,6 +174,7 @@ Reason whyNoKernel(Operation *op) {
       .Case<SoftmaxOp>(checkSoftmax)
       .Case<MathOp>(checkMath)
       .Case<BlockMatMulOp>(checkBlockMatMul)
+      .Case<GatherOp>(checkGather)
       .Case<CastOp>(checkCast)
       .Case<ReduceOp>(checkReduce)
       .Case<BitwiseOp, CompareOp, SelectOp>(checkLogic)
@@ -208,6 +209,8 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
     return generateRows(kernel, fusion);
   if (isa<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(anchor))
     return generatePooling(kernel, fusion);
+  if (isa<GatherOp>(anchor))
+    return generateGather(kernel, fusion);
   generateCopy(kernel, fusion);
 }
 

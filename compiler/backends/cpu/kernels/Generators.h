@@ -30,8 +30,12 @@ void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDense(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDepthwise(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateElementwise(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateGather(KernelBuilder &kernel, graph::FusionOp fusion);
 void generatePooling(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateRows(KernelBuilder &kernel, graph::FusionOp fusion);
+
+/// Nothing if `generateGather` suits `op`, and else the reason.
+std::optional<std::string> checkGather(graph::GatherOp op);
 
 /// Whether `generateDepthwise` suits a conv; `generateDense` suits them all.
 bool suitsDepthwise(graph::ConvOp conv);
