@@ -2,6 +2,7 @@
 
 #include "compiler/emit/InstructionWriter.h"
 #include "compiler/plan/Lifetimes.h"
+#include "dialects/program/PortAttributes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast {
@@ -141,6 +142,20 @@ private:
         placement.uses.second);
   }
 
+  void writeScalarInput(ScalarInputOp input) {
+    auto name = context.addString(input.getName());
+    uint32_t reg = code.getRegister(input.getResult());
+    flatbuffers::Optional<int64_t> fixed;
+    if (auto bits = input->getAttrOfType<IntegerAttr>(kFixedAttrName))
+      fixed = bits.getValue().getLimitedValue();
+    inputs.push_back(schema::CreatePort(builder, name,
+                                        toSchema(input.getKind()), reg, fixed));
+    auto range = input->getAttrOfType<DenseI64ArrayAttr>(kRangeAttrName);
+    if (range && range.size() == 2)
+      symbols.push_back(
+          schema::CreateSymbol(builder, name, reg, range[0], range[1]));
+  }
+
   void writePorts() {
     auto port = [&](StringRef name, schema::ValueKind kind, uint32_t index) {
       return schema::CreatePort(builder, context.addString(name), kind, index);
@@ -153,13 +168,15 @@ private:
       TypeSwitch<Operation *>(&op)
           .Case([&](InputOp input) { inputs.push_back(tensorPort(input)); })
           .Case([&](OutputOp output) { outputs.push_back(tensorPort(output)); })
-          .Case([&](ScalarInputOp input) {
-            inputs.push_back(port(input.getName(), toSchema(input.getKind()),
-                                  code.getRegister(input.getResult())));
-          })
+          .Case([&](ScalarInputOp input) { writeScalarInput(input); })
           .Case([&](ScalarOutputOp output) {
-            outputs.push_back(port(output.getName(), toSchema(output.getKind()),
-                                   code.getRegister(output)));
+            size_t position = outputs.size();
+            if (auto given =
+                    output->getAttrOfType<IntegerAttr>(kPositionAttrName))
+              position = given.getValue().getLimitedValue(position);
+            outputs.insert(outputs.begin() + position,
+                           port(output.getName(), toSchema(output.getKind()),
+                                code.getRegister(output)));
           })
           .Case([&](SymbolOp symbol) {
             symbols.push_back(schema::CreateSymbol(

@@ -4,4 +4,5 @@ precast_library(PrecastPlan
   ConvertToProgram.cpp
   Lifetimes.cpp
   Pipeline.cpp
+  ScalarPorts.cpp
   LINK PrecastProgramDialect PrecastSupport)

@@ -1,4 +1,5 @@
 #include "compiler/plan/Passes.h"
+#include "compiler/plan/ScalarPorts.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -8,6 +9,10 @@ namespace mlir::precast {
 #include "compiler/plan/Passes.h.inc"
 
 using namespace program;
+
+static constexpr StringLiteral kNameKey = graph::GraphDialect::kNameAttrName;
+static constexpr StringLiteral kScalarKey =
+    graph::GraphDialect::kScalarAttrName;
 
 namespace {
 /// Builds the method for one function. This is not a dialect conversion, since
@@ -23,13 +28,20 @@ public:
         !llvm::all_of(function.getResultTypes(), graph::isValidTensor))
       return function.emitError(
           "expected one block, over statically shaped tensors");
+    if (failed(verifyScalarPorts(function)))
+      return failure();
     auto method =
         MethodOp::create(builder, function.getLoc(), function.getName());
     method->setDiscardableAttrs(function->getDiscardableAttrDictionary());
     builder.createBlock(&method.getBody());
 
-    if (failed(convertBlock(function.front(), declarePorts())))
+    declareInputs();
+    SmallVector<Value> outputs = declareOutputs();
+    if (failed(convertBlock(function.front(), outputs)))
       return failure();
+    for (auto [index, output] : llvm::enumerate(outputs))
+      if (function.getResultAttr(index, kScalarKey))
+        buildScalarOutput(builder, output, getOutputName(index), index);
     ReturnOp::create(builder, function.getLoc());
     return success();
   }
@@ -45,22 +57,39 @@ private:
     return builder.getStringAttr(prefix + Twine(index));
   }
 
-  /// Returns the outputs.
-  SmallVector<Value> declarePorts() {
-    StringRef nameKey = graph::GraphDialect::kNameAttrName;
-    for (auto [index, argument] : llvm::enumerate(function.getArguments()))
-      buffers[argument] = InputOp::create(
-          builder, argument.getLoc(), getBufferType(argument),
-          getPortName(function.getArgAttr(index, nameKey), "input", index),
-          ValueRange());
+  StringAttr getOutputName(size_t index) {
+    return getPortName(function.getResultAttr(index, kNameKey), "output",
+                       index);
+  }
 
+  void declareInputs() {
+    for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
+      Location loc = argument.getLoc();
+      BufferType type = getBufferType(argument);
+      StringAttr name =
+          getPortName(function.getArgAttr(index, kNameKey), "input", index);
+      if (Attribute scalar = function.getArgAttr(index, kScalarKey)) {
+        if (!argument.use_empty())
+          buffers[argument] = createAlloc(loc, type);
+        buildScalarInput(builder, argument, name, scalar,
+                         buffers.lookup(argument));
+      } else {
+        buffers[argument] =
+            InputOp::create(builder, loc, type, name, ValueRange());
+      }
+    }
+  }
+
+  /// A scalar waits in the arena until the method ends.
+  SmallVector<Value> declareOutputs() {
     SmallVector<Value> outputs;
     Operation *terminator = function.front().getTerminator();
     for (auto [index, value] : llvm::enumerate(terminator->getOperands()))
-      outputs.push_back(OutputOp::create(
-          builder, value.getLoc(), getBufferType(value),
-          getPortName(function.getResultAttr(index, nameKey), "output", index),
-          ValueRange()));
+      outputs.push_back(
+          function.getResultAttr(index, kScalarKey)
+              ? createAlloc(value.getLoc(), getBufferType(value))
+              : OutputOp::create(builder, value.getLoc(), getBufferType(value),
+                                 getOutputName(index), ValueRange()));
     return outputs;
   }
 

@@ -5,6 +5,7 @@
 #include "compiler/support/Progress.h"
 #include "mlir/IR/IRMapping.h"
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/Ports.h"
 
 namespace mlir::precast {
 
@@ -45,8 +46,12 @@ static FailureOr<SmallVector<Interval>> observe(runtime::Runner &runner,
     if (failed(sample))
       return failure();
     SmallVector<runtime::Value> inputs;
-    for (const auto &array : *sample)
-      inputs.emplace_back(array.tensor);
+    for (auto [port, array] : llvm::enumerate(*sample)) {
+      auto input = runtime::toInputValue(method.getInput(port), array.tensor);
+      if (!input.ok())
+        return data.emitError(index) << Twine(input.status().message());
+      inputs.push_back(*input);
+    }
     auto outputs = runner.run(method, inputs);
     if (!outputs.ok())
       return data.emitError(index) << Twine(outputs.status().message());

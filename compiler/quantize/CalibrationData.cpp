@@ -67,7 +67,7 @@ CalibrationData::read(size_t index, const runtime::Method &method) const {
     sample[*input] = std::move(array);
   }
   for (auto [input, array] : llvm::enumerate(sample))
-    if (!array.storage.data())
+    if (!array.storage.data() && !method.getInput(input).isFixed)
       return emitError(index) << "there is no array for input \""
                               << StringRef(method.getInput(input).name) << '"';
   return sample;

@@ -68,7 +68,12 @@ static Result<Array> generateInput(const PortInfo &port, std::mt19937 &random) {
     return Array();
   std::string name(port.name);
   if (port.kind != ValueKind::Tensor) {
-    int64_t value = port.values.symbol.empty() ? 1 : port.values.max;
+    // A symbol under the input's own name only bounds it.
+    bool isExtent =
+        !port.values.symbol.empty() && port.values.symbol != port.name;
+    int64_t value = isExtent ? port.values.max
+                             : std::max(port.values.min,
+                                        std::min<int64_t>(1, port.values.max));
     Result<Array> array = Array::allocate(name, getScalarType(port.kind), {});
     if (array.ok())
       kernels::fillWithCast(array->tensor, ElementType::I64, &value);
