@@ -54,8 +54,8 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
   auto import = file->getBytes().starts_with("PK\3\4") ? torch::importTorch
                 : path.ends_with_insensitive(".mlir")  ? importText
                                                        : onnx::importOnnx;
-  if (import != onnx::importOnnx && !options.outputs.empty()) {
-    emitFileError() << "--output applies only to ONNX models";
+  if (import == importText && !options.outputs.empty()) {
+    emitFileError() << "--output does not apply to MLIR text";
     return nullptr;
   }
   OwningOpRef<ModuleOp> module = import(path, *file, options, context);

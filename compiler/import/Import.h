@@ -11,7 +11,7 @@ namespace mlir::precast {
 struct ImportOptions {
   /// The extent that each symbolic dimension is to have.
   std::map<std::string, int64_t> dims;
-  /// Tensors at which to cut an ONNX model. Empty for its own outputs.
+  /// Tensors at which to cut the model. Empty for its own outputs.
   std::vector<std::string> outputs;
   /// Is told of each further file that the model refers to. It may be null.
   std::function<void(StringRef path)> onExternalFile;

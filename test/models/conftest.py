@@ -9,6 +9,17 @@ from devkit import binaries, tensors
 from devkit.models import store
 from devkit.models.catalog import BATCH_DIMENSION, RECIPES
 
+pytest.register_assert_rewrite("pt2")
+
+
+@pytest.fixture
+def seeded_scratch(tmp_path, monkeypatch):
+    """Works in a folder of its own, with PyTorch's generator seeded."""
+    import torch
+
+    monkeypatch.chdir(tmp_path)
+    torch.manual_seed(0)
+
 
 @pytest.fixture(scope="session")
 def photographs():

@@ -45,7 +45,7 @@ static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
       ->each([&](const std::string &argument) { addDim(argument, options); });
   command
       ->add_option("--output", options.outputTensors,
-                   "Cut an ONNX model at this tensor; may be repeated")
+                   "Cut the model at this tensor; may be repeated")
       ->option_text("TENSOR")
       ->allow_extra_args(false);
 

@@ -10,7 +10,7 @@ use_light_environment() {
 }
 
 use_torch_environment() {
-  use_environment torch common.txt torch.txt transformers.txt torch-conda.txt
+  use_environment torch common.txt torch.txt transformers.txt torchao.txt torch-conda.txt
 }
 
 create_light_environment() {
@@ -28,6 +28,8 @@ create_torch_environment() {
   micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
     --override-channels --channel conda-forge --file "$requirements/torch-conda.txt" >&2
   install_from_pypi "$1" common.txt torch.txt transformers.txt
+  # Its dependencies could replace conda-forge's PyTorch.
+  PIP_NO_DEPS=1 install_from_pypi "$1" torchao.txt
 }
 
 # install_from_pypi PREFIX FILE...

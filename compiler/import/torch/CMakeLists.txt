@@ -1,11 +1,26 @@
 target_sources(PrecastImport PRIVATE
   Archive.cpp
+  Formula.cpp
   ImportTorch.cpp
   Node.cpp
   NodeImporter.cpp
   Schema.cpp
   Scope.cpp
+  Strides.cpp
+  Symbols.cpp
+  Weights.cpp
+  ops/Activations.cpp
+  ops/ControlFlow.cpp
+  ops/Creation.cpp
   ops/Elementwise.cpp
-  ops/Layers.cpp
-  ops/Movement.cpp
-  ops/Reductions.cpp)
+  ops/Indexing.cpp
+  ops/Normalizations.cpp
+  ops/Products.cpp
+  ops/Quantized.cpp
+  ops/Rearrangement.cpp
+  ops/Recurrent.cpp
+  ops/Reductions.cpp
+  ops/Resampling.cpp
+  ops/Scalars.cpp
+  ops/Spatial.cpp
+  ops/Views.cpp)

@@ -6,25 +6,36 @@
 namespace mlir::precast::torch {
 
 /// Whether a result may share memory with the op's first argument.
-enum class Aliasing : uint8_t { None, View };
+enum class Aliasing : uint8_t { None, View, ViewIfPossible };
 
-/// How to import all the overloads of some ATen ops, in place or not.
+/// How to import all the overloads of some ops, in place or not.
 struct Converter {
   /// Separated by spaces, as are the arguments.
   StringRef ops;
   /// A node with any other is refused, but for those that only say where a
   /// tensor is kept, or give the type that the graph records anyway.
   StringRef arguments;
-  /// Gives the first result.
+  /// Gives the first result, or if there is none any value but null.
   Value (*convert)(Node &node);
   Aliasing aliasing = Aliasing::None;
 };
 
 // The rows of each family in ops/.
+ArrayRef<Converter> getActivationConverters();
+ArrayRef<Converter> getControlConverters();
+ArrayRef<Converter> getCreationConverters();
 ArrayRef<Converter> getElementwiseConverters();
-ArrayRef<Converter> getLayerConverters();
-ArrayRef<Converter> getMovementConverters();
+ArrayRef<Converter> getIndexingConverters();
+ArrayRef<Converter> getViewConverters();
+ArrayRef<Converter> getNormalizationConverters();
+ArrayRef<Converter> getProductConverters();
+ArrayRef<Converter> getQuantizedConverters();
+ArrayRef<Converter> getRearrangementConverters();
+ArrayRef<Converter> getRecurrentConverters();
 ArrayRef<Converter> getReductionConverters();
+ArrayRef<Converter> getResamplingConverters();
+ArrayRef<Converter> getScalarConverters();
+ArrayRef<Converter> getSpatialConverters();
 
 } // namespace mlir::precast::torch
 

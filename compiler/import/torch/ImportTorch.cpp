@@ -1,10 +1,9 @@
 #include "compiler/import/torch/ImportTorch.h"
 
-#include "compiler/import/Dimensions.h"
-#include "compiler/import/torch/Archive.h"
 #include "compiler/import/torch/NodeImporter.h"
+#include "compiler/import/torch/Weights.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::precast::torch {
 
@@ -13,181 +12,214 @@ static constexpr int64_t kSchemaMajorVersion = 8;
 static constexpr StringLiteral kModelEntry = "models/model.json";
 
 namespace {
-/// A folder of raw storages, and the table of the tensors that lie in them.
-struct Store {
-  StringRef folder;
-  llvm::json::Value table;
-};
-
-class ProgramImporter {
+/// Builds the method's ports, and between them its nodes.
+class MethodImporter {
 public:
-  ProgramImporter(const Archive &archive, Json program, ArrayRef<Store> stores,
-                  const ImportOptions &options, ModuleOp module)
-      : archive(archive), program(program),
-        graph(program["graph_module"]["graph"]),
-        signature(program["graph_module"]["signature"]), stores(stores),
-        binder(options), builder(OpBuilder::atBlockEnd(module.getBody())),
-        loc(builder.getUnknownLoc()),
-        function(func::FuncOp::create(builder, loc, "forward",
-                                      builder.getFunctionType({}, {}))) {
-    builder.setInsertionPointToStart(function.addEntryBlock());
-  }
-
-  LogicalResult run() {
-    for (Json spec : signature["input_specs"].getItems())
-      if (failed(importInput(spec.getTag(), spec.getPayload())))
-        return failure();
-    if (failed(binder.verify(loc)) || failed(checkRanges()) ||
-        failed(importNodes(graph, scope, builder)))
-      return failure();
-    return importOutputs();
-  }
-
-private:
-  DictionaryAttr namePort(const Twine &name) {
-    return builder.getDictionaryAttr(builder.getNamedAttr(
-        graph::GraphDialect::kNameAttrName, builder.getStringAttr(name)));
+  MethodImporter(Json graph, Weights &weights, const Symbols &symbols,
+                 ModuleOp module)
+      : graph(graph), weights(weights), scope(graph, symbols),
+        opBuilder(OpBuilder::atBlockEnd(module.getBody())),
+        loc(opBuilder.getUnknownLoc()), builder(opBuilder, loc),
+        function(func::FuncOp::create(opBuilder, loc, "forward",
+                                      opBuilder.getFunctionType({}, {}))) {
+    opBuilder.setInsertionPointToStart(function.addEntryBlock());
   }
 
   LogicalResult importInput(StringRef kind, Json spec) {
-    // The exporter has written its value into the nodes.
     if (kind == "constant_input")
-      return success();
+      return importFixedInput(spec["name"].getString(), spec["value"]);
+    StringRef name = getValueName(spec["arg"]);
     if (kind == "user_input" && spec["arg"]["as_tensor"])
-      return importArgument(spec["arg"]["as_tensor"]["name"].getString());
+      return importTensorInput(name);
+    if (kind == "user_input" && spec["arg"].getTag().starts_with("as_sym_"))
+      return importScalarInput(name, spec["arg"].getTag());
     if (!llvm::is_contained({"parameter", "buffer", "tensor_constant"}, kind))
       return emitError(loc) << "an input of kind \"" << kind
                             << "\" that is not a tensor is not supported";
-    Value value = loadTensor(spec[(kind + "_name").str()].getString());
-    scope.define(spec["arg"]["name"].getString(), value, /*isWritable=*/false);
+    Value value = weights.load(spec[(kind + "_name").str()].getString(),
+                               scope.getSymbols(), opBuilder);
+    scope.define(name, value, /*isWritable=*/false);
     return success(value != nullptr);
   }
 
-  LogicalResult importArgument(StringRef name) {
-    Json metadata = graph["tensor_values"][name];
-    graph::Shape shape;
-    for (Json size : metadata["sizes"].getItems()) {
-      StringRef symbol = size["as_expr"]["expr_str"].getString();
-      if (std::optional<int64_t> extent = size["as_int"].getInt()) {
-        shape.push_back(*extent);
-      } else if (symbol.consume_front("Symbol('")) {
-        symbol = symbol.split('\'').first;
-        shape.push_back(binder.bind(symbol.str()));
-        symbols.emplace_back(symbol, shape.back());
-      } else {
-        return emitError(loc)
-               << "input \"" << name
-               << "\" has a derived extent, which is not supported";
-      }
+  /// Each of `cuts` becomes an output, with the value that its node gave it.
+  LogicalResult importNodes(ArrayRef<Json> nodes, ArrayRef<std::string> cuts) {
+    llvm::MapVector<StringRef, std::pair<Value, bool>> outputs;
+    for (StringRef name : cuts) {
+      scope.markUsed(name);
+      outputs[name] = {};
     }
-    Type type = importScalarType(metadata["dtype"], loc);
-    if (!type)
-      return failure();
-    // An extent that was left open is reported with the others.
-    if (ShapedType::isDynamicShape(shape))
-      return success();
-    if (!graph::isValidShape(shape))
-      return emitError(loc) << "input \"" << name << "\" cannot have the shape "
-                            << graph::formatShape(shape);
+    for (Json node : nodes) {
+      if (failed(importNode(node, scope, opBuilder)))
+        return failure();
+      for (Json result : getResults(node))
+        if (StringRef name = getValueName(result); outputs.contains(name))
+          outputs[name] = {scope.lookup(name, builder), isScalar(result)};
+    }
+    for (auto [name, output] : outputs)
+      if (failed(addOutput(name, output.first, output.second)))
+        return failure();
+    return success();
+  }
+
+  LogicalResult importOutputs(ArrayRef<Json> specs) {
+    for (auto [index, spec] : llvm::enumerate(specs)) {
+      Json argument = spec["user_output"]["arg"];
+      if (!argument)
+        return emitError(loc) << "an output of kind \"" << spec.getTag()
+                              << "\" is not supported; a model must change no "
+                                 "input and no buffer";
+      if (argument["as_none"] || argument["as_string"])
+        continue;
+      std::string name = getValueName(argument).str();
+      if (failed(
+              addOutput(name.empty() ? "output_" + std::to_string(index) : name,
+                        scope.resolve(argument, builder), isScalar(argument))))
+        return failure();
+    }
+    return success();
+  }
+
+  LogicalResult finish() {
+    if (results.empty())
+      return emitError(loc) << "the model has no outputs";
+    func::ReturnOp::create(opBuilder, loc, results);
+    function.setType(opBuilder.getFunctionType(function.getArgumentTypes(),
+                                               ValueRange(results).getTypes()));
+    function.setAllResultAttrs(resultPorts);
+    return success();
+  }
+
+private:
+  static bool isScalar(Json argument) {
+    return !argument["as_tensor"] && !argument["name"];
+  }
+
+  /// `scalar` is null for a tensor.
+  DictionaryAttr describePort(const Twine &name, Attribute scalar) {
+    NamedAttrList port;
+    port.set(graph::GraphDialect::kNameAttrName, opBuilder.getStringAttr(name));
+    if (scalar)
+      port.set(graph::GraphDialect::kScalarAttrName, scalar);
+    return port.getDictionary(opBuilder.getContext());
+  }
+
+  LogicalResult addInput(StringRef name, ArrayRef<int64_t> shape, Type type,
+                         Attribute scalar = nullptr) {
     unsigned index = function.getNumArguments();
-    if (failed(function.insertArgument(
-            index, RankedTensorType::get(shape, type), namePort(name), loc)))
+    if (failed(function.insertArgument(index,
+                                       RankedTensorType::get(shape, type),
+                                       describePort(name, scalar), loc)))
       return failure();
     scope.define(name, function.getArgument(index), /*isWritable=*/false);
     return success();
   }
 
-  /// The exporter followed only the paths that these extents can take.
-  LogicalResult checkRanges() {
-    for (auto [symbol, extent] : symbols) {
-      Json range = program["range_constraints"][symbol];
-      int64_t min = range["min_val"].getInt().value_or(0);
-      int64_t max = range["max_val"].getInt().value_or(INT64_MAX);
-      // It records 2 for a size that it assumed not to be 0 or 1.
-      if ((min > 2 && extent < min) || extent > max)
-        return emitError(loc) << symbol << " was exported for " << min << " to "
-                              << max << ", not " << extent;
-    }
+  LogicalResult addOutput(StringRef name, Value value, bool isScalar) {
+    Attribute scalar = isScalar ? opBuilder.getUnitAttr() : nullptr;
+    resultPorts.push_back(
+        resultNames.insert(name).second
+            ? describePort(name, scalar)
+            : describePort(name + "." + Twine(results.size()), scalar));
+    results.push_back(value);
+    return success(value != nullptr);
+  }
+
+  LogicalResult importTensorInput(StringRef name) {
+    Json metadata = scope.getMetadata(name);
+    graph::Shape shape = scope.getSymbols()
+                             .evaluateAll(metadata["sizes"])
+                             .value_or(graph::Shape{-1});
+    if (!graph::isValidShape(shape))
+      return emitError(loc) << "input \"" << name << "\" cannot have the shape "
+                            << graph::formatShape(shape);
+    Type type = importScalarType(metadata["dtype"], loc);
+    return type ? addInput(name, shape, type) : failure();
+  }
+
+  /// The exporter has written its value into the nodes. None and strings have
+  /// no port.
+  LogicalResult importFixedInput(StringRef name, Json value) {
+    TypedAttr fixed;
+    if (std::optional<double> real = value["as_float"].getNumber())
+      fixed = opBuilder.getF64FloatAttr(*real);
+    else if (MaybeInt integer = value["as_int"].getInt())
+      fixed = opBuilder.getI64IntegerAttr(*integer);
+    else if (MaybeInt truth = value["as_bool"].getInt())
+      fixed = opBuilder.getBoolAttr(*truth != 0);
+    return fixed ? addInput(name, {}, fixed.getType(), fixed) : success();
+  }
+
+  LogicalResult importScalarInput(StringRef name, StringRef tag) {
+    if (tag != "as_sym_int")
+      return addInput(name, {},
+                      tag == "as_sym_float" ? Type(opBuilder.getF64Type())
+                                            : opBuilder.getI1Type(),
+                      opBuilder.getUnitAttr());
+    Json size = graph["sym_int_values"][name];
+    MaybeInt chosen = scope.getSymbols().evaluate(size);
+    auto [min, max] = scope.getSymbols().getRange(size);
+    if (failed(addInput(name, {}, opBuilder.getI64Type(),
+                        chosen ? Attribute(opBuilder.getI64IntegerAttr(*chosen))
+                               : opBuilder.getDenseI64ArrayAttr({min, max}))))
+      return failure();
+    if (chosen)
+      scope.define(name, builder.indices(*chosen, {}), /*isWritable=*/false);
     return success();
   }
 
-  Value loadTensor(StringRef name) {
-    graph::Builder constants(builder,
-                             NameLoc::get(builder.getStringAttr(name)));
-    auto complain = [&] {
-      return emitError(loc) << "the tensor \"" << name << "\": ";
-    };
-    const Store *store = llvm::find_if(stores, [&](const Store &each) {
-      return static_cast<bool>(Json(&each.table)["config"][name]);
-    });
-    Json entry =
-        store == stores.end() ? Json() : Json(&store->table)["config"][name];
-    Json metadata = entry["tensor_meta"];
-    auto shape = getConstantInts(metadata["sizes"]);
-    auto strides = getConstantInts(metadata["strides"]);
-    if (entry["use_pickle"].getInt() != 0 || !shape || !strides) {
-      complain() << "it is missing, or is pickled, as a tensor subclass is";
-      return nullptr;
-    }
-    Type type = importScalarType(metadata["dtype"], constants.getLoc());
-    std::string path = (store->folder + entry["path_name"].getString()).str();
-    FailureOr<StringRef> bytes = archive.read(path, complain);
-    if (!type || failed(bytes))
-      return nullptr;
-
-    // Tied weights have one storage.
-    TypedAttr &storage = storages[{bytes->data(), type}];
-    int64_t count = bytes->size() / graph::getElementBytes(type);
-    if (!storage)
-      storage = archive.getFile().getConstant(
-          RankedTensorType::get(count, type),
-          bytes->take_front(count * graph::getElementBytes(type)), name);
-    return buildStridedView(
-        constants, constants.constant(storage), *shape, *strides,
-        metadata["storage_offset"]["as_int"].getInt().value_or(0));
-  }
-
-  LogicalResult importOutputs() {
-    SmallVector<Value> results;
-    SmallVector<DictionaryAttr> ports;
-    llvm::StringSet<> names;
-    for (Json spec : signature["output_specs"].getItems()) {
-      Json argument = spec["user_output"]["arg"];
-      if (argument["as_none"])
-        continue;
-      if (!argument["as_tensor"])
-        return emitError(loc) << "an output of kind \"" << spec.getTag()
-                              << "\" is not supported; a model must give "
-                                 "tensors and keep no state";
-      StringRef name = argument["as_tensor"]["name"].getString();
-      results.push_back(scope.lookup(name, loc));
-      if (!results.back())
-        return failure();
-      ports.push_back(names.insert(name).second
-                          ? namePort(name)
-                          : namePort(name + "." + Twine(ports.size())));
-    }
-    if (results.empty())
-      return emitError(loc) << "the model has no outputs";
-    func::ReturnOp::create(builder, loc, results);
-    function.setType(builder.getFunctionType(function.getArgumentTypes(),
-                                             ValueRange(results).getTypes()));
-    function.setAllResultAttrs(ports);
-    return success();
-  }
-
-  const Archive &archive;
-  Json program, graph, signature;
-  ArrayRef<Store> stores;
-  DimensionBinder binder;
-  OpBuilder builder;
-  Location loc;
-  func::FuncOp function;
+  Json graph;
+  Weights &weights;
   Scope scope;
-  SmallVector<std::pair<StringRef, int64_t>> symbols;
-  DenseMap<std::pair<const char *, Type>, TypedAttr> storages;
+  OpBuilder opBuilder;
+  Location loc;
+  graph::Builder builder;
+  func::FuncOp function;
+  SmallVector<Value> results;
+  SmallVector<DictionaryAttr> resultPorts;
+  llvm::StringSet<> resultNames;
 };
 } // namespace
+
+static LogicalResult importProgram(Json program, Weights &weights,
+                                   const ImportOptions &options,
+                                   ModuleOp module) {
+  Location loc = module.getLoc();
+  Json graph = program["graph_module"]["graph"];
+  Json signature = program["graph_module"]["signature"];
+  std::vector<Json> nodes = graph["nodes"].getItems();
+  std::vector<Json> inputs = signature["input_specs"].getItems();
+  bool isCut = !options.outputs.empty();
+  if (isCut) {
+    llvm::StringSet<> needed;
+    auto kept = cutNodes(nodes, options.outputs, needed, loc);
+    if (failed(kept))
+      return failure();
+    nodes = std::move(*kept);
+    llvm::erase_if(inputs, [&](Json spec) {
+      Json argument = spec.getPayload()["arg"];
+      return argument && !needed.contains(getValueName(argument));
+    });
+  }
+
+  SmallVector<Json> arguments;
+  for (Json spec : inputs)
+    if (Json argument = spec["user_input"]["arg"])
+      arguments.push_back(argument);
+  FailureOr<Symbols> symbols = Symbols::bind(program, arguments, options, loc);
+  if (failed(symbols))
+    return failure();
+  MethodImporter method(graph, weights, *symbols, module);
+  for (Json spec : inputs)
+    if (failed(method.importInput(spec.getTag(), spec.getPayload())))
+      return failure();
+  if (failed(checkSupport(nodes, loc)) ||
+      failed(method.importNodes(nodes, options.outputs)) ||
+      (!isCut &&
+       failed(method.importOutputs(signature["output_specs"].getItems()))))
+    return failure();
+  return method.finish();
+}
 
 static LogicalResult checkKind(const Archive &archive, ErrorEmitter complain) {
   if (archive.contains("data.pkl"))
@@ -221,19 +253,13 @@ OwningOpRef<ModuleOp> importTorch(StringRef path, const MappedFile &file,
                << kSchemaMajorVersion << " is supported";
     return nullptr;
   }
-  auto weights =
-      archive->readJson("data/weights/model_weights_config.json", complain);
-  auto constants =
-      archive->readJson("data/constants/model_constants_config.json", complain);
-  if (failed(weights) || failed(constants))
+  FailureOr<Weights> weights = Weights::open(*archive, complain);
+  if (failed(weights))
     return nullptr;
-  const Store stores[] = {{"data/weights/", std::move(*weights)},
-                          {"data/constants/", std::move(*constants)}};
 
   context->loadDialect<func::FuncDialect, graph::GraphDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-  if (failed(
-          ProgramImporter(*archive, &*program, stores, options, *module).run()))
+  if (failed(importProgram(&*program, *weights, options, *module)))
     return nullptr;
   return module;
 }

@@ -1,6 +1,7 @@
 #include "compiler/import/torch/Node.h"
 
-#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "dialects/graph/Constants.h"
 
 namespace mlir::precast::torch {
 
@@ -26,60 +27,88 @@ StringRef Node::getTensorName(StringRef name) const {
   return find(name)["as_tensor"]["name"].getString();
 }
 
-Expr Node::lookup(StringRef name) {
-  Expr tensor = wrap(scope.lookup(name, getLoc()));
+std::optional<Node> Node::getProducer(StringRef name, StringRef target) const {
+  Json producer = scope.getProducer(getTensorName(name));
+  if (producer["target"].getString() != ("torch.ops." + target).str())
+    return std::nullopt;
+  return Node(producer, scope, builder);
+}
+
+SmallVector<Json> Node::getArguments() const {
+  return llvm::map_to_vector(node["inputs"].getItems(),
+                             [](Json input) { return input["arg"]; });
+}
+
+Expr Node::resolve(Json argument) {
+  Expr tensor = wrap(scope.resolve(argument, builder));
   return tensor ? tensor.castTo(widen(tensor.getType()))
                 : fail("an input is missing");
 }
 
-std::optional<int64_t> Node::resolveInt(Json argument) const {
-  StringRef tag = argument.getTag();
-  if (tag == "as_sym_int" || tag == "as_sym_bool")
-    return resolveInt(argument.getPayload());
-  if (tag == "as_name") {
-    auto found = scope.integers.find(argument.getPayload().getString());
-    return found == scope.integers.end() ? std::nullopt
-                                         : std::optional(found->second);
+template <typename T>
+std::optional<T> Node::evaluate(Json argument) {
+  constexpr bool isReal = std::is_same_v<T, double>;
+  if (getValueName(argument).empty()) {
+    // A literal may be bare in a list, or wrapped in one or two unions.
+    while (!argument.getTag().empty() && !argument["as_string"])
+      argument = argument.getPayload();
+    if constexpr (isReal)
+      return argument.getNumber();
+    else
+      return argument.getInt();
   }
-  if (tag == "as_int" || tag == "as_bool")
-    return argument.getPayload().getInt();
-  return argument.getInt();
+  Expr number = resolve(argument);
+  if (number.getRank() != 0 || (!isReal && number.isFloat()))
+    return std::nullopt;
+  FailureOr<graph::ConstantData> data =
+      graph::evaluate(Value(isReal ? number.toF64() : number.toI64()));
+  return failed(data) ? std::nullopt : std::optional(data->getValues<T>()[0]);
+}
+
+bool Node::isVariable(StringRef name) {
+  return isTensor(name) ||
+         (!getValueName(find(name)).empty() && !evaluate<double>(find(name)));
+}
+
+void Node::failToRead(StringRef name, StringRef expected) {
+  if (find(name).getTag().starts_with("as_sym_"))
+    fail("\"" + name + "\" must be known when compiling; if it comes from an " +
+         "int input, fix that with --dim INPUT=N");
+  else
+    fail("expected " + expected + " as \"" + name + "\"");
 }
 
 Expr Node::get(StringRef name) {
-  if (isTensor(name))
-    return lookup(getTensorName(name));
-  if (std::optional<int64_t> integer = resolveInt(find(name)))
-    return wrap(buildIndex(builder, *integer));
-  return wrap(buildFilled(builder, getNumber(name), {},
-                          builder.getOpBuilder().getF64Type()));
+  return has(name) ? resolve(find(name))
+                   : fail("the argument \"" + name + "\" is missing");
 }
 
 SmallVector<Value> Node::getTensors(StringRef name) {
-  return llvm::map_to_vector(
-      find(name).getPayload().getItems(), [&](Json item) -> Value {
-        if (item["as_none"])
-          return nullptr;
-        return lookup(
-            (item["as_tensor"] ? item["as_tensor"] : item)["name"].getString());
-      });
+  return llvm::map_to_vector(find(name).getPayload().getItems(),
+                             [&](Json item) -> Value {
+                               return item["as_none"] ? Value() : resolve(item);
+                             });
 }
 
 int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
-  std::optional<int64_t> value = has(name) ? resolveInt(find(name)) : fallback;
+  MaybeInt value = has(name) ? evaluate<int64_t>(find(name)) : fallback;
   if (!value)
-    fail("expected an integer as \"" + name + "\"");
+    failToRead(name, "an integer");
   return value.value_or(1);
 }
 
 double Node::getNumber(StringRef name, std::optional<double> fallback) {
   std::optional<double> value =
-      has(name) ? find(name)["as_float"].getNumber() : fallback;
+      has(name) ? evaluate<double>(find(name)) : fallback;
   if (!value)
-    value = resolveInt(find(name));
-  if (!value)
-    fail("expected a number as \"" + name + "\"");
+    failToRead(name, "a number");
   return value.value_or(1);
+}
+
+Type Node::getScalarType(StringRef name) {
+  Type type = importScalarType(find(name)["as_scalar_type"], getLoc());
+  isFailed |= !type;
+  return type ? type : builder.getOpBuilder().getF32Type();
 }
 
 StringRef Node::getString(StringRef name, StringRef fallback) const {
@@ -87,25 +116,33 @@ StringRef Node::getString(StringRef name, StringRef fallback) const {
 }
 
 graph::Shape Node::getInts(StringRef name) {
-  if (std::optional<int64_t> single = resolveInt(find(name)))
-    return {*single};
+  if (find(name).getTag().ends_with("int"))
+    return {getInt(name)};
   graph::Shape values;
   for (Json item : find(name).getPayload().getItems()) {
-    std::optional<int64_t> value = resolveInt(item);
+    MaybeInt value = evaluate<int64_t>(item);
     if (!value)
-      fail("expected integers as \"" + name + "\"");
+      failToRead(name, "integers");
     values.push_back(value.value_or(1));
   }
   return values;
 }
 
 SmallVector<double> Node::getNumbers(StringRef name) {
-  return llvm::map_to_vector(find(name).getPayload().getItems(),
-                             [&](Json item) {
-                               if (!item.getNumber())
-                                 fail("expected numbers as \"" + name + "\"");
-                               return item.getNumber().value_or(1);
-                             });
+  SmallVector<double> values;
+  for (Json item : find(name).getPayload().getItems()) {
+    std::optional<double> value = evaluate<double>(item);
+    if (!value)
+      failToRead(name, "numbers");
+    values.push_back(value.value_or(1));
+  }
+  return values;
+}
+
+graph::Shape Node::getAxes(StringRef name, int64_t rank) {
+  FailureOr<graph::Shape> axes = normalizeAxes(getInts(name), rank, getLoc());
+  isFailed |= failed(axes);
+  return failed(axes) ? graph::Shape() : *axes;
 }
 
 int64_t Node::getAxis(StringRef name, int64_t rank,
@@ -118,23 +155,31 @@ int64_t Node::getAxis(StringRef name, int64_t rank,
   return 0;
 }
 
-SmallVector<StringRef> Node::getResultNames() const {
-  SmallVector<StringRef> names;
-  for (Json output : node["outputs"].getItems()) {
-    if (output["as_tensor"])
-      names.push_back(output["as_tensor"]["name"].getString());
-    for (Json item : output["as_tensors"].getItems())
-      names.push_back(item["name"].getString());
-  }
-  return names;
+bool Node::isResultUsed(size_t index) const {
+  SmallVector<Json> results = getResults(node);
+  return index < results.size() && scope.isUsed(getValueName(results[index]));
+}
+
+Json Node::getResultMetadata() const {
+  SmallVector<Json> results = getResults(node);
+  return results.empty() ? Json() : scope.getMetadata(getValueName(results[0]));
+}
+
+std::optional<graph::Shape> Node::getResultShape() const {
+  return scope.getSymbols().evaluateAll(getResultMetadata()["sizes"]);
 }
 
 Type Node::getResultType() {
-  SmallVector<StringRef> names = getResultNames();
-  Type type = importScalarType(
-      names.empty() ? Json() : tensorValues[names.front()]["dtype"], getLoc());
+  Type type = importScalarType(getResultMetadata()["dtype"], getLoc());
   isFailed |= !type;
   return type ? widen(type) : builder.getOpBuilder().getF32Type();
+}
+
+Value Node::giveAll(ArrayRef<Value> results) {
+  if (results.empty() || llvm::is_contained(results, Value()))
+    return fail("it has no results");
+  furtherResults.assign(results.drop_front());
+  return results.front();
 }
 
 } // namespace mlir::precast::torch

@@ -11,12 +11,11 @@ namespace mlir::precast::torch {
 /// and fails the node whatever the converter goes on to do.
 class Node {
 public:
-  Node(Json node, Json tensorValues, const Scope &scope,
-       graph::Builder &builder)
-      : node(node), tensorValues(tensorValues), scope(scope), builder(builder) {
-  }
+  Node(Json node, const Scope &scope, graph::Builder &builder)
+      : node(node), scope(scope), builder(builder) {}
 
   graph::Builder &getBuilder() const { return builder; }
+  const Scope &getScope() const { return scope; }
   Location getLoc() const { return builder.getLoc(); }
   Expr wrap(Value value) const { return {builder, value}; }
   bool hasFailed() const { return isFailed; }
@@ -28,10 +27,13 @@ public:
   }
   /// The name of a tensor argument in the graph.
   StringRef getTensorName(StringRef name) const;
-  /// What the exporter recorded of a tensor argument.
-  Json getMetadata(StringRef name) const {
-    return tensorValues[getTensorName(name)];
-  }
+  /// Whether an argument is a tensor, or a number known only at run time.
+  bool isVariable(StringRef name);
+  /// The node that computes a tensor argument, if it calls `target`, such as
+  /// "aten.sub.Tensor". What is built through it belongs to this node.
+  std::optional<Node> getProducer(StringRef name, StringRef target) const;
+  /// The `Argument`s in order, for ops that give them no names.
+  SmallVector<Json> getArguments() const;
 
   /// A tensor, or a number as a tensor of rank 0. f16 and bf16 come as f32, and
   /// the results are rounded back. Never null: after a failure it is a scalar.
@@ -51,29 +53,40 @@ public:
                  std::optional<int64_t> fallback = std::nullopt);
   double getNumber(StringRef name,
                    std::optional<double> fallback = std::nullopt);
+  Type getScalarType(StringRef name);
   StringRef getString(StringRef name, StringRef fallback) const;
   /// Empty if it is left out.
   graph::Shape getInts(StringRef name);
   SmallVector<double> getNumbers(StringRef name);
+  /// Distinct axes of a tensor of `rank`, normalized.
+  graph::Shape getAxes(StringRef name, int64_t rank);
   /// An axis of a tensor of `rank`, normalized. Zero after a failure.
   int64_t getAxis(StringRef name, int64_t rank,
                   std::optional<int64_t> fallback = std::nullopt);
 
-  /// The names of the tensors that it gives.
-  SmallVector<StringRef> getResultNames() const;
+  size_t countResults() const { return getResults(node).size(); }
+  bool isResultUsed(size_t index) const;
+  /// The shape that the exporter recorded for the first result, if it is known.
+  std::optional<graph::Shape> getResultShape() const;
   /// The type in which to compute the first result.
   Type getResultType();
+
+  /// For an op that gives a list: keeps the others, and returns the first.
+  Value giveAll(ArrayRef<Value> results);
 
   /// For the results after the first, which the converter returns.
   SmallVector<Value> furtherResults;
 
 private:
   Json find(StringRef name) const;
-  std::optional<int64_t> resolveInt(Json argument) const;
-  Expr lookup(StringRef name);
+  Json getResultMetadata() const;
+  Expr resolve(Json argument);
+  /// The value of a number that is known when compiling, as an i64 or an f64.
+  template <typename T>
+  std::optional<T> evaluate(Json argument);
+  void failToRead(StringRef name, StringRef expected);
 
   Json node;
-  Json tensorValues;
   const Scope &scope;
   graph::Builder &builder;
   bool isFailed = false;

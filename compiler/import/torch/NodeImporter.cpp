@@ -3,7 +3,6 @@
 #include "compiler/import/UnsupportedOps.h"
 #include "compiler/import/torch/Converter.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 namespace mlir::precast::torch {
 
@@ -14,92 +13,79 @@ static bool isListed(StringRef list, StringRef word) {
   return llvm::is_contained(llvm::split(list, ' '), word);
 }
 
-/// "add" for "torch.ops.aten.add.Tensor"; the targets of others stay whole.
+/// "add" for "torch.ops.aten.add.Tensor". Other libraries keep their prefix, as
+/// in "torchao.quantize_affine", and Python's functions their whole name.
 static StringRef getOpName(Json node) {
   StringRef target = node["target"].getString();
-  return target.consume_front("torch.ops.aten.") ? target.split('.').first
-                                                 : target;
+  if (!target.consume_front("torch.ops."))
+    return target;
+  StringRef op = target.count('.') > 1 ? target.rsplit('.').first : target;
+  op.consume_front("aten.");
+  return op;
 }
 
 static bool isInPlace(StringRef op) {
-  return op.ends_with("_") && !op.ends_with("__");
+  return op.ends_with("__") ? op.starts_with("__i")
+                            : op.ends_with("_") && !op.contains('.');
 }
 
 static const Converter *findConverter(StringRef op) {
   static const llvm::StringMap<const Converter *> converters = [] {
     llvm::StringMap<const Converter *> all;
     for (ArrayRef<Converter> family :
-         {getElementwiseConverters(), getLayerConverters(),
-          getMovementConverters(), getReductionConverters()})
+         {getActivationConverters(), getControlConverters(),
+          getCreationConverters(), getElementwiseConverters(),
+          getIndexingConverters(), getViewConverters(),
+          getNormalizationConverters(), getProductConverters(),
+          getQuantizedConverters(), getRearrangementConverters(),
+          getRecurrentConverters(), getReductionConverters(),
+          getResamplingConverters(), getScalarConverters(),
+          getSpatialConverters()})
       for (const Converter &converter : family)
         for (StringRef name : llvm::split(converter.ops, ' '))
           all[name] = &converter;
     return all;
   }();
-  return converters.lookup(op.drop_back(isInPlace(op)));
-}
-
-using MaybeInt = std::optional<int64_t>;
-using IntOperator = MaybeInt (*)(int64_t, int64_t);
-
-static MaybeInt floorDivide(int64_t a, int64_t b) {
-  if (b == 0 || llvm::divideSignedWouldOverflow(a, b))
-    return std::nullopt;
-  return llvm::divideFloorSigned(a, b);
-}
-
-/// Python's operators, as they are applied to sizes.
-static IntOperator findIntOperator(StringRef op) {
-  static const llvm::StringMap<IntOperator> operators = {
-      {"add", llvm::checkedAdd<int64_t>},
-      {"sub", llvm::checkedSub<int64_t>},
-      {"mul", llvm::checkedMul<int64_t>},
-      {"floordiv", floorDivide},
-      {"mod",
-       [](int64_t a, int64_t b) {
-         return b > 0 ? MaybeInt(llvm::mod(a, b)) : std::nullopt;
-       }},
-      {"eq", [](int64_t a, int64_t b) { return MaybeInt(a == b); }},
-      {"ne", [](int64_t a, int64_t b) { return MaybeInt(a != b); }},
-      {"lt", [](int64_t a, int64_t b) { return MaybeInt(a < b); }},
-      {"le", [](int64_t a, int64_t b) { return MaybeInt(a <= b); }},
-      {"gt", [](int64_t a, int64_t b) { return MaybeInt(a > b); }},
-      {"ge", [](int64_t a, int64_t b) { return MaybeInt(a >= b); }},
-  };
-  return op.consume_front("_operator.") ? operators.lookup(op) : nullptr;
-}
-
-static bool givesNoTensor(StringRef op) {
-  return findIntOperator(op) ||
-         isListed("sym_size _assert_scalar _assert_tensor_metadata", op);
-}
-
-static LogicalResult evaluateScalarNode(Json json, Node &node, Scope &scope) {
-  StringRef op = getOpName(json);
-  MaybeInt result = 0;
-  if (IntOperator apply = findIntOperator(op)) {
-    result = apply(node.getInt("a"), node.getInt("b"));
-  } else if (op == "sym_size") {
-    Expr tensor = node.get();
-    int64_t axis = node.getAxis("dim", tensor.getRank());
-    result = node.hasFailed() ? 0 : tensor.getShape()[axis];
-  } else if (op == "_assert_scalar" && !node.getInt("self")) {
-    node.fail("with these extents: " +
-              node.getString("assert_msg", "an assertion fails"));
+  if (const Converter *converter = converters.lookup(op))
+    return converter;
+  // Each view has a twin that copies, as `permute` has `permute_copy`.
+  if (op.consume_back("_copy")) {
+    const Converter *view = converters.lookup(op);
+    return view && view->aliasing != Aliasing::None ? view : nullptr;
   }
-  if (!result)
-    node.fail("a size overflows or is divided by zero");
-  for (Json output : json["outputs"].getItems())
-    scope.integers[output.getPayload()["as_name"].getString()] =
-        result.value_or(0);
-  return failure(node.hasFailed());
+  return op.consume_back("_") ? converters.lookup(op) : nullptr;
+}
+
+static void findUnsupported(ArrayRef<Json> nodes, UnsupportedOps &unsupported) {
+  for (Json node : nodes) {
+    if (!findConverter(getOpName(node)))
+      unsupported.add(node["target"].getString().str(),
+                      node["name"].getString());
+    for (Json input : node["inputs"].getItems())
+      findUnsupported(input["arg"]["as_graph"]["graph"]["nodes"].getItems(),
+                      unsupported);
+  }
+}
+
+LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc) {
+  UnsupportedOps unsupported;
+  findUnsupported(nodes, unsupported);
+  return unsupported.report(loc);
 }
 
 /// Gives a result the type that the exporter recorded, and checks its shape.
-static Value conform(Node &node, Value result, Json metadata) {
+static Value conform(Node &node, Value result, Json output) {
+  OpBuilder &types = node.getBuilder().getOpBuilder();
+  if (StringRef tag = output.getTag(); tag.starts_with("as_sym_"))
+    return node.wrap(result).reshape({}).castTo(
+        tag == "as_sym_float"
+            ? Type(types.getF64Type())
+            : types.getIntegerType(tag == "as_sym_int" ? 64 : 1));
+  Json metadata = node.getScope().getMetadata(getValueName(output));
   Value typed = node.wrap(result).castTo(
       importScalarType(metadata["dtype"], node.getLoc()));
-  std::optional<graph::Shape> shape = getConstantInts(metadata["sizes"]);
+  std::optional<graph::Shape> shape =
+      node.getScope().getSymbols().evaluateAll(metadata["sizes"]);
   if (typed && shape && graph::getShape(typed) != ArrayRef(*shape))
     node.fail("the graph expects a result of shape " +
               graph::formatShape(*shape) + ", but the arguments give " +
@@ -107,19 +93,31 @@ static Value conform(Node &node, Value result, Json metadata) {
   return node.hasFailed() ? nullptr : typed;
 }
 
-static LogicalResult importNode(Json json, Json tensorValues, Scope &scope,
-                                OpBuilder &opBuilder) {
+/// An op such as `reshape` or `to` gives a view where it can, which shows in
+/// the type and the strides of its result.
+static bool isView(Node &node, Aliasing aliasing, StringRef name,
+                   StringRef base) {
+  if (aliasing != Aliasing::ViewIfPossible)
+    return aliasing == Aliasing::View;
+  const Scope &scope = node.getScope();
+  std::optional<Layout> own = scope.getLayout(name);
+  std::optional<Layout> other = scope.getLayout(base);
+  return !node.getInt("copy", 0) &&
+         scope.getMetadata(name)["dtype"].getInt() ==
+             scope.getMetadata(base)["dtype"].getInt() &&
+         (!own || !other || own->walksLike(*other));
+}
+
+LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder) {
   graph::Builder builder(opBuilder, NameLoc::get(opBuilder.getStringAttr(
                                         json["name"].getString())));
-  Node node(json, tensorValues, scope, builder);
+  Node node(json, scope, builder);
   StringRef op = getOpName(json);
-  if (givesNoTensor(op))
-    return evaluateScalarNode(json, node, scope);
-
   const Converter &converter = *findConverter(op);
   for (Json input : json["inputs"].getItems())
     if (StringRef name = input["name"].getString();
-        node.has(name) && !isListed(converter.arguments, name) &&
+        !name.empty() && node.has(name) &&
+        !isListed(converter.arguments, name) &&
         !isListed(kNeutralArguments, name))
       return emitError(node.getLoc()) << "the argument \"" << name << "\" of "
                                       << op << " is not supported";
@@ -129,16 +127,19 @@ static LogicalResult importNode(Json json, Json tensorValues, Scope &scope,
     return failure();
   llvm::append_range(results, node.furtherResults);
   StringRef first = node.getTensorName(converter.arguments.split(' ').first);
-  for (auto [index, name] : llvm::enumerate(node.getResultNames())) {
-    Value result = index < results.size() ? results[index] : nullptr;
+  for (auto [index, output] : llvm::enumerate(getResults(json))) {
+    StringRef name = getValueName(output);
+    Value result =
+        index < results.size() && !name.empty() ? results[index] : nullptr;
     if (result) {
-      result = conform(node, result, tensorValues[name]);
+      result = conform(node, result, output);
       if (!result)
         return failure();
     }
-    if (isInPlace(op))
-      return scope.defineMutation(name, result, first, node.getLoc());
-    if (converter.aliasing == Aliasing::View)
+    // The in-place form of a view, such as `squeeze_`, writes no element.
+    if (isInPlace(op) && converter.aliasing == Aliasing::None)
+      return scope.defineMutation(name, result, first, builder);
+    if (!op.ends_with("_copy") && isView(node, converter.aliasing, name, first))
       scope.defineView(name, result, first);
     else
       scope.define(name, result);
@@ -146,19 +147,51 @@ static LogicalResult importNode(Json json, Json tensorValues, Scope &scope,
   return success();
 }
 
-LogicalResult importNodes(Json graph, Scope &scope, OpBuilder &builder) {
-  std::vector<Json> nodes = graph["nodes"].getItems();
-  UnsupportedOps unsupported;
-  for (Json node : nodes)
-    if (StringRef op = getOpName(node);
-        !givesNoTensor(op) && !findConverter(op))
-      unsupported.add(node["target"].getString().str(),
-                      node["name"].getString());
-  if (failed(unsupported.report(builder.getUnknownLoc())))
-    return failure();
-  return success(llvm::all_of(nodes, [&](Json node) {
-    return succeeded(importNode(node, graph["tensor_values"], scope, builder));
-  }));
+FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
+                                             const Symbols &symbols,
+                                             graph::Builder &builder) {
+  Scope scope(graph, symbols);
+  std::vector<Json> inputs = graph["inputs"].getItems();
+  if (inputs.size() != arguments.size())
+    return emitError(builder.getLoc())
+           << "its subgraph takes " << inputs.size() << " values, but is given "
+           << arguments.size();
+  for (auto [input, argument] : llvm::zip(inputs, arguments))
+    scope.define(getValueName(input), argument, /*isWritable=*/false);
+  for (Json node : graph["nodes"].getItems())
+    if (failed(importNode(node, scope, builder.getOpBuilder())))
+      return failure();
+  SmallVector<Value> results;
+  for (Json output : graph["outputs"].getItems())
+    if (!results.emplace_back(scope.resolve(output, builder)))
+      return failure();
+  return results;
+}
+
+FailureOr<std::vector<Json>> cutNodes(ArrayRef<Json> nodes,
+                                      ArrayRef<std::string> tensors,
+                                      llvm::StringSet<> &needed, Location loc) {
+  llvm::StringSet<> computed;
+  needed.insert_range(tensors);
+  std::vector<Json> kept;
+  for (Json node : llvm::reverse(nodes)) {
+    // A write in place may reach what is needed through any view.
+    bool isNeeded = !kept.empty() && isInPlace(getOpName(node));
+    for (Json result : getResults(node)) {
+      computed.insert(getValueName(result));
+      isNeeded |= needed.contains(getValueName(result));
+    }
+    if (isNeeded) {
+      needed.insert_range(getOperandNames(node));
+      kept.push_back(node);
+    }
+  }
+  for (const std::string &name : tensors)
+    if (!computed.contains(name))
+      return emitError(loc)
+             << "--output: no node computes a tensor named \"" << name << '"';
+  std::reverse(kept.begin(), kept.end());
+  return kept;
 }
 
 } // namespace mlir::precast::torch

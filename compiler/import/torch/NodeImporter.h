@@ -5,9 +5,23 @@
 
 namespace mlir::precast::torch {
 
-/// Converts the nodes of a graph whose inputs are in `scope`. All unsupported
-/// ops are reported together, before anything else.
-LogicalResult importNodes(Json graph, Scope &scope, OpBuilder &builder);
+/// Reports, in one message, all the ops of `nodes` and of their subgraphs that
+/// have no converter.
+LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc);
+
+/// Converts a supported node whose operands are in `scope`.
+LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder);
+
+/// Converts the `Graph` of a higher-order op, and gives its outputs.
+FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
+                                             const Symbols &symbols,
+                                             graph::Builder &builder);
+
+/// The nodes that `tensors` depend on, in order. Adds the names of all that
+/// those nodes read to `needed`.
+FailureOr<std::vector<Json>> cutNodes(ArrayRef<Json> nodes,
+                                      ArrayRef<std::string> tensors,
+                                      llvm::StringSet<> &needed, Location loc);
 
 } // namespace mlir::precast::torch
 

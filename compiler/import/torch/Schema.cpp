@@ -1,12 +1,8 @@
 #include "compiler/import/torch/Schema.h"
 
-#include "compiler/import/decompose/Axes.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::precast::torch {
-
-using graph::Shape;
 
 Json Json::operator[](StringRef key) const {
   const llvm::json::Object *object = value ? value->getAsObject() : nullptr;
@@ -63,66 +59,34 @@ Type importScalarType(Json scalarType, Location loc) {
   return nullptr;
 }
 
-std::optional<Shape> getConstantInts(Json list) {
-  Shape values;
-  for (Json item : list.getItems()) {
-    std::optional<int64_t> value = item["as_int"].getInt();
-    if (!value)
-      return std::nullopt;
-    values.push_back(*value);
-  }
-  return values;
+StringRef getValueName(Json argument) {
+  if (Json name = argument["name"] ? argument["name"] : argument["as_name"])
+    return name.getString();
+  return argument.getTag().empty() ? "" : getValueName(argument.getPayload());
 }
 
-std::optional<Shape> findDenseOrder(ArrayRef<int64_t> shape,
-                                    ArrayRef<int64_t> strides) {
-  if (shape.size() != strides.size())
-    return std::nullopt;
-  auto order = llvm::to_vector<4>(llvm::seq<int64_t>(shape.size()));
-  llvm::sort(order, [&](int64_t lhs, int64_t rhs) {
-    return std::pair(strides[lhs], rhs) > std::pair(strides[rhs], lhs);
-  });
-  int64_t expected = 1;
-  for (int64_t axis : llvm::reverse(order)) {
-    if (shape[axis] != 1 && strides[axis] != expected)
-      return std::nullopt;
-    expected *= shape[axis];
-  }
-  return order;
+static void addValues(Json argument, SmallVectorImpl<Json> &values) {
+  if (!getValueName(argument).empty())
+    values.push_back(argument);
+  for (Json item : argument.getPayload().getItems())
+    addValues(item, values);
 }
 
-Value buildStridedView(graph::Builder &builder, Value storage,
-                       ArrayRef<int64_t> shape, ArrayRef<int64_t> strides,
-                       int64_t offset) {
-  if (!storage)
-    return nullptr;
-  bool isValid = graph::isValidShape(shape) && shape.size() == strides.size() &&
-                 offset >= 0;
-  int64_t count = isValid ? llvm::product_of(shape) : 0;
-  uint64_t last = offset;
-  for (auto [extent, stride] : llvm::zip(shape, strides))
-    last = llvm::SaturatingMultiplyAdd<uint64_t>(extent - 1, stride, last);
-  if (!isValid || (count > 0 && last >= static_cast<uint64_t>(
-                                            graph::getShape(storage)[0]))) {
-    emitError(builder.getLoc())
-        << "a tensor of shape " << graph::formatShape(shape) << " and strides "
-        << graph::formatShape(strides) << " reaches outside its storage";
-    return nullptr;
-  }
-  if (count == 0)
-    return builder.reshape(sliceAlong(builder, storage, 0, 0, 0), shape);
+SmallVector<StringRef> getOperandNames(Json node) {
+  SmallVector<Json> operands;
+  for (Json input : node["inputs"].getItems())
+    addValues(input["arg"], operands);
+  return llvm::map_to_vector(operands, getValueName);
+}
 
-  if (std::optional<Shape> order = findDenseOrder(shape, strides))
-    return builder.transpose(
-        builder.reshape(sliceAlong(builder, storage, 0, offset, count),
-                        applyPermutation(shape, *order)),
-        invertPermutationVector(*order));
-  Value positions = buildIndex(builder, offset);
-  for (auto [axis, extent] : llvm::enumerate(shape))
-    positions = builder.binary<graph::AddOp>(
-        positions, buildPositions(builder, extent, shape.size() - 1 - axis,
-                                  strides[axis]));
-  return builder.create<graph::GatherOp>(storage, positions, 0);
+SmallVector<Json> getResults(Json node) {
+  SmallVector<Json> results;
+  for (Json output : node["outputs"].getItems())
+    if (output["as_tensors"])
+      addValues(output, results);
+    else
+      results.push_back(output);
+  return results;
 }
 
 } // namespace mlir::precast::torch

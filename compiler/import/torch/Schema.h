@@ -34,18 +34,14 @@ private:
 /// The type for a `ScalarType`, or null after an error.
 Type importScalarType(Json scalarType, Location loc);
 
-/// A list of `SymInt`s, if all are constants.
-std::optional<graph::Shape> getConstantInts(Json list);
+/// The name of the tensor or the symbolic number that an `Argument`, or an item
+/// of a list of them, refers to. Empty for a literal.
+StringRef getValueName(Json argument);
 
-/// The elements of the vector `storage` that a strided tensor sees.
-Value buildStridedView(graph::Builder &builder, Value storage,
-                       ArrayRef<int64_t> shape, ArrayRef<int64_t> strides,
-                       int64_t offset);
-
-/// The axes from the greatest stride to the least, if in that order the tensor
-/// is dense.
-std::optional<graph::Shape> findDenseOrder(ArrayRef<int64_t> shape,
-                                           ArrayRef<int64_t> strides);
+/// The names that a node reads.
+SmallVector<StringRef> getOperandNames(Json node);
+/// What a node gives, with lists flattened.
+SmallVector<Json> getResults(Json node);
 
 } // namespace mlir::precast::torch
 

@@ -1,47 +1,118 @@
 #include "compiler/import/torch/Scope.h"
 
+#include "compiler/import/decompose/Axes.h"
+
 namespace mlir::precast::torch {
 
+Scope::Scope(Json graph, const Symbols &symbols)
+    : tensorValues(graph["tensor_values"]), symbols(symbols) {
+  for (Json node : graph["nodes"].getItems()) {
+    usedNames.insert_range(getOperandNames(node));
+    for (Json result : getResults(node))
+      producers[getValueName(result)] = node;
+  }
+  for (Json output : graph["outputs"].getItems())
+    usedNames.insert(getValueName(output));
+}
+
+std::optional<Layout> Scope::getLayout(StringRef name) const {
+  Json metadata = getMetadata(name);
+  auto shape = symbols.evaluateAll(metadata["sizes"]);
+  auto strides = symbols.evaluateAll(metadata["strides"]);
+  MaybeInt offset = symbols.evaluate(metadata["storage_offset"]);
+  if (!shape || !strides || !offset)
+    return std::nullopt;
+  return Layout{*shape, *strides, *offset};
+}
+
 void Scope::define(StringRef name, Value value, bool isWritable) {
-  tensors[name] = {value, memories.size(), 0};
-  memories.push_back({isWritable});
+  tensors[name] = {value, memories.size(), 0, /*isWhole=*/true};
+  memories.push_back({name, value, isWritable});
 }
 
 void Scope::defineView(StringRef name, Value value, StringRef base) {
   auto found = tensors.find(base);
   if (found == tensors.end())
     return define(name, value);
-  Tensor view = {value, found->second.memory, found->second.version};
-  tensors[name] = view;
+  size_t memory = found->second.memory;
+  tensors[name] = {value, memory, memories[memory].version, /*isWhole=*/false};
+}
+
+FailureOr<std::pair<Layout, Layout>>
+Scope::getLayouts(const Memory &memory, StringRef view, Location loc) const {
+  std::optional<Layout> whole = getLayout(memory.owner), part = getLayout(view);
+  if (whole && part)
+    return std::pair(*whole, *part);
+  return emitError(loc) << "the view \"" << view
+                        << "\" is changed in place, and its strides are not "
+                           "known; call run_decompositions() before saving";
 }
 
 LogicalResult Scope::defineMutation(StringRef name, Value value,
-                                    StringRef target, Location loc) {
+                                    StringRef target, graph::Builder &builder) {
   auto found = tensors.find(target);
   if (found == tensors.end() || !memories[found->second.memory].isWritable)
-    return emitError(loc) << "it changes an input, weight or buffer in place, "
-                             "which is not supported";
-  found->second.value = value;
-  found->second.version = ++memories[found->second.memory].version;
-  defineView(name, value, target);
-  return success();
+    return emitError(builder.getLoc())
+           << "it changes an input, weight or buffer in place, which is not "
+              "supported";
+  Tensor tensor = found->second;
+  Memory &memory = memories[tensor.memory];
+  if (!value || !tensor.value || !memory.contents ||
+      value.getType() != tensor.value.getType())
+    return emitError(builder.getLoc())
+           << "it would change the shape or the type of \"" << target << '"';
+  if (tensor.isWhole) {
+    memory.contents = value;
+  } else {
+    auto layouts = getLayouts(memory, target, builder.getLoc());
+    if (failed(layouts))
+      return failure();
+    memory.contents = writeView(builder, memory.contents, layouts->first,
+                                layouts->second, value);
+  }
+  tensor.value = value;
+  tensor.version = ++memory.version;
+  tensors[target] = tensor;
+  tensors[name] = tensor;
+  return success(memory.contents != nullptr);
 }
 
-Value Scope::lookup(StringRef name, Location user) const {
+Value Scope::lookup(StringRef name, graph::Builder &builder) const {
   auto found = tensors.find(name);
   if (found == tensors.end() || !found->second.value) {
-    emitError(user) << "the tensor \"" << name
-                    << "\" is undefined, or is a result that is not supported";
+    emitError(builder.getLoc())
+        << "the tensor \"" << name
+        << "\" is undefined, or is a result that is not supported";
     return nullptr;
   }
   const Tensor &tensor = found->second;
-  if (tensor.version != memories[tensor.memory].version) {
-    emitError(user) << "the tensor \"" << name
-                    << "\" was changed in place through a view; "
-                    << "call run_decompositions() before saving the program";
-    return nullptr;
-  }
-  return tensor.value;
+  const Memory &memory = memories[tensor.memory];
+  if (tensor.version == memory.version)
+    return tensor.value;
+  if (tensor.isWhole)
+    return memory.contents;
+  auto layouts = getLayouts(memory, name, builder.getLoc());
+  return failed(layouts) ? nullptr
+                         : readView(builder, memory.contents, layouts->first,
+                                    layouts->second);
+}
+
+Value Scope::resolve(Json argument, graph::Builder &builder) const {
+  if (StringRef name = getValueName(argument); !name.empty())
+    return lookup(name, builder);
+  if (argument.getTag().starts_with("as_sym_"))
+    argument = argument.getPayload();
+  OpBuilder &types = builder.getOpBuilder();
+  if (std::optional<double> real = argument["as_float"].getNumber())
+    return buildFilled(builder, *real, {}, types.getF64Type());
+  if (MaybeInt truth = argument["as_bool"].getInt())
+    return buildFilled(builder, *truth != 0, {}, types.getI1Type());
+  if (MaybeInt integer =
+          (argument["as_int"] ? argument["as_int"] : argument).getInt())
+    return buildIndex(builder, *integer);
+  emitError(builder.getLoc())
+      << "expected a tensor or a number, found \"" << argument.getTag() << '"';
+  return nullptr;
 }
 
 } // namespace mlir::precast::torch

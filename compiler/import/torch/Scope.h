@@ -1,29 +1,42 @@
 #ifndef PRECAST_COMPILER_IMPORT_TORCH_SCOPE_H
 #define PRECAST_COMPILER_IMPORT_TORCH_SCOPE_H
 
-#include "compiler/import/torch/Schema.h"
+#include "compiler/import/torch/Strides.h"
+#include "compiler/import/torch/Symbols.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::precast::torch {
 
-/// What the names of an exported graph stand for.
+/// What the names of an exported graph stand for. An int, a float or a bool is
+/// a tensor of rank 0: an i64, an f64 or an i1.
 ///
-/// A graph that has not been functionalized writes tensors in place. That is
-/// harmless unless a view of the same memory is read afterwards, so the scope
-/// tracks which names share memory, and refuses such a read.
+/// A graph that has not been functionalized writes tensors in place, perhaps
+/// through a view. So the scope tracks which names share memory, and finds what
+/// a write means for each from the strides that the exporter recorded.
 class Scope {
 public:
+  Scope(Json graph, const Symbols &symbols);
+
+  const Symbols &getSymbols() const { return symbols; }
+  /// What the exporter recorded of a tensor.
+  Json getMetadata(StringRef name) const { return tensorValues[name]; }
+  std::optional<Layout> getLayout(StringRef name) const;
+  /// The node that computes a tensor, if there is one.
+  Json getProducer(StringRef name) const { return producers.lookup(name); }
+  bool isUsed(StringRef name) const { return usedNames.contains(name); }
+  void markUsed(StringRef name) { usedNames.insert(name); }
+
   /// A null value stands for a result that is not supported.
   void define(StringRef name, Value value, bool isWritable = true);
   void defineView(StringRef name, Value value, StringRef base);
   /// `name` is `target` after it has been overwritten with `value`.
   LogicalResult defineMutation(StringRef name, Value value, StringRef target,
-                               Location loc);
+                               graph::Builder &builder);
 
   /// Null after an error.
-  Value lookup(StringRef name, Location user) const;
-
-  /// The symbolic integers and bools, which are all known when compiling.
-  llvm::StringMap<int64_t> integers;
+  Value lookup(StringRef name, graph::Builder &builder) const;
+  /// An `Argument` that is a tensor or a number, or an item of a list of them.
+  Value resolve(Json argument, graph::Builder &builder) const;
 
 private:
   struct Tensor {
@@ -31,12 +44,24 @@ private:
     size_t memory;
     /// How often its memory had been written when it got its value.
     size_t version;
+    /// Whether it is the owner of its memory, under whatever name.
+    bool isWhole;
   };
   struct Memory {
+    StringRef owner;
+    /// The present value of the owner.
+    Value contents;
     bool isWritable;
     size_t version = 0;
   };
 
+  FailureOr<std::pair<Layout, Layout>>
+  getLayouts(const Memory &memory, StringRef view, Location loc) const;
+
+  Json tensorValues;
+  const Symbols &symbols;
+  llvm::StringSet<> usedNames;
+  llvm::StringMap<Json> producers;
   llvm::StringMap<Tensor> tensors;
   std::vector<Memory> memories;
 };

@@ -1,8 +1,8 @@
-// Arithmetic, logic and activations.
+// Arithmetic and logic.
 
-#include "compiler/import/decompose/Activations.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/torch/Converter.h"
+#include "compiler/import/torch/ops/Quantized.h"
 
 namespace mlir::precast::torch {
 
@@ -31,8 +31,9 @@ static Value convertBinary(Node &node) {
 
 static Expr scaleByAlpha(Node &node, StringRef name) {
   Expr operand = node.getPromoted(name);
-  return node.getNumber("alpha", 1) == 1 ? operand
-                                         : operand * node.getPromoted("alpha");
+  return !node.isVariable("alpha") && node.getNumber("alpha", 1) == 1
+             ? operand
+             : operand * node.getPromoted("alpha");
 }
 
 static Value convertAdd(Node &node) {
@@ -41,6 +42,8 @@ static Value convertAdd(Node &node) {
 }
 
 static Value convertMul(Node &node) {
+  if (Value weights = matchDecomposedDequantize(node))
+    return weights;
   Expr lhs = node.getPromoted(), rhs = node.getPromoted("other");
   return lhs.isBool() ? lhs & rhs : lhs * rhs;
 }
@@ -56,7 +59,7 @@ static Value divide(Node &node, StringRef rounding) {
 }
 
 static Value convertPow(Node &node) {
-  if (node.isTensor("exponent"))
+  if (node.isVariable("exponent"))
     return buildPow(node.getPromoted(), node.getPromoted("exponent"));
   return buildPow(node.getPromoted(), node.getNumber("exponent"));
 }
@@ -89,7 +92,7 @@ static Value convertBitwise(Node &node) {
 
 static Value convertClamp(Node &node) {
   Expr x = node.getPromoted();
-  if (x.isF32() && !node.isTensor("min") && !node.isTensor("max")) {
+  if (x.isF32() && !node.isVariable("min") && !node.isVariable("max")) {
     float max = node.getNumber("max", INFINITY);
     return x.clamp(std::min<float>(node.getNumber("min", -INFINITY), max), max);
   }
@@ -98,20 +101,64 @@ static Value convertClamp(Node &node) {
   return node.has("max") ? x.combine<graph::MinOp>(node.getPromoted("max")) : x;
 }
 
-static Value convertGelu(Node &node) {
-  StringRef approximation = node.getString("approximate", "none");
-  if (approximation != "none" && approximation != "tanh")
-    return node.fail("the approximation \"" + approximation +
-                     "\" is not supported");
-  return approximation == "tanh" ? buildGeluTanh(node.get())
-                                 : buildGelu(node.get());
+static Expr buildTruncation(Expr x) {
+  return x.isFloat() ? select(x < 0, x.apply(MathFunction::Ceil),
+                              x.apply(MathFunction::Floor))
+                     : x;
 }
 
-static Value convertDropout(Node &node) {
-  if (node.getInt("train") && node.getNumber("p") != 0)
-    return node.fail(
-        "training mode is not supported; call eval() before exporting");
-  return node.get("input");
+static Value convertRound(Node &node) {
+  double unit = std::pow(10.0, node.getInt("decimals", 0));
+  if (unit == 1)
+    return convertRounding<MathFunction::Round>(node);
+  return (node.get() * unit).apply(MathFunction::Round) / unit;
+}
+
+static Value convertAtan2(Node &node) {
+  Expr y = node.getPromoted(), x = node.getPromoted("other");
+  // The reciprocal shows the sign of a zero.
+  auto isNegative = [](Expr value) { return (value < 0) | (1 / value < 0); };
+  Expr one = select(isNegative(y), y.scalar(-1), y.scalar(1));
+  // The quotient of two zeros, or of two infinities, is NaN.
+  Expr slope =
+      select(isEqual(buildAbs(y), buildAbs(x)),
+             select(isNegative(x), -buildSign(y), buildSign(y)), y / x);
+  Expr angle = slope.apply(MathFunction::Atan);
+  return select(isNegative(x), angle + one * llvm::numbers::pi, angle);
+}
+
+static Value convertLogit(Node &node) {
+  Expr x = node.getPromoted();
+  if (double margin = node.getNumber("eps", -1); margin >= 0)
+    x = x.clamp(margin, 1 - margin);
+  return (x / (1 - x)).apply(MathFunction::Log);
+}
+
+static Value convertNanToNum(Node &node) {
+  Expr x = node.get();
+  if (!x.isFloat())
+    return x;
+  Type stored = importScalarType(
+      node.getScope().getMetadata(node.getTensorName("self"))["dtype"],
+      node.getLoc());
+  auto real = dyn_cast_if_present<FloatType>(stored);
+  if (!real)
+    return node.fail("its input has no recorded type");
+  double largest =
+      APFloat::getLargest(real.getFloatSemantics()).convertToDouble();
+  x = select(buildIsNaN(x), x.scalar(node.getNumber("nan", 0)), x);
+  Expr capped = select(isEqual(x, INFINITY),
+                       x.scalar(node.getNumber("posinf", largest)), x);
+  return select(isEqual(x, -INFINITY),
+                x.scalar(node.getNumber("neginf", -largest)), capped);
+}
+
+template <typename Op>
+static Value convertAddScaled(Node &node) {
+  Expr term =
+      node.getPromoted("tensor1").combine<Op>(node.getPromoted("tensor2"));
+  return node.getPromoted() +
+         (node.has("value") ? term * node.getPromoted("value") : term);
 }
 
 ArrayRef<Converter> getElementwiseConverters() {
@@ -128,8 +175,8 @@ ArrayRef<Converter> getElementwiseConverters() {
        [](Node &node) -> Value {
          return node.getPromoted("other") - scaleByAlpha(node, "self");
        }},
-      {"mul", pair, convertMul},
-      {"div", "self other rounding_mode",
+      {"mul multiply", pair, convertMul},
+      {"div divide true_divide", "self other rounding_mode",
        [](Node &node) {
          return divide(node, node.getString("rounding_mode", ""));
        }},
@@ -142,15 +189,15 @@ ArrayRef<Converter> getElementwiseConverters() {
       {"maximum", pair, convertBinary<graph::MaxOp>},
       {"minimum", pair, convertBinary<graph::MinOp>},
       {"pow", "self exponent", convertPow},
-      {"neg", "self", [](Node &node) -> Value { return -node.get(); }},
+      {"neg negative", "self", [](Node &node) -> Value { return -node.get(); }},
       {"square", "self",
        [](Node &node) -> Value { return buildPow(node.getPromoted(), 2); }},
       {"reciprocal", "self",
        [](Node &node) -> Value { return 1 / node.getPromoted(); }},
       {"rsqrt", "self",
        [](Node &node) -> Value { return 1 / buildSqrt(node.getPromoted()); }},
-      {"abs", "self", convertUnary<buildAbs>},
-      {"sign", "self", convertUnary<buildSign>},
+      {"abs absolute", "self", convertUnary<buildAbs>},
+      {"sign sgn", "self", convertUnary<buildSign>},
       {"sqrt", "self", convertUnary<buildSqrt>},
       {"exp", "self", convertMath<MathFunction::Exp>},
       {"expm1", "self", convertMath<MathFunction::Expm1>},
@@ -161,7 +208,51 @@ ArrayRef<Converter> getElementwiseConverters() {
       {"cos", "self", convertMath<MathFunction::Cos>},
       {"floor", "self", convertRounding<MathFunction::Floor>},
       {"ceil", "self", convertRounding<MathFunction::Ceil>},
-      {"round", "self", convertRounding<MathFunction::Round>},
+      {"round", "self decimals", convertRound},
+      {"trunc fix", "self", convertUnary<buildTruncation>},
+      {"frac", "self",
+       [](Node &node) -> Value {
+         return node.get() - buildTruncation(node.get());
+       }},
+      {"tan", "self", convertMath<MathFunction::Tan>},
+      {"asin", "self", convertMath<MathFunction::Asin>},
+      {"acos", "self", convertMath<MathFunction::Acos>},
+      {"atan", "self", convertMath<MathFunction::Atan>},
+      {"sinh", "self", convertMath<MathFunction::Sinh>},
+      {"cosh", "self", convertMath<MathFunction::Cosh>},
+      {"asinh", "self", convertMath<MathFunction::Asinh>},
+      {"acosh", "self", convertMath<MathFunction::Acosh>},
+      {"atanh", "self", convertMath<MathFunction::Atanh>},
+      {"atan2", pair, convertAtan2},
+      {"erfc", "self",
+       [](Node &node) -> Value {
+         return 1 - node.getPromoted().toF64().apply(MathFunction::Erf);
+       }},
+      {"exp2", "self",
+       [](Node &node) -> Value {
+         Expr x = node.getPromoted();
+         return buildPow(x.scalar(2), x);
+       }},
+      {"log2", "self",
+       [](Node &node) -> Value {
+         return node.getPromoted().apply(MathFunction::Log) *
+                llvm::numbers::log2e;
+       }},
+      {"log10", "self",
+       [](Node &node) -> Value {
+         return node.getPromoted().apply(MathFunction::Log) /
+                llvm::numbers::ln10;
+       }},
+      {"logit", "self eps", convertLogit},
+      {"nan_to_num", "self nan posinf neginf", convertNanToNum},
+      {"lerp", "self end weight",
+       [](Node &node) -> Value {
+         Expr start = node.getPromoted();
+         return start +
+                (node.getPromoted("end") - start) * node.getPromoted("weight");
+       }},
+      {"addcmul", "self tensor1 tensor2 value", convertAddScaled<graph::MulOp>},
+      {"addcdiv", "self tensor1 tensor2 value", convertAddScaled<graph::DivOp>},
 
       {"eq", pair, convertComparison<Comparison::Equal>},
       {"ne", pair, convertComparison<Comparison::Equal, false, true>},
@@ -171,10 +262,21 @@ ArrayRef<Converter> getElementwiseConverters() {
       {"ge", pair, convertComparison<Comparison::LessEqual, true>},
       {"isnan", "self",
        [](Node &node) -> Value { return buildIsNaN(node.get()); }},
-      {"bitwise_and logical_and __and__", pair,
+      {"isinf", "self",
+       [](Node &node) -> Value {
+         return isEqual(buildAbs(node.get().toF64()), INFINITY);
+       }},
+      {"isfinite", "self",
+       [](Node &node) -> Value { return buildIsFinite(node.get().toF64()); }},
+      {"bitwise_left_shift __lshift__", pair,
+       convertBitwise<BitOperation::ShiftLeft>},
+      {"bitwise_right_shift __rshift__", pair,
+       convertBitwise<BitOperation::ShiftRight>},
+      {"bitwise_and logical_and __and__ __iand__", pair,
        convertBitwise<BitOperation::And>},
-      {"bitwise_or logical_or __or__", pair, convertBitwise<BitOperation::Or>},
-      {"bitwise_xor logical_xor __xor__", pair,
+      {"bitwise_or logical_or __or__ __ior__", pair,
+       convertBitwise<BitOperation::Or>},
+      {"bitwise_xor logical_xor __xor__ __ixor__", pair,
        convertBitwise<BitOperation::Xor>},
       {"bitwise_not logical_not", "self",
        [](Node &node) -> Value { return ~node.getPromoted(); }},
@@ -189,38 +291,6 @@ ArrayRef<Converter> getElementwiseConverters() {
        }},
 
       {"clamp clip clamp_min clamp_max", "self min max", convertClamp},
-      {"relu", "self",
-       [](Node &node) -> Value { return node.get().clamp(0, INFINITY); }},
-      {"relu6", "self",
-       [](Node &node) -> Value { return node.get().clamp(0, 6); }},
-      {"hardtanh", "self min_val max_val",
-       [](Node &node) -> Value {
-         return node.get().clamp(node.getNumber("min_val", -1),
-                                 node.getNumber("max_val", 1));
-       }},
-      {"leaky_relu", "self negative_slope",
-       [](Node &node) -> Value {
-         return buildLeakyRelu(node.get(),
-                               node.getNumber("negative_slope", 0.01));
-       }},
-      {"elu", "self alpha",
-       [](Node &node) -> Value {
-         return buildElu(node.get(), node.getNumber("alpha", 1));
-       }},
-      {"hardsigmoid", "self",
-       [](Node &node) -> Value {
-         return buildHardSigmoid(node.get(), 1.0f / 6, 0.5f);
-       }},
-      {"silu", "self",
-       [](Node &node) -> Value { return buildSwish(node.get(), 1); }},
-      {"hardswish", "self", convertUnary<buildHardSwish>},
-      {"sigmoid", "self", convertUnary<buildSigmoid>},
-      {"tanh", "self", convertUnary<buildTanh>},
-      {"mish", "self", convertUnary<buildMish>},
-      {"softplus", "self", convertUnary<buildSoftplus>},
-      {"gelu", "self approximate", convertGelu},
-      {"dropout feature_dropout", "input p train", convertDropout,
-       Aliasing::View},
   };
   return rows;
 }

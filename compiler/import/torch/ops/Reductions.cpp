@@ -1,7 +1,9 @@
 // Ops that combine the elements along whole axes.
 
 #include "compiler/import/decompose/Reductions.h"
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/Normalizations.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {
@@ -11,17 +13,50 @@ static Expr dropUnlessKept(Node &node, Expr result, Axes axes) {
 }
 
 /// No axes means all of them.
+static graph::Shape getReducedAxes(Node &node, Expr x) {
+  if (x.getRank() == 0 || node.getInts("dim").empty())
+    return llvm::to_vector<4>(llvm::seq(x.getRank()));
+  return node.getAxes("dim", x.getRank());
+}
+
+static Value reduce(Node &node, Expr x, function_ref<Expr(Expr, Axes)> build) {
+  graph::Shape axes = getReducedAxes(node, x);
+  if (!x || node.hasFailed())
+    return nullptr;
+  return dropUnlessKept(node, build(x, axes), axes);
+}
+
 template <Expr (*Build)(Expr, Axes)>
 static Value convertReduction(Node &node) {
-  Expr x = node.getPromoted();
-  graph::Shape given = node.getInts("dim");
-  if (given.empty() || x.getRank() == 0)
-    given = llvm::to_vector(llvm::seq(x.getRank()));
-  FailureOr<graph::Shape> axes =
-      normalizeAxes(given, x.getRank(), node.getLoc());
-  if (failed(axes) || node.hasFailed())
-    return nullptr;
-  return dropUnlessKept(node, Build(x, *axes), *axes);
+  return reduce(node, node.getPromoted(), Build);
+}
+
+template <bool TakesRoot>
+static Value convertVariance(Node &node) {
+  if (node.isResultUsed(1))
+    node.furtherResults = {convertReduction<buildMean>(node)};
+  double correction = node.getNumber("correction", node.getInt("unbiased", 1));
+  return reduce(node, node.getPromoted(), [&](Expr x, Axes axes) {
+    double count = 1;
+    for (int64_t axis : axes)
+      count *= x.getShape()[axis];
+    Expr variance = buildMoments(x, axes).variance;
+    if (correction != 0)
+      variance = variance * (count / std::max(count - correction, 0.0));
+    return TakesRoot ? buildSqrt(variance) : variance;
+  });
+}
+
+static Value convertNorm(Node &node) {
+  double order = node.getNumber(node.has("ord") ? "ord" : "p", 2);
+  return reduce(node, node.getPromoted(), [&](Expr x, Axes axes) {
+    if (std::isinf(order))
+      return (order > 0 ? buildMaximum : buildMinimum)(buildAbs(x), axes);
+    if (order == 0)
+      return buildSum((~isEqual(x, 0)).castTo(x.getType()), axes);
+    Expr powers = buildPow(order == 2 ? x : buildAbs(x), order);
+    return buildPow(buildSum(powers, axes), 1 / order);
+  });
 }
 
 template <bool Largest>
@@ -59,6 +94,53 @@ static Expr buildRunningSum(Expr x, int64_t axis) {
   return buildCumSum(x, axis, {/*isExclusive=*/false, /*isReversed=*/false});
 }
 
+static Expr buildRunningProduct(Expr x, int64_t axis) {
+  return buildCumProd(x, axis, {/*isExclusive=*/false, /*isReversed=*/false});
+}
+
+/// A row of minus infinities gives zeros.
+static Expr buildSafeSoftmax(Expr x, int64_t axis) {
+  return select(isEqual(buildMaximum(x, axis), -INFINITY), x.scalar(0),
+                buildSoftmax(x, axis));
+}
+
+/// Always stable.
+static Value convertArgSort(Node &node) {
+  Expr x = node.get();
+  int64_t axis = node.getAxis("dim", x.getRank(), -1);
+  return node.hasFailed()
+             ? Value()
+             : node.getBuilder().topK(x, axis, x.getShape()[axis],
+                                      node.getInt("descending", 0));
+}
+
+static Value convertSort(Node &node) {
+  Expr x = node.get();
+  node.furtherResults = {convertArgSort(node)};
+  return x.apply<graph::GatherElementsOp>(node.furtherResults.front(),
+                                          node.getAxis("dim", x.getRank(), -1));
+}
+
+static Value convertDiff(Node &node) {
+  graph::Builder &builder = node.getBuilder();
+  int64_t axis = node.getAxis("dim", node.get().getRank(), -1);
+  SmallVector<Value> parts;
+  for (StringRef name : {"prepend", "self", "append"})
+    if (node.has(name))
+      parts.push_back(node.getPromoted(name));
+  int64_t order = node.getInt("n", 1);
+  if (node.hasFailed() || failed(verifyStepCount(order, node.getLoc())))
+    return nullptr;
+  Expr x = node.wrap(joinAlong(builder, parts, axis));
+  for (; x && order > 0 && x.getShape()[axis] > 0; --order) {
+    int64_t count = x.getShape()[axis] - 1;
+    Expr later = x.wrap(sliceAlong(builder, x, axis, 1, count));
+    Expr earlier = x.wrap(sliceAlong(builder, x, axis, 0, count));
+    x = x.isBool() ? later ^ earlier : later - earlier;
+  }
+  return x;
+}
+
 /// The results are always sorted, which is allowed either way.
 static Value convertTopK(Node &node) {
   Expr x = node.get();
@@ -88,6 +170,25 @@ ArrayRef<Converter> getReductionConverters() {
        convertAlongAxis<buildLogSoftmax>},
       {"cumsum", "self dim", convertAlongAxis<buildRunningSum>},
       {"topk", "self k dim largest sorted", convertTopK},
+      {"sort", "self dim descending stable", convertSort},
+      {"argsort", "self dim descending stable", convertArgSort},
+      {"_safe_softmax", "self dim", convertAlongAxis<buildSafeSoftmax>},
+      {"cumprod", "self dim", convertAlongAxis<buildRunningProduct>},
+      {"diff", "self n dim prepend append", convertDiff},
+      {"var var_mean", "self dim keepdim unbiased correction",
+       convertVariance<false>},
+      {"std std_mean", "self dim keepdim unbiased correction",
+       convertVariance<true>},
+      {"linalg_vector_norm norm", "self dim keepdim ord p", convertNorm},
+      {"aminmax", reduces,
+       [](Node &node) {
+         node.furtherResults = {convertReduction<buildMaximum>(node)};
+         return convertReduction<buildMinimum>(node);
+       }},
+      {"count_nonzero", "self dim",
+       [](Node &node) {
+         return reduce(node, (~isEqual(node.get(), 0)).toI64(), buildSum);
+       }},
   };
   return rows;
 }
