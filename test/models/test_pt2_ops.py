@@ -280,6 +280,7 @@ CASES = {
             nn.RMSNorm(7),
             nn.LocalResponseNorm(3),
             nn.utils.parametrizations.weight_norm(nn.Conv2d(4, 2, 3)),
+            nn.utils.parametrizations.weight_norm(nn.Linear(7, 2), dim=None),
         )
     ),
     "recurrent": lambda: Apply(

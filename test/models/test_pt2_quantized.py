@@ -1,5 +1,8 @@
 """Models that torchao quantized, against what PyTorch computes for them."""
 
+import re
+import subprocess
+
 import pytest
 import torch
 from torch import nn
@@ -35,6 +38,13 @@ def assert_keeps_quality_and_size(original, quantized, x, share, record_property
     return report
 
 
+def count_integer_layers():
+    """The convolutions and products whose input is quantized."""
+    command = [binaries.PRECAST, "compile", "model.pt2", "-o", "ir.precast"]
+    text = subprocess.check_output([*command, "--print-ir-after", "simplify"], text=True)
+    return len(re.findall(r"graph\.(?:conv|matmul) .*: \(tensor<[\dx]*!q", text))
+
+
 def perceptron():
     return nn.Sequential(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 128)).eval()
 
@@ -57,6 +67,7 @@ def test_pt2e_static(decompose, record_property):
     x = torch.randn(4, 32, 10, 10)
     quantized = convert_pt2e(build(), x)
     save(quantized, x, decompose=decompose)
+    assert count_integer_layers() == 3
     report = assert_keeps_quality_and_size(build(), quantized, x, 0.3, record_property)
     assert not {each["op"] for each in report["methods"][0]["fallbacks"]} & {"conv", "matmul"}
 
@@ -68,6 +79,7 @@ def test_pt2e_dynamic(decompose, record_property):
     original.load_state_dict(network.state_dict())
     quantized = convert_pt2e(network, x, is_dynamic=True)
     save(quantized, x, decompose=decompose)
+    assert count_integer_layers() == 2
     assert_keeps_quality_and_size(original, quantized, x, 0.3, record_property)
 
 
@@ -88,6 +100,7 @@ def test_quantized_in_place(name, decompose, record_property):
     quantized.load_state_dict(original.state_dict())
     quantization.quantize_(quantized, recipe)
     save(quantized if decompose else unwrap_tensor_subclass(quantized), x, decompose=decompose)
+    assert count_integer_layers() == (2 if name == "w8a8" else 0)
     assert_keeps_quality_and_size(original, quantized, x, share, record_property)
 
 

@@ -14,6 +14,7 @@ target_sources(PrecastImport PRIVATE
   ops/Creation.cpp
   ops/Elementwise.cpp
   ops/Indexing.cpp
+  ops/IntegerProducts.cpp
   ops/Normalizations.cpp
   ops/Products.cpp
   ops/Quantized.cpp

@@ -80,7 +80,9 @@ static Value convertGroupNorm(Node &node) {
 static Value convertWeightNorm(Node &node) {
   Expr direction = node.get("v");
   auto axes = llvm::to_vector(llvm::seq(direction.getRank()));
-  llvm::erase(axes, node.getAxis("dim", direction.getRank(), 0));
+  // Here -1 means that no axis is kept.
+  if (node.getInt("dim", 0) != -1)
+    llvm::erase(axes, node.getAxis("dim", direction.getRank(), 0));
   return direction * (node.get("g") / buildLpNorm(direction, axes, 2));
 }
 

@@ -5,14 +5,18 @@
 #include "compiler/import/decompose/Einsum.h"
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/torch/Converter.h"
+#include "compiler/import/torch/ops/Quantized.h"
 
 namespace mlir::precast::torch {
 
 using graph::Shape;
 
 static Expr multiply(Node &node, Value lhs, Value rhs) {
-  return node.wrap(lhs && rhs ? buildMatMul(node.getBuilder(), lhs, rhs)
-                              : nullptr);
+  if (!lhs || !rhs)
+    return node.wrap(nullptr);
+  Value product = matchIntegerProduct(node.wrap(lhs), node.wrap(rhs));
+  return node.wrap(product ? product
+                           : buildMatMul(node.getBuilder(), lhs, rhs));
 }
 
 static Value convertMatMul(Node &node) {

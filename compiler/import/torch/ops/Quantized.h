@@ -10,6 +10,11 @@ namespace mlir::precast::torch {
 /// kept as integers. Otherwise null.
 Value matchDecomposedDequantize(Node &mul);
 
+/// The product, taken in integers, if `lhs` is dequantized by one scale that is
+/// chosen at run time and `rhs` is the transpose of 8-bit weights. Otherwise
+/// null.
+Value matchIntegerProduct(Expr lhs, Expr rhs);
+
 } // namespace mlir::precast::torch
 
 #endif // PRECAST_COMPILER_IMPORT_TORCH_OPS_QUANTIZED_H
