@@ -302,6 +302,13 @@ CASES = {
             functional.scaled_dot_product_attention(*[x.view(2, 2, 2, 6, 7)] * 3, x[0, 0, :, :6]),
         )
     ),
+    "picks": of_x(
+        lambda x: (x.masked_scatter(x[0] > 0, x * 2), x.take_along_dim(x[:1].argsort(2), 2))
+    ),
+    "distances": of_x(lambda x: (torch.cdist(x, x[0, :, :3] + 1), torch.cdist(x[0], x[1], p=1))),
+    "dropout_in_place": lambda: nn.Sequential(
+        nn.Tanh(), nn.Dropout(inplace=True), nn.ReLU(inplace=True)
+    ),
     "with_blocks": of_x(with_blocks),
 }
 

@@ -126,7 +126,8 @@ LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder) {
   if (!results.front() || node.hasFailed())
     return failure();
   llvm::append_range(results, node.furtherResults);
-  StringRef first = node.getTensorName(converter.arguments.split(' ').first);
+  SmallVector<Json> arguments = node.getArguments();
+  StringRef first = arguments.empty() ? "" : getValueName(arguments.front());
   for (auto [index, output] : llvm::enumerate(getResults(json))) {
     StringRef name = getValueName(output);
     Value result =

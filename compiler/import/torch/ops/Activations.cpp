@@ -74,7 +74,7 @@ static Value convertDropout(Node &node) {
   if (node.getInt("train") && node.getNumber("p") != 0)
     return node.fail(
         "training mode is not supported; call eval() before exporting");
-  return node.get("input");
+  return node.get(node.has("self") ? "self" : "input");
 }
 
 ArrayRef<Converter> getActivationConverters() {
@@ -107,7 +107,7 @@ ArrayRef<Converter> getActivationConverters() {
       {"gelu", "self approximate", convertGelu},
       {"dropout feature_dropout alpha_dropout feature_alpha_dropout "
        "native_dropout",
-       "input p train", convertDropout, Aliasing::View},
+       "input self p train", convertDropout, Aliasing::View},
       {"elu", "self alpha scale input_scale", convertElu},
       {"selu", "self", convertSelu},
       {"celu", "self alpha",

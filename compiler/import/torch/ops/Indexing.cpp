@@ -197,6 +197,42 @@ static Value convertIndexUpdate(Node &node) {
                               updates.broadcast(shape), axis, Reduction);
 }
 
+/// The set positions of the mask take the source's elements, in order.
+static Value convertMaskedScatter(Node &node) {
+  Expr x = node.get(), source = node.get("source");
+  Expr mask = node.get("mask").broadcast(x.getShape());
+  Expr flags = mask.reshape(llvm::product_of(x.getShape())).toI64();
+  if (!flags || llvm::is_contained(source.getShape(), 0))
+    return x;
+  // Elsewhere the position is 0, which is always within the source.
+  Expr positions =
+      buildCumSum(flags, 0, {/*isExclusive=*/true, /*isReversed=*/false}) *
+      flags;
+  Value picked = gatherAlong(
+      node.getBuilder(), source.reshape(llvm::product_of(source.getShape())), 0,
+      Value(positions.reshape(x.getShape())));
+  return select(mask, x.wrap(picked), x);
+}
+
+static Value convertTakeAlong(Node &node) {
+  Expr x = node.get(), indices = node.get("indices");
+  if (!node.has("dim")) {
+    x = x.reshape(llvm::product_of(x.getShape()));
+    indices = indices.reshape(llvm::product_of(indices.getShape()));
+  }
+  int64_t axis = node.getAxis("dim", x.getRank(), 0);
+  if (node.hasFailed() || indices.getRank() != x.getRank())
+    return node.fail("the indices must have the rank of the tensor");
+  Shape shape(x.getShape());
+  for (auto [extent, other] : llvm::zip(shape, indices.getShape()))
+    extent = extent == 1 ? other : extent;
+  shape[axis] = x.getShape()[axis];
+  x = x.broadcast(shape);
+  shape[axis] = indices.getShape()[axis];
+  return x.apply<graph::GatherElementsOp>(Value(indices.broadcast(shape)),
+                                          axis);
+}
+
 static Value convertOneHot(Node &node) {
   Expr labels = node.get();
   int64_t depth = node.getInt("num_classes", -1);
@@ -245,6 +281,8 @@ ArrayRef<Converter> getIndexingConverters() {
        convertIndexUpdate<ScatterReduction::Add>},
       {"index_copy index_fill", "self dim index source value",
        convertIndexUpdate<ScatterReduction::Replace>},
+      {"masked_scatter", "self mask source", convertMaskedScatter},
+      {"take_along_dim", "self indices dim", convertTakeAlong},
       {"one_hot", "self num_classes", convertOneHot},
       {"isin", "elements test_elements assume_unique invert", convertIsIn},
   };

@@ -47,16 +47,33 @@ static Value convertVariance(Node &node) {
   });
 }
 
+static Expr buildNorm(Expr x, Axes axes, double order) {
+  if (std::isinf(order))
+    return (order > 0 ? buildMaximum : buildMinimum)(buildAbs(x), axes);
+  if (order == 0)
+    return buildSum((~isEqual(x, 0)).castTo(x.getType()), axes);
+  Expr powers = buildPow(order == 2 ? x : buildAbs(x), order);
+  return buildPow(buildSum(powers, axes), 1 / order);
+}
+
 static Value convertNorm(Node &node) {
   double order = node.getNumber(node.has("ord") ? "ord" : "p", 2);
-  return reduce(node, node.getPromoted(), [&](Expr x, Axes axes) {
-    if (std::isinf(order))
-      return (order > 0 ? buildMaximum : buildMinimum)(buildAbs(x), axes);
-    if (order == 0)
-      return buildSum((~isEqual(x, 0)).castTo(x.getType()), axes);
-    Expr powers = buildPow(order == 2 ? x : buildAbs(x), order);
-    return buildPow(buildSum(powers, axes), 1 / order);
-  });
+  return reduce(node, node.getPromoted(),
+                [&](Expr x, Axes axes) { return buildNorm(x, axes, order); });
+}
+
+/// Between each row of one matrix and each of another.
+static Value convertDistances(Node &node) {
+  Expr lhs = node.get("x1"), rhs = node.get("x2");
+  if (lhs.getRank() < 2 || rhs.getRank() < 2)
+    return node.fail("expected matrices");
+  graph::Builder &builder = node.getBuilder();
+  Expr differences = lhs.wrap(addAxis(builder, lhs, lhs.getRank() - 1)) -
+                     rhs.wrap(addAxis(builder, rhs, rhs.getRank() - 2));
+  if (!differences)
+    return nullptr;
+  int64_t last = differences.getRank() - 1;
+  return dropAxes(buildNorm(differences, last, node.getNumber("p", 2)), last);
 }
 
 template <bool Largest>
@@ -180,6 +197,7 @@ ArrayRef<Converter> getReductionConverters() {
       {"std std_mean", "self dim keepdim unbiased correction",
        convertVariance<true>},
       {"linalg_vector_norm norm", "self dim keepdim ord p", convertNorm},
+      {"cdist _cdist_forward", "x1 x2 p compute_mode", convertDistances},
       {"aminmax", reduces,
        [](Node &node) {
          node.furtherResults = {convertReduction<buildMaximum>(node)};
