@@ -81,7 +81,7 @@ def float_bounds(path, samples, expected):
 
 def int8_bounds(path, samples, expected):
     """For each tensor's root mean square error: what a step of 8 bits at each op can cause."""
-    spread = _measure_spread(path, samples, expected, 2.0**-7, lambda _: Rounding.ABSOLUTE, True)
+    spread = _measure_spread(path, samples, expected, 2.0**-8, lambda _: Rounding.ABSOLUTE, True)
     return {name: root_mean_square(each) for name, each in spread.items()}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from graphs import Graph
 
 # Around the widths of vectors and register tiles, where a kernel's edge cases lie.
-CHANNELS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 33, 48, 65]
+CHANNELS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 33, 48, 65, 130]
 MAX_ELEMENTS = 20_000
 
 
@@ -43,9 +43,10 @@ class RandomGraph(Graph):
     def __init__(self, seed, favors_integers=False):
         super().__init__(seed, opset=22)
         self._shapes = {}
+        self.favors_integers = favors_integers
         self.values = [self.input(*self._first_shape())]
         steps = INTEGER_STEPS if favors_integers else STEPS
-        wanted = 1 + self.between(2, 7)
+        wanted = 1 + self.between(2, 9)
         while len(self.values) < wanted:
             # Mostly a chain, which is what fuses, but some values are used again.
             x = self.values[-1] if self.chance(0.8) else self.pick(self.values)
@@ -58,6 +59,10 @@ class RandomGraph(Graph):
                 self.output(value)
 
     def _first_shape(self):
+        if self.chance(0.08):
+            # Enough for several blocks of work, along the rows or along the depth.
+            wide = [1, self.between(1, 9), self.between(30, 70), self.between(30, 70)]
+            return self.pick([wide, [self.between(1, 30), self.between(250, 1100)]])
         if self.chance(0.3):
             leading = [self.between(1, 7) for _ in range(self.between(0, 2))]
             return [*leading, self.between(1, 20), self.pick(CHANNELS)]
@@ -197,12 +202,14 @@ def resize(g, x):
 def product(g, x):
     shape = g.shape(x)
     depth, columns = shape[-1], g.pick(CHANNELS)
-    if math.prod(shape[:-1]) * columns > MAX_ELEMENTS or depth * columns > MAX_ELEMENTS:
+    if math.prod(shape[:-1]) * columns > MAX_ELEMENTS or depth * columns > 8 * MAX_ELEMENTS:
         return None
     if len(shape) == 2 and g.chance(0.5):
         flips = g.between(0, 1)
         weights = g.normal(*[depth, columns][:: -1 if flips else 1], deviation=depth**-0.5)
-        addend = g.normal(*g.pick([[columns], [1, columns], [shape[0], 1], [shape[0], columns]]))
+        # ONNX Runtime's quantizer fails on a bias that is not a vector.
+        others = [] if g.favors_integers else [[1, columns], [shape[0], 1], [shape[0], columns]]
+        addend = g.normal(*g.pick([[columns], *others]))
         factors = {"alpha": g.pick([1.0, 0.5]), "beta": g.pick([1.0, 1.0, -2.0])}
         return g.op("Gemm", x, weights, addend, transB=flips, **factors)
     if g.chance(0.6):

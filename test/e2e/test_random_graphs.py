@@ -37,17 +37,35 @@ def run_portable(model, samples, *flags):
     command = [binaries.PRECAST, "compile", model, "-o", "portable.precast", "--target", "portable"]
     result = checks.invoke(*command, *flags, "--print-ir-after", "partition")
     assert result.returncode == 0, result.stderr
-    float_ops = re.findall(r"= graph\.(\w+).*f32>$", result.stdout, re.MULTILINE)
+    ops = re.findall(r"= graph\.(\w+).*tensor<(\S+).* loc", result.stdout)
+    assert ops
+    float_ops = [name for name, result_type in ops if result_type.endswith("f32>")]
     outputs = binaries.run_each(Path("portable.precast"), samples)
     return outputs, set(float_ops) <= MOVES_OR_CONVERTS
+
+
+def with_nan_and_infinities(sample, graph):
+    """For each such value, a copy of `sample` with it in one place."""
+    for special in (np.nan, np.inf, -np.inf):
+        name = graph.pick(list(sample))
+        array = np.array(sample[name])
+        array.flat[graph.between(0, array.size - 1)] = special
+        yield sample | {name: array}
 
 
 def check_float(model, samples, graph):
     expected = checks.expected_outputs(model, samples)
     bounds = error_bounds.float_bounds(model, samples, expected)
-    for target in ["portable", "host"]:
-        actual = run(target, model, samples, threads=graph.pick(checks.THREAD_COUNTS))
-        error_bounds.assert_within(actual, expected, bounds, target)
+    classes = []
+    with_specials = [*samples, *with_nan_and_infinities(samples[0], graph)]
+    for target in ["portable", "host", *(["x86-64"] if graph.chance(0.2) else [])]:
+        actual = run(target, model, with_specials, threads=graph.pick(checks.THREAD_COUNTS))
+        ordinary = {name: each[: len(samples)] for name, each in actual.items()}
+        error_bounds.assert_within(ordinary, expected, bounds, target)
+        # ONNX Runtime drops a NaN in some ops, so here the portable kernels are the oracle.
+        classes.append({name: np.where(np.isfinite(x), 0, x) for name, x in actual.items()})
+        for name, wanted in classes[0].items():
+            np.testing.assert_array_equal(classes[-1][name], wanted, err_msg=f"{target} {name}")
 
 
 def check_w8a8(model, samples, graph):
@@ -60,7 +78,7 @@ def check_w8a8(model, samples, graph):
     for name, bound in error_bounds.int8_bounds(model, samples, expected).items():
         for target, actual in [("portable", portable), ("host", host)]:
             error = error_bounds.root_mean_square(actual[name] - expected[name])
-            assert error <= 2 * bound, f"{target} {name}"
+            assert error <= bound, f"{target} {name}"
 
 
 def write_qdq(model, samples, graph):

@@ -19,6 +19,17 @@ FAILING = lists.read(lists.REFUSALS).keys() | lists.read(lists.DISPUTED).keys()
 REFUSED_TYPES = lists.read(lists.REFUSED_TYPES)
 # A subgraph declares its own types.
 WITH_SUBGRAPHS = {"If", "Loop", "Scan"}
+TRUNCATING = {"GridSample", "ReduceLogSumExp"}
+# For these cases and types, neither ONNX's evaluator nor ONNX Runtime is an oracle.
+UNCHECKED = {
+    # The evaluator fails the case itself.
+    "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": ["double"],
+    # It computes the weights in float32.
+    "test_resize_downsample_sizes_cubic": ["double"],
+    "test_resize_upsample_sizes_cubic": ["double"],
+    # A result is 8.5 but for rounding.
+    "test_resize_downsample_sizes_cubic_antialias": [t for t in retyping.PLAIN_TYPES if "int" in t],
+}
 # A unit in the last place, or for the wide types the error of a short sum.
 PRECISION = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 1e-5, "float64": 1e-12}
 
@@ -83,12 +94,15 @@ def matches(actual, expected, variant):
     return np.allclose(np.float64(actual), wanted, rtol=precision, atol=floor, equal_nan=True)
 
 
-def truncates_samples(actual, variant):
-    """GridSample truncates, so a sample that is whole but for rounding may fall either way."""
-    if variant.model.graph.node[0].op_type != "GridSample" or actual.dtype.kind not in "iu":
+def is_truncated(actual, variant):
+    """Whether integers are a real result, truncated. One that is nearly whole may fall either way."""
+    if variant.model.graph.node[0].op_type not in TRUNCATING or actual.dtype.kind not in "iu":
         return False
-    reals = {name: np.float64(x) for name, x in variant.inputs.items()}
-    (real,) = ReferenceEvaluator(retyping.declare(variant.model, reals)[0]).run(None, reals)
+    first = next(iter(variant.inputs))
+    model, reals = retyping.declare(
+        variant.model, {**variant.inputs, first: np.float64(variant.inputs[first])}
+    )
+    (real,) = ReferenceEvaluator(model).run(None, reals)
     limits, error = np.iinfo(actual.dtype), PRECISION["float32"] * np.abs(real).max()
     low, high = (np.trunc(real + each).clip(limits.min, limits.max) for each in (-error, error))
     return ((low <= actual) & (actual <= high)).all()
@@ -116,6 +130,7 @@ def test_types(case, tmp_path, request):
     oracle = tmp_path / "oracle.onnx"
     pairs = [(each, next(oracles(each, oracle), None)) for each in retyping.variants(model, inputs)]
     pairs = [(variant, expected) for variant, expected in pairs if expected is not None]
+    pairs = [(v, e) for v, e in pairs if v.type_name not in UNCHECKED.get(case.name, [])]
     # ONNX does not say what integer an infinity or a NaN becomes.
     if not all(np.isfinite(x).all() for x in original.values()):
         pairs = [(v, e) for v, e in pairs if all(x.dtype.kind not in "iu" for x in e.values())]
@@ -137,7 +152,7 @@ def test_types(case, tmp_path, request):
             def agrees(wanted, actual=actual, variant=variant):
                 return all(
                     matches(actual[name], wanted[name], variant)
-                    or truncates_samples(actual[name], variant)
+                    or is_truncated(actual[name], variant)
                     for name in wanted
                 )
 

@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/Indexing.h"
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Expr.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast {
@@ -136,6 +137,14 @@ Value buildScatterElements(graph::Builder &builder, Value input, Value indices,
       failed(verifyConstantIndices(indices, getShape(input)[axis],
                                    builder.getLoc())))
     return nullptr;
+  // Bools have no arithmetic, so they are counted.
+  if (Expr flags(builder, input);
+      flags.isBool() && reduction != ScatterReduction::Replace)
+    return flags
+        .wrap(buildScatterElements(builder, flags.toI64(), indices,
+                                   flags.wrap(updates).toI64(), axis,
+                                   reduction))
+        .castTo(flags.getType());
   auto scatter = [&](Value target, Value values) {
     return builder.create<graph::ScatterElementsOp>(
         target, indices, values, axis,
