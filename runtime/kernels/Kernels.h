@@ -56,6 +56,8 @@
 // `copy`, `dequantize` and `gather`; `cast` reaches them by way of int8. The
 // `graph` dialect describes blocks and attention.
 //
+// Without a bias, matmul also takes f64 and plain integers.
+//
 // A bias is [outputs]. Integers wrap on overflow, and dividing one by zero
 // fails the run. `cast` wraps between integers; from a float it truncates and
 // saturates, and NaN becomes 0. The scalar kernels take the register to hold

@@ -1,4 +1,5 @@
 #include "runtime/kernels/Checks.h"
+#include "runtime/kernels/Combine.h"
 #include "runtime/kernels/Contraction.h"
 #include "runtime/kernels/Kernels.h"
 #include "runtime/kernels/LoopNest.h"
@@ -22,6 +23,12 @@ struct Axes {
   uint32_t rhsColumns;
 };
 
+/// Whether this is a product of f64, or of integers with no encoding.
+bool isOfPlainNumbers(const KernelCall &call) {
+  return !call.inputs[0].isQuantized() &&
+         call.inputs[0].type != ElementType::F32;
+}
+
 Status checkMatMul(const KernelCall &call) {
   PRECAST_RETURN_IF_ERROR(checkSignature(call, {2, 3, 2}));
   const Tensor &lhs = call.inputs[0];
@@ -39,7 +46,53 @@ Status checkMatMul(const KernelCall &call) {
     return invalid("shapes {} and {}, transposed {}, do not multiply to {}",
                    lhs.getShape(), rhs.getShape(), call.ints,
                    output.getShape());
-  return checkContraction(call, axes.rhsColumns, depth);
+  if (!isOfPlainNumbers(call))
+    return checkContraction(call, axes.rhsColumns, depth);
+  if (call.inputs.size() > 2)
+    return invalid("only float32 and quantized values take a bias");
+  PRECAST_RETURN_IF_ERROR(checkPlainNumbers(lhs, output));
+  return checkPlainNumbers(rhs, output);
+}
+
+/// The offsets of each matrix in the two inputs and the output.
+LoopNest<3> getBatches(const KernelCall &call) {
+  const Tensor &output = call.outputs[0];
+  Strides lhsStrides = getStrides(call.inputs[0]);
+  Strides rhsStrides = getStrides(call.inputs[1]);
+  Strides outputStrides = getStrides(output);
+  LoopNest<3> batches;
+  for (size_t axis = 0; axis + 2 < output.rank; ++axis)
+    batches.addLoop(output.extents[axis],
+                    {lhsStrides[axis], rhsStrides[axis], outputStrides[axis]});
+  return batches;
+}
+
+/// Sums in the type itself, so integers wrap.
+template <typename T>
+void multiplyPlainNumbers(const KernelCall &call) {
+  const Tensor &lhs = call.inputs[0];
+  const Tensor &rhs = call.inputs[1];
+  Axes axes(call);
+  Strides lhsStrides = getStrides(lhs);
+  Strides rhsStrides = getStrides(rhs);
+  int64_t columns = rhs.extents[axes.rhsColumns];
+  int64_t columnStride = rhsStrides[axes.rhsColumns];
+  getBatches(call).forEach([&](const LoopNest<3>::Offsets &batch) {
+    for (int64_t row = 0; row < lhs.extents[axes.lhsRows]; ++row) {
+      T *sums = getData<T>(call.outputs[0]) + batch[2] + row * columns;
+      std::fill_n(sums, columns, 0);
+      for (int64_t k = 0; k < lhs.extents[axes.lhsDepth]; ++k) {
+        Wrapping<T> factor =
+            getData<T>(lhs)[batch[0] + row * lhsStrides[axes.lhsRows] +
+                            k * lhsStrides[axes.lhsDepth]];
+        const T *terms =
+            getData<T>(rhs) + batch[1] + k * rhsStrides[axes.rhsDepth];
+        for (int64_t column = 0; column < columns; ++column)
+          sums[column] = static_cast<T>(sums[column] +
+                                        factor * terms[column * columnStride]);
+      }
+    }
+  });
 }
 
 template <typename P>
@@ -49,11 +102,6 @@ void multiplyMatrices(const KernelCall &call) {
   Axes axes(call);
   Strides lhsStrides = getStrides(lhs);
   Strides rhsStrides = getStrides(call.inputs[1]);
-  Strides outputStrides = getStrides(output);
-  LoopNest<3> batches;
-  for (size_t axis = 0; axis + 2 < output.rank; ++axis)
-    batches.addLoop(output.extents[axis],
-                    {lhsStrides[axis], rhsStrides[axis], outputStrides[axis]});
 
   RowBlock block = {};
   block.depth = lhs.extents[axes.lhsDepth];
@@ -64,7 +112,7 @@ void multiplyMatrices(const KernelCall &call) {
   int64_t rowStride = lhsStrides[axes.lhsRows];
   int64_t depthStride = lhsStrides[axes.lhsDepth];
 
-  batches.forEach([&](const LoopNest<3>::Offsets &batch) {
+  getBatches(call).forEach([&](const LoopNest<3>::Offsets &batch) {
     forEachPiece<kTileRows>(rowCount, [&](int64_t firstRow, int64_t count) {
       block.rows = count;
       block.weightsOffset = batch[1];
@@ -82,7 +130,15 @@ void multiplyMatrices(const KernelCall &call) {
 }
 
 Status runMatMul(const KernelCall &call) {
-  if (getElementCount(call.outputs[0]) != 0)
+  const Tensor &output = call.outputs[0];
+  if (getElementCount(output) == 0)
+    return {};
+  if (isOfPlainNumbers(call) && output.type == ElementType::F64)
+    multiplyPlainNumbers<double>(call);
+  else if (isOfPlainNumbers(call))
+    visitBits(output.type,
+              [&](auto bits) { multiplyPlainNumbers<decltype(bits)>(call); });
+  else
     visitPrecision(call, [&](auto precision) {
       multiplyMatrices<decltype(precision)>(call);
     });

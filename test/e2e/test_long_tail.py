@@ -8,7 +8,14 @@ import pytest
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
-from checks import assert_close, assert_refused, compile_for, expected_outputs
+from checks import (
+    assert_close,
+    assert_refused,
+    assert_same_bits,
+    calibration_flags,
+    compile_for,
+    expected_outputs,
+)
 from devkit import binaries, tensors
 
 
@@ -116,6 +123,33 @@ def test_sequences_resolve_when_compiling():
             one = SequenceInsert (empty, first)
             v = ConcatFromSequence <axis = -1, new_axis = 1> (one) }""")
     assert_matches(model, i=-1)
+
+
+def test_a_loop_fills_a_sequence():
+    """As PyTorch exports a list that is appended to."""
+    model = parse("""
+        (float[3,2] x) => (float y) <int64 n = {3}, bool yes = {1}> {
+            empty = SequenceEmpty ()
+            rows = Loop <body = b (int64 i, bool c, seq(float[2]) s) => (bool d, seq(float[2]) t) {
+                d = Identity (c)
+                row = Gather (x, i)
+                t = SequenceInsert (s, row) }> (n, yes, empty)
+            y = ConcatFromSequence <axis = 1, new_axis = 1> (rows) }""")
+    assert_matches(model)
+
+
+@pytest.mark.parametrize("kind", ["double", "int32", "uint64"])
+def test_products_of_other_types_are_exact_even_when_quantizing(kind):
+    model = parse(f"({kind}[2,1,3,5] a, {kind}[4,5,2] b) => ({kind} y) {{ y = MatMul (a, b) }}")
+    dtype, random = np.dtype(kind), np.random.default_rng(0)
+    shapes = {"a": (2, 1, 3, 5), "b": (4, 5, 2)}
+    sample = {
+        name: random.integers(2**24, size=each).astype(dtype) for name, each in shapes.items()
+    }
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    onnx.save(model, "model.onnx")
+    program = compile_for("host", "model.onnx", *calibration_flags([sample]))
+    assert_same_bits(binaries.run(program, sample), {"y": sample["a"] @ sample["b"]})
 
 
 def test_optionals_resolve_when_compiling():

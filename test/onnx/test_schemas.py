@@ -17,8 +17,7 @@ OPSETS = {
 
 @pytest.mark.parametrize("op", OPSETS)
 def test_every_signature_is_accepted(op, tmp_path):
-    oldest = min(s.since_version for s in onnx.defs.get_all_schemas_with_history() if s.name == op)
-    assert OPSETS[op].start <= max(oldest, 7)
+    assert OPSETS[op].start <= 7 or not onnx.defs.has(op, OPSETS[op].start - 1)
     for model in schemas.signatures(op, OPSETS[op]):
         onnx.save(model, tmp_path / "model.onnx")
         command = [binaries.PRECAST, "compile", "model.onnx", "-o", "out", "--target", "portable"]

@@ -16,7 +16,6 @@ from devkit import binaries, onnx_runtime
 from devkit.conformance import cases, formulas, lists, retyping
 
 FAILING = lists.read(lists.REFUSALS).keys() | lists.read(lists.DISPUTED).keys()
-REFUSED_TYPES = lists.read(lists.REFUSED_TYPES)
 # A subgraph declares its own types.
 WITH_SUBGRAPHS = {"If", "Loop", "Scan"}
 TRUNCATING = {"GridSample", "ReduceLogSumExp"}
@@ -95,7 +94,7 @@ def matches(actual, expected, variant):
 
 
 def is_truncated(actual, variant):
-    """Whether integers are a real result, truncated. One that is nearly whole may fall either way."""
+    """Whether integers are a real result, truncated. A nearly whole one may fall either way."""
     if variant.model.graph.node[0].op_type not in TRUNCATING or actual.dtype.kind not in "iu":
         return False
     first = next(iter(variant.inputs))
@@ -161,5 +160,4 @@ def test_types(case, tmp_path, request):
             elif not (agrees(first) or any(map(agrees, oracles(variant, oracle)))):
                 wrong.append(f"{key} on {target}")
     assert not wrong
-    keys = {f"{case.op_type} {each.parameter}={each.type_name}" for each in variants}
-    assert refused == {key: text for key, text in REFUSED_TYPES.items() if key in keys}
+    assert not refused

@@ -1,6 +1,8 @@
 #include "compiler/import/decompose/Attention.h"
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/Reductions.h"
 #include "dialects/graph/Constants.h"
 
 #include <cmath>
@@ -160,10 +162,9 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
       scalar(scale));
   result.cappedScores = result.scores;
   if (options.softCap > 0)
-    result.cappedScores = builder.binary<graph::MulOp>(
-        builder.create<graph::TanhOp>(builder.binary<graph::DivOp>(
-            result.scores, scalar(options.softCap))),
-        scalar(options.softCap));
+    result.cappedScores =
+        buildTanh(Expr(builder, result.scores) / options.softCap) *
+        options.softCap;
   if (!result.cappedScores)
     return failure();
 
@@ -174,7 +175,7 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
     result.maskedScores =
         builder.binary<graph::AddOp>(result.cappedScores, mask);
   }
-  result.weights = builder.create<graph::SoftmaxOp>(result.maskedScores, 3);
+  result.weights = buildSoftmax({builder, result.maskedScores}, 3);
   result.output =
       multiply(result.weights, repeatHeads(builder, value, shape[1]));
   if (result.output && mask)

@@ -2,7 +2,6 @@
 
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/decompose/GatheredWindows.h"
-#include "compiler/import/decompose/Reductions.h"
 
 namespace mlir::precast {
 
@@ -56,25 +55,13 @@ Value buildScalar(graph::Builder &builder, float value, Type elementType) {
                                         elementType);
 }
 
-/// `matmul` has no kernel for f64 or plain integers. This holds every term in
-/// memory at once.
-static Value multiplyAndSum(graph::Builder &builder, Value lhs, Value rhs) {
-  int64_t rank = getShape(lhs).size();
-  Expr rows(builder, insertUnitAxis(builder, lhs, rank));
-  Expr columns(builder, insertUnitAxis(builder, rhs, rank - 2));
-  if (getShape(lhs)[rank - 1] != getShape(rhs)[rank - 2])
-    return rows.fail("cannot multiply " + formatShape(getShape(lhs)) + " by " +
-                     formatShape(getShape(rhs)));
-  return dropAxes(buildSum(rows * columns, rank - 1), rank - 1);
-}
-
 Value buildAffine(graph::Builder &builder, Value lhs, Value rhs, Value bias) {
   if (!lhs || !rhs)
     return nullptr;
-  if (graph::getElementType(lhs).isF32())
+  if (!bias || graph::getElementType(lhs).isF32())
     return builder.create<graph::MatMulOp>(lhs, rhs, bias);
-  Value product = multiplyAndSum(builder, lhs, rhs);
-  return bias ? builder.binary<graph::AddOp>(product, bias) : product;
+  return builder.binary<graph::AddOp>(
+      builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value()), bias);
 }
 
 Value buildMatMul(graph::Builder &builder, Value lhs, Value rhs) {

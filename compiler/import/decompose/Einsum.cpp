@@ -199,18 +199,10 @@ Term Contractor::multiply(Term lhs, Term rhs, StringRef kept) {
   if (!left || !right)
     return {};
 
-  Value product;
-  if (depth.empty()) {
-    product = builder.binary<graph::MulOp>(left, right);
-  } else if (graph::getElementType(left).isF32()) {
-    product = builder.create<graph::MatMulOp>(left, right, /*bias=*/Value());
-  } else {
-    // `matmul` has no kernel for the other types.
-    product = builder.create<graph::ReduceOp>(
-        builder.binary<graph::MulOp>(addAxis(builder, left, 3),
-                                     addAxis(builder, right, 1)),
-        graph::Combiner::Add, ArrayRef<int64_t>{2});
-  }
+  Value product =
+      depth.empty()
+          ? builder.binary<graph::MulOp>(left, right)
+          : builder.create<graph::MatMulOp>(left, right, /*bias=*/Value());
   Labels labels = batch + rows + columns;
   return {builder.reshape(product, getExtents(labels)), labels};
 }

@@ -109,7 +109,7 @@ static Expr poolSamples(Expr image, const SampledAxis &down,
 }
 
 /// The share of each element in each bin's mean: [regions, bins, extent].
-static Expr weighElements(const SampledAxis &axis, Shape shape) {
+static Expr weighElements(const SampledAxis &axis, ArrayRef<int64_t> shape) {
   graph::Builder &builder = axis.count.getBuilder();
   Value shares = buildFilled(builder, 0, shape, axis.count.getType());
   for (auto [position, weight] : axis.neighbours)

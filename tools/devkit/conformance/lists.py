@@ -9,8 +9,6 @@ from devkit import checkout
 REFUSALS = checkout.ROOT / "test" / "onnx" / "refusals.txt"
 # Not generated: the tests that give another value than they expect, with the reasons.
 DISPUTED = checkout.ROOT / "test" / "onnx" / "disputed.txt"
-# Not generated: the element types that a schema allows and the compiler refuses, with its messages.
-REFUSED_TYPES = checkout.ROOT / "test" / "onnx" / "refused_types.txt"
 
 
 def read(path: Path) -> dict[str, str]:

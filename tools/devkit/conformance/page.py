@@ -40,7 +40,6 @@ def render() -> str:
         supported_rows=_rows(supported),
         unsupported_rows=_rows((op, score(op)) for op in sorted(tests) if op not in opsets),
         disputed_rows=_rows((f"`{name}`", reason) for name, reason in disputed.items()),
-        type_rows=_rows(lists.read(lists.REFUSED_TYPES).items()),
     )
 
 

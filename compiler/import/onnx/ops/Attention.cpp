@@ -56,9 +56,11 @@ static Value extendMask(graph::Builder &builder, Value mask, int64_t keys) {
   after.back() = keys - shape.back();
   if (graph::getElementType(mask).isInteger(1))
     return builder.pad(mask, before, after);
-  return builder.pad(
-      builder.convert<graph::CastOp>(mask, builder.getOpBuilder().getF32Type()),
-      before, after, -std::numeric_limits<float>::infinity());
+  if (!graph::getElementType(mask).isF64())
+    mask = builder.convert<graph::CastOp>(mask,
+                                          builder.getOpBuilder().getF32Type());
+  return builder.pad(mask, before, after,
+                     -std::numeric_limits<float>::infinity());
 }
 
 static LogicalResult readMasks(Node &node, Value query, int64_t keys,
@@ -102,7 +104,8 @@ static LogicalResult readMasks(Node &node, Value query, int64_t keys,
   return success();
 }
 
-/// The softmax is taken in float32, whichever float is asked for.
+/// The softmax is taken in the type of the scores, whichever float is asked
+/// for.
 static LogicalResult verifySoftmaxPrecision(Node &node) {
   if (!node.has("softmax_precision"))
     return success();
@@ -138,9 +141,12 @@ static LogicalResult convertAttention(Node &node) {
       failed(readMasks(node, query, getShape(key)[2], options.masks)))
     return failure();
 
+  // The values may have a type of their own.
   graph::Builder &builder = node.getBuilder();
+  Value alike =
+      builder.convert<graph::CastOp>(value, graph::getElementType(query));
   FailureOr<Attention> result =
-      buildAttention(builder, query, key, value, options);
+      buildAttention(builder, query, key, alike, options);
   if (failed(result))
     return failure();
   Value output = getShape(node.getInput(kQuery)).size() == 3
@@ -148,10 +154,10 @@ static LogicalResult convertAttention(Node &node) {
                      : result->output;
   Value stages[] = {result->scores, result->cappedScores, result->maskedScores,
                     result->weights};
-  for (Value each : {output, key, value, stages[stage]})
-    if (failed(node.addResult(each)))
-      return failure();
-  return success();
+  return success(
+      succeeded(node.addResult(output)) && succeeded(node.addResult(key)) &&
+      succeeded(node.addResultAs(value, node.getSourceType(kValue))) &&
+      succeeded(node.addResult(stages[stage])));
 }
 
 /// The cosines or sines, as [batch, 1, positions, pairs].
