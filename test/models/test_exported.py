@@ -18,6 +18,8 @@ FORMS = dict.fromkeys(vision.VISION_MODELS, EVERY_FORM) | {
     for name, model in hub.HUB_MODELS.items()
 }
 PUBLISHED_DIMS = ["--dim", "batch_size=1", "--dim", f"sequence_length={hub.TOKENS}"]
+# DETR's decoder starts from zeros, so its first attention and norm see no input and fold away.
+CONSTANT_LAYERS = {"detr": 1}
 
 
 @pytest.fixture
@@ -67,6 +69,8 @@ def test_model(name, file, program, tmp_path, record_property):
     assert sqnr >= MIN_SQNR_DB
     assert portable.total() < MAX_PORTABLE_SHARE, portable.most_common(4)
 
-    # A batch norm folds away, and every softmax of these models belongs to an attention.
-    layers = census.count_layers(name) | {"softmax": 0, "sqrt": 0}
+    # Every softmax of these models belongs to an attention, and every root to a norm.
+    layers = {"softmax": 0, "sqrt": 0}
+    for op, count in census.count_layers(name).items():
+        layers[op] = count - CONSTANT_LAYERS.get(name, 0)
     assert {op: ops[op] for op in layers} == layers
