@@ -12,7 +12,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--every-case",
         action="store_true",
-        help="retype every node test, and not one for each op, and run it on both targets",
+        help="check every opset's schema, and retype every node test for both targets",
     )
 
 

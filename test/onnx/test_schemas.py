@@ -1,4 +1,7 @@
-"""Each supported op takes every attribute and optional input that its schemas allow."""
+"""Each supported op takes every attribute and optional input that its schemas allow.
+
+Only an op's newest schema is checked, unless `--every-case` is given.
+"""
 
 import subprocess
 
@@ -16,9 +19,14 @@ OPSETS = {
 
 
 @pytest.mark.parametrize("op", OPSETS)
-def test_every_signature_is_accepted(op, tmp_path):
+def test_every_signature_is_accepted(op, tmp_path, request):
     assert OPSETS[op].start <= 7 or not onnx.defs.has(op, OPSETS[op].start - 1)
-    for model in schemas.signatures(op, OPSETS[op]):
+    if request.config.getoption("--every-case"):
+        models = schemas.signatures(op, OPSETS[op])
+    else:
+        models = schemas.signatures(op, OPSETS[op][-1:])[:1]
+    assert models
+    for model in models:
         onnx.save(model, tmp_path / "model.onnx")
         command = [binaries.PRECAST, "compile", "model.onnx", "-o", "out", "--target", "portable"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)

@@ -19,6 +19,9 @@ FAILING = lists.read(lists.REFUSALS).keys() | lists.read(lists.DISPUTED).keys()
 # A subgraph declares its own types.
 WITH_SUBGRAPHS = {"If", "Loop", "Scan"}
 TRUNCATING = {"GridSample", "ReduceLogSumExp"}
+# For these, computing in float32 would change the meaning.
+KEEPING_SHORT_FLOATS = {"BitCast", "QuantizeLinear"}
+INTEGERS = [name for name in retyping.PLAIN_TYPES if "int" in name]
 # For these cases and types, neither ONNX's evaluator nor ONNX Runtime is an oracle.
 UNCHECKED = {
     # The evaluator fails the case itself.
@@ -26,8 +29,12 @@ UNCHECKED = {
     # It computes the weights in float32.
     "test_resize_downsample_sizes_cubic": ["double"],
     "test_resize_upsample_sizes_cubic": ["double"],
-    # A result is 8.5 but for rounding.
-    "test_resize_downsample_sizes_cubic_antialias": [t for t in retyping.PLAIN_TYPES if "int" in t],
+    # The same, and one result is 8.5 but for rounding.
+    "test_resize_downsample_sizes_cubic_antialias": ["double", *INTEGERS],
+    # It divides in float32, and not in the type of the scale.
+    "test_quantizelinear_int16": ["bfloat16"],
+    # It pads a mask of integers with minus infinity, which they cannot hold.
+    "test_attention_4d_diff_heads_mask4d_padded_kv": INTEGERS,
 }
 # A unit in the last place, or for the wide types the error of a short sum.
 PRECISION = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 1e-5, "float64": 1e-12}
@@ -64,8 +71,8 @@ def oracles(variant, path):
         return
     # Short floats are defined to compute in float32, and to round once.
     wide = {name: np.float32(x) if is_short(x) else x for name, x in variant.inputs.items()}
-    is_bitwise = node.op_type == "BitCast"
-    model, inputs = retyping.declare(variant.model, variant.inputs if is_bitwise else wide)
+    is_kept = node.op_type in KEEPING_SHORT_FLOATS
+    model, inputs = retyping.declare(variant.model, variant.inputs if is_kept else wide)
     inputs = {name: np.asarray(array) for name, array in inputs.items()}
     onnx.save(model, path)
     names = [output.name for output in model.graph.output]
