@@ -10,4 +10,5 @@ precast_library(PrecastSimplify
   Recompose.cpp
   RecomposeAttention.cpp
   SinkTransposes.cpp
+  WidenShortFloats.cpp
   LINK PrecastBackend)

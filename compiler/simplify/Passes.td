@@ -1,5 +1,24 @@
 include "mlir/Pass/PassBase.td"
 
+def WidenShortFloatsPass : Pass<"widen-short-floats", "func::FuncOp"> {
+  let summary = "Keeps the values between a 16-bit model's ops in f32";
+  let description = [{
+    Ops compute in f32. Rounding between them would lose accuracy, and hide each
+    from its neighbours. Casts that the model itself has remain, and so does the
+    width of its tables.
+
+    ```mlir
+    %0 = graph.cast %x {provisional} : (tensor<4xf32>) -> tensor<4xf16>
+    %1 = graph.reshape %0
+    %2 = graph.cast %1 : (tensor<2x2xf16>) -> tensor<2x2xf32>
+    ```
+    becomes
+    ```mlir
+    %2 = graph.reshape %x
+    ```
+  }];
+}
+
 def SinkTransposesPass : Pass<"sink-transposes", "func::FuncOp"> {
   let summary = "Moves transposes towards the results, where most cancel";
   let description = [{

@@ -6,6 +6,7 @@ namespace mlir::precast {
 
 void buildSimplifyPipeline(OpPassManager &passes) {
   OpPassManager &method = passes.nest<func::FuncOp>();
+  method.addPass(createWidenShortFloatsPass());
   // Before canonicalizing, which turns some transposes into reshapes.
   method.addPass(createSinkTransposesPass());
   method.addPass(createCanonicalizerPass());

@@ -79,6 +79,12 @@ Value Builder::indices(ArrayRef<int64_t> values, ArrayRef<int64_t> shape) {
                               values.size() * sizeof(int64_t)}));
 }
 
+Value Builder::castResult(Value input, Type elementType) {
+  return createAs<CastOp>(elementType, input,
+                          /*provisional=*/input && isShortFloat(elementType) &&
+                              getElementType(input).isF32());
+}
+
 Value Builder::compare(Comparison kind, Value lhs, Value rhs) {
   if (!lhs || !rhs)
     return nullptr;

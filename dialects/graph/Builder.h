@@ -45,6 +45,9 @@ public:
     return createAs<Op>(elementType, input);
   }
 
+  /// Casts a node's result to the type that it has in the model.
+  Value castResult(Value input, Type elementType);
+
   /// A binary op that broadcasts as NumPy does, adding leading axes.
   template <typename Op, typename... Attributes>
   Value binary(Value lhs, Value rhs, Attributes... attributes) {

@@ -136,6 +136,25 @@ FailureOr<ConstantData> evaluate(Value value) {
   return failure();
 }
 
+static Type findShortSource(Attribute constant) {
+  auto deferred = dyn_cast_if_present<DeferredAttr>(constant);
+  if (!deferred)
+    return nullptr;
+  StringRef kernel = deferred.getKernel();
+  if (kernel == "cast") {
+    Type from = getElementTypeOrSelf(deferred.getSignature().getInput(0));
+    return isShortFloat(from) ? from : nullptr;
+  }
+  if (llvm::is_contained({"copy", "gather", "slice", "transpose"}, kernel))
+    return findShortSource(deferred.getOperands()[0]);
+  return nullptr;
+}
+
+Type findShortSource(Value value) {
+  return getElementType(value).isF32() ? findShortSource(getConstantAttr(value))
+                                       : nullptr;
+}
+
 TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes) {
   // Dense elements would take a byte each.
   if (static_cast<int64_t>(bytes.size()) > kMaxEagerBytes ||

@@ -50,6 +50,10 @@ TypedAttr getConstantAttr(Value value);
 /// Evaluates `value`. Fails, silently, if it is not a constant.
 FailureOr<ConstantData> evaluate(Value value);
 
+/// The 16-bit float type from which a large f32 constant was widened, if it has
+/// only been rearranged since. Otherwise null.
+Type findShortSource(Value value);
+
 /// An attribute that owns a copy of `bytes`. A bool takes a byte.
 TypedAttr copyToAttr(RankedTensorType storageType, ArrayRef<char> bytes);
 

@@ -96,7 +96,13 @@ def Graph_ClampOp : Graph_UnaryOp<"clamp", "min(max(x, min), max)",
 let hasFolder = 1 in {
   def Graph_CastOp : Graph_UnaryOp<"cast",
       "Converts stored values, and so also adds or drops an encoding", "",
-      [Graph_PlainOnly]>;
+      [Graph_PlainOnly]> {
+    let description = [{
+      A cast is `provisional` if it only gives an f32 result the 16-bit type of
+      its source node. Then an op that would widen it again may skip both.
+    }];
+    let arguments = (ins Graph_Tensor:$input, UnitAttr:$provisional);
+  }
   def Graph_QuantizeOp : Graph_UnaryOp<"quantize",
       "Rounds real or quantized values to the result's encoding">;
 }

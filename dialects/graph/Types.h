@@ -49,6 +49,7 @@ RankedTensorType getStorageType(RankedTensorType type);
 std::optional<runtime::ElementType> getRuntimeType(Type elementType);
 Type getElementType(MLIRContext *context, runtime::ElementType type);
 
+inline bool isShortFloat(Type type) { return type.isF16() || type.isBF16(); }
 /// Whether two elements share a byte, the first in its low half.
 bool isPacked(Type elementType);
 /// 1 for a packed type.

@@ -25,6 +25,7 @@ precast_library(PrecastCpuBackend
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp
   kernels/Rows.cpp
+  kernels/ShortFloats.cpp
   kernels/Staging.cpp
   kernels/Transcendentals.cpp
   LINK PrecastBackend PrecastSupport PrecastPlatform PrecastSchema lldELF

@@ -25,6 +25,9 @@ inline constexpr IntegerDot kPlainMultiply = {
 
 /// All that the kernel generators know of a CPU.
 struct Target {
+  bool has(StringRef feature) const {
+    return llvm::is_contained(features, feature);
+  }
   int64_t getLanes() const { return vectorBytes / 4; }
 
   StringRef name;

@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/Attention.h"
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/decompose/Reductions.h"
 #include "dialects/graph/Constants.h"
@@ -150,8 +151,7 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
     return buildFilled(builder, real, {}, type);
   };
   auto multiply = [&](Value lhs, Value rhs) {
-    return rhs ? builder.create<graph::MatMulOp>(lhs, rhs, /*bias=*/Value())
-               : nullptr;
+    return buildAffine(builder, lhs, rhs, /*bias=*/nullptr);
   };
 
   Attention result;

@@ -25,7 +25,7 @@ LogicalResult Node::widenShortFloats() {
     if (!input || !isa<FloatType>(graph::getElementType(input)))
       continue;
     Type type = graph::getElementType(input);
-    if (type.isF16() || type.isBF16()) {
+    if (graph::isShortFloat(type)) {
       if (isFirstFloat)
         shortFloatType = type;
       input = builder.convert<graph::CastOp>(
@@ -177,7 +177,7 @@ LogicalResult Node::addResult(Value value) {
 }
 
 LogicalResult Node::addResultAs(Value value, Type elementType) {
-  results.push_back(builder.convert<graph::CastOp>(value, elementType));
+  results.push_back(builder.castResult(value, elementType));
   return success(results.back() != nullptr);
 }
 

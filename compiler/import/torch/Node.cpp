@@ -6,8 +6,7 @@
 namespace mlir::precast::torch {
 
 static Type widen(Type type) {
-  return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
-                                       : type;
+  return graph::isShortFloat(type) ? Float32Type::get(type.getContext()) : type;
 }
 
 Expr Node::fail(const Twine &message) {
@@ -169,9 +168,14 @@ std::optional<graph::Shape> Node::getResultShape() const {
   return scope.getSymbols().evaluateAll(getResultMetadata()["sizes"]);
 }
 
-Type Node::getResultType() {
+Type Node::getRecordedType() {
   Type type = importScalarType(getResultMetadata()["dtype"], getLoc());
   isFailed |= !type;
+  return type;
+}
+
+Type Node::getResultType() {
+  Type type = getRecordedType();
   return type ? widen(type) : builder.getOpBuilder().getF32Type();
 }
 

@@ -68,6 +68,8 @@ public:
   bool isResultUsed(size_t index) const;
   /// The shape that the exporter recorded for the first result, if it is known.
   std::optional<graph::Shape> getResultShape() const;
+  /// The type that the exporter recorded for it. Null after an error.
+  Type getRecordedType();
   /// The type in which to compute the first result.
   Type getResultType();
 

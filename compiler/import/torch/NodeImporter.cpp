@@ -82,8 +82,8 @@ static Value conform(Node &node, Value result, Json output) {
             ? Type(types.getF64Type())
             : types.getIntegerType(tag == "as_sym_int" ? 64 : 1));
   Json metadata = node.getScope().getMetadata(getValueName(output));
-  Value typed = node.wrap(result).castTo(
-      importScalarType(metadata["dtype"], node.getLoc()));
+  Type type = importScalarType(metadata["dtype"], node.getLoc());
+  Value typed = type ? node.getBuilder().castResult(result, type) : nullptr;
   std::optional<graph::Shape> shape =
       node.getScope().getSymbols().evaluateAll(metadata["sizes"]);
   if (typed && shape && graph::getShape(typed) != ArrayRef(*shape))

@@ -25,4 +25,20 @@ module attributes {graph.backends = [#graph.backend<"cpu", "x86-64">]} {
     %2 = graph.add %0, %1 {graph.placement = "cpu"} : (!t, !t) -> !t
     return %2 : !t
   }
+
+  // CHECK-LABEL: @branch_waits_for_what_it_uses
+  // CHECK-SAME: partitions[<"cpu", 1>, <"cpu", 1>]
+  // CHECK-NEXT: graph.partition "cpu"
+  // CHECK: graph.if
+  // CHECK-NEXT: graph.partition "cpu"
+  func.func @branch_waits_for_what_it_uses(%go: tensor<i1>, %x: !t) -> !t {
+    %0 = graph.tanh %x {graph.placement = "cpu"} : (!t) -> !t
+    %1 = graph.if %go : tensor<i1> -> !t {
+      %2 = graph.sqrt %0 {graph.placement = "cpu"} : (!t) -> !t
+      graph.yield %2 : !t
+    } else {
+      graph.yield %x : !t
+    }
+    return %1 : !t
+  }
 }

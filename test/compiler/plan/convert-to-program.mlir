@@ -31,3 +31,36 @@ func.func @workspace_is_the_last_output(%x: !t) -> !t {
   %0 = graph.dispatch @npu[1](%x) workspace 256 : (!t) -> !t
   return %0 : !t
 }
+
+// CHECK-LABEL: program.method @each_branch_fills_the_result
+// CHECK: %[[Y:.*]] = program.output
+// CHECK: %[[FLAG:.*]] = program.kernel "read_scalar"
+// CHECK-NEXT: program.branch %[[FLAG]], ^[[THEN:.*]], ^[[ELSE:.*]]
+// CHECK-NEXT: ^[[THEN]]:
+// CHECK-NEXT: program.kernel "tanh" {{.*}} outs(%[[Y]]
+// CHECK: ^[[ELSE]]:
+// CHECK-NEXT: program.kernel "copy" {{.*}} outs(%[[Y]]
+func.func @each_branch_fills_the_result(%go: tensor<i1>, %x: !t) -> !t {
+  %0 = graph.if %go : tensor<i1> -> !t {
+    %t = graph.tanh %x : (!t) -> !t
+    graph.yield %t : !t
+  } else {
+    graph.yield %x : !t
+  }
+  return %0 : !t
+}
+
+// CHECK-LABEL: program.method @loop_tests_before_each_step
+// CHECK: ^[[TEST:bb[0-9]+]]:
+// CHECK-NEXT: program.kernel "read_scalar"
+// CHECK: program.kernel "tanh"
+// CHECK-COUNT-2: program.kernel "copy"
+// CHECK: program.jump ^[[TEST]]
+func.func @loop_tests_before_each_step(%go: tensor<i1>, %x: !t) -> !t {
+  %0:2 = graph.while %go, %x : (tensor<i1>, !t) -> (tensor<i1>, !t) {
+  ^step(%again: tensor<i1>, %value: !t):
+    %t = graph.tanh %value : (!t) -> !t
+    graph.yield %again, %t : tensor<i1>, !t
+  }
+  return %0#1 : !t
+}

@@ -50,3 +50,23 @@ func.func @structure(%x: tensor<4xf32>) {
   %2 = graph.dispatch @npu[2](%0) workspace 128 : (tensor<4xf32>) -> tensor<4xf32>
   return
 }
+
+// CHECK-LABEL: @control_flow
+// CHECK: graph.if %{{.*}} : tensor<i1> -> tensor<f32> {
+// CHECK: } else {
+// CHECK: graph.while %{{.*}}, %{{.*}} : (tensor<i1>, tensor<f32>) -> (tensor<i1>, tensor<f32>)
+func.func @control_flow(%go: tensor<i1>, %x: tensor<f32>) {
+  %0 = graph.if %go : tensor<i1> -> tensor<f32> {
+    %t = graph.tanh %x : (tensor<f32>) -> tensor<f32>
+    graph.yield %t : tensor<f32>
+  } else {
+    graph.yield %x : tensor<f32>
+  }
+  %1:2 = graph.while %go, %0 : (tensor<i1>, tensor<f32>) -> (tensor<i1>, tensor<f32>) {
+  ^step(%again: tensor<i1>, %value: tensor<f32>):
+    %twice = graph.add %value, %value : (tensor<f32>, tensor<f32>) -> tensor<f32>
+    %small = graph.compare less %twice, %x : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    graph.yield %small, %twice : tensor<i1>, tensor<f32>
+  }
+  return
+}

@@ -133,3 +133,11 @@ func.func @bools_keep_their_values() -> tensor<3xi1> {
   %0 = graph.reshape %x : (tensor<1x3xi1>) -> tensor<3xi1>
   return %0 : tensor<3xi1>
 }
+
+// CHECK-LABEL: @nibbles_are_widened_with_their_sign
+// CHECK-NEXT: dense<[-8, 7, -1]> : tensor<3xi8>
+func.func @nibbles_are_widened_with_their_sign() -> tensor<3xi8> {
+  %0 = graph.constant dense<[-8, 7, -1]> : tensor<3xi4>
+  %1 = graph.cast %0 : (tensor<3xi4>) -> tensor<3xi8>
+  return %1 : tensor<3xi8>
+}

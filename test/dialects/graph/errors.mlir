@@ -310,3 +310,123 @@ module attributes {graph.kept_float} {}
 
 // expected-error @+1 {{unknown attribute "graph.layout"}}
 module attributes {graph.layout = "nhwc"} {}
+
+// -----
+
+func.func @condition_of_several(%c: tensor<2xi1>) {
+  // expected-error @+1 {{expected one i1 as the condition}}
+  graph.if %c : tensor<2xi1> {
+  } else {
+  }
+  return
+}
+
+// -----
+
+func.func @loop_without_a_condition(%x: tensor<f32>) {
+  // expected-error @+1 {{expected one i1 as the first operand}}
+  %0 = graph.while %x : (tensor<f32>) -> tensor<f32> {
+  ^step(%v: tensor<f32>):
+    graph.yield %v : tensor<f32>
+  }
+  return
+}
+
+// -----
+
+func.func @loop_with_another_argument(%c: tensor<i1>) {
+  // expected-error @+1 {{expected arguments and results of types}}
+  %0 = graph.while %c : (tensor<i1>) -> tensor<i1> {
+  ^step(%v: tensor<f32>):
+    graph.yield %c : tensor<i1>
+  }
+  return
+}
+
+// -----
+
+func.func @bitcast_to_another_width(%x: tensor<2xf32>) {
+  // expected-error @+1 {{float32 and int16 differ in width}}
+  %0 = graph.bitcast %x : (tensor<2xf32>) -> tensor<2xi16>
+  return
+}
+
+// -----
+
+func.func @too_few_blocks(%x: tensor<5xi4>, %s: tensor<2xf32>) {
+  // expected-error @+1 {{the scales must have shape [3], found [2]}}
+  %0 = graph.dequantize_blocks %x, %s {block = array<i64: 2>}
+      : (tensor<5xi4>, tensor<2xf32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @empty_block(%x: tensor<5xi4>, %s: tensor<2xf32>) {
+  // expected-error @+1 {{a block cannot have the extents [0]}}
+  %0 = graph.dequantize_blocks %x, %s {block = array<i64: 0>}
+      : (tensor<5xi4>, tensor<2xf32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @blocks_of_floats(%x: tensor<2xf32>) {
+  // expected-error @+1 {{blocks must have integers of 4 to 16 bits}}
+  %0 = graph.dequantize_blocks %x, %x {block = array<i64: 1>}
+      : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @zero_points_of_another_type(%x: tensor<2xi4>, %s: tensor<2xf32>, %z: tensor<2xi8>) {
+  // expected-error @+1 {{the zero points must be int4, found int8}}
+  %0 = graph.dequantize_blocks %x, %s, %z {block = array<i64: 1>}
+      : (tensor<2xi4>, tensor<2xf32>, tensor<2xi8>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @block_matmul_depth(%x: tensor<1x3xf32>, %w: tensor<2x3xi4>) {
+  // expected-error @+1 {{cannot multiply [1, 3] by [2, 3]}}
+  %0 = graph.block_matmul %x, %w, %x {block_size = 2}
+      : (tensor<1x3xf32>, tensor<2x3xi4>, tensor<1x3xf32>) -> tensor<1x3xf32>
+  return
+}
+
+// -----
+
+func.func @attention_batch(%q: tensor<2x4x8xf32>, %k: tensor<3x4x8xf32>) {
+  // expected-error @+1 {{found [2, 4, 8] and [3, 4, 8]}}
+  %0 = graph.attention %q, %k, %k {scale = 1.0 : f32, fill = 0.0 : f32}
+      : (tensor<2x4x8xf32>, tensor<3x4x8xf32>, tensor<3x4x8xf32>) -> tensor<2x4x8xf32>
+  return
+}
+
+// -----
+
+func.func @attention_features(%q: tensor<4x8xf32>, %k: tensor<4x7xf32>) {
+  // expected-error @+1 {{queries [4, 8], keys [4, 7] and values [4, 8] do not give [4, 8]}}
+  %0 = graph.attention %q, %k, %q {scale = 1.0 : f32, fill = 0.0 : f32}
+      : (tensor<4x8xf32>, tensor<4x7xf32>, tensor<4x8xf32>) -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @attention_mask(%q: tensor<4x8xf32>) {
+  // expected-error @+1 {{a mask of [4, 8] does not suit 4 queries and 4 keys}}
+  %0 = graph.attention %q, %q, %q, %q {scale = 1.0 : f32, fill = 0.0 : f32}
+      : (tensor<4x8xf32>, tensor<4x8xf32>, tensor<4x8xf32>, tensor<4x8xf32>) -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @arithmetic_on_nibbles(%x: tensor<2xi4>) {
+  // expected-error @+1 {{there is no arithmetic on int4}}
+  %0 = graph.add %x, %x : (tensor<2xi4>, tensor<2xi4>) -> tensor<2xi4>
+  return
+}

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 
+#include "compiler/backends/cpu/kernels/ShortFloats.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "runtime/kernels/Arithmetic.h"
@@ -74,6 +75,8 @@ static Floats emitMath(MathFunction kind, Floats x) {
 static Floats emitCast(Floats x, Type type, KernelBuilder &kernel) {
   if (type.isF32())
     return x;
+  if (isShortFloat(type))
+    return widenShort(kernel, narrowToShort(kernel, x, type), type);
   if (type.isInteger(1))
     return Floats::splat(1, x.getWidth(), kernel) -
            emitComparison(Comparison::Equal, x,
@@ -91,6 +94,8 @@ Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
   }
   if (getElementType(tensor).isF32())
     return {stored, kernel};
+  if (isShortFloat(getElementType(tensor)))
+    return widenShort(kernel, stored, getElementType(tensor));
   Floats values = kernel.toFloats(stored, getElementType(tensor));
   if (!isQuantized(tensor))
     return values;
@@ -301,7 +306,9 @@ Lanes Epilogue::emitOp(Operation *op) {
 void Epilogue::store(Value result) {
   Floats values = getLanes(result).values;
   Value stored = values.get();
-  if (!getElementType(result).isF32()) {
+  if (isShortFloat(getElementType(result))) {
+    stored = narrowToShort(kernel, values, getElementType(result));
+  } else if (!getElementType(result).isF32()) {
     // With the bias added, the low bits are the rounded value.
     Value bits = (values + kernels::kRoundingBias).getBits();
     if (isQuantized(result))

@@ -127,11 +127,9 @@ static Reason checkMath(MathOp op) {
 static Reason checkCast(CastOp op) {
   Type from = getElementType(op.getInput());
   Type to = op.getType().getElementType();
-  auto isWholeInteger = [](Type type) {
-    return type.isInteger() && !isPacked(type);
-  };
-  if (from.isF32() ? isWholeInteger(to) && getElementBytes(to) <= 2
-                   : isWholeInteger(from) && (to.isF32() || to.isInteger(1)))
+  auto isLoadable = [](Type type) { return !type.isF64() && !isPacked(type); };
+  if (from.isF32() ? isLoadable(to) && getElementBytes(to) <= 2
+                   : isLoadable(from) && (to.isF32() || to.isInteger(1)))
     return std::nullopt;
   return "there is no vector code between these types";
 }

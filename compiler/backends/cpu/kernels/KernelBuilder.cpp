@@ -29,7 +29,7 @@ KernelBuilder::KernelBuilder(graph::FusionOp fusion, OpBuilder &outside,
 
 MemRefType KernelBuilder::getBufferType(RankedTensorType tensor) {
   Type element = graph::getStorageType(tensor.getElementType());
-  if (isa<IntegerType>(element))
+  if (!element.isF32())
     element = getIntegerType(8 * graph::getElementBytes(element));
   return MemRefType::get(
       graph::getByteSize(tensor) / graph::getElementBytes(element), element);

@@ -10,8 +10,8 @@
 namespace mlir::precast::cpu {
 
 /// Builds the function for one fusion: its arguments, loops, loads and stores.
-/// Buffers are flat memrefs of signless elements, and offsets count elements.
-/// Those of a packed type are its bytes.
+/// Buffers are flat memrefs of f32 or of signless integers, and offsets count
+/// elements. Those of a packed type are its bytes.
 class KernelBuilder : public ImplicitLocOpBuilder {
 public:
   /// Constants that the kernel needs are created with `outside`.

@@ -1,5 +1,8 @@
 #include "compiler/backends/cpu/kernels/Panels.h"
 
+#include "compiler/backends/cpu/kernels/ShortFloats.h"
+#include "dialects/graph/Constants.h"
+
 namespace mlir::precast::cpu {
 
 using namespace graph;
@@ -30,7 +33,9 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
     : kernel(kernel), geometry(geometry), arithmetic(arithmetic) {
   graph::Builder &builder = kernel.getGraphBuilder();
   Value given = op->getOperand(1);
-  Type storage = getStorageType(getElementType(given));
+  Type storage = findShortSource(given);
+  if (!storage)
+    storage = getStorageType(getElementType(given));
   chooseLayout(isPacked(storage));
   blocks = {paddedRun, paddedRun};
   if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
@@ -128,11 +133,13 @@ SmallVector<Value> Panels::loadVectors(Value table, Index position) {
     for (int64_t vector = 0; vector < width / lanes; ++vector) {
       Value stored =
           kernel.load(buffer, position * width + vector * size, size);
-      vectors.push_back(type.isF32() ? stored
-                                     : kernel.extend(stored, type, bits));
+      if (isShortFloat(type))
+        stored = widenShort(kernel, stored, type).get();
+      vectors.push_back(type.isInteger() ? kernel.extend(stored, type, bits)
+                                         : stored);
     }
   }
-  if (!arithmetic.dot && !type.isF32())
+  if (!arithmetic.dot && type.isInteger())
     for (Value &vector : vectors)
       vector = kernel.toFloats(vector).get();
   return vectors;

@@ -21,7 +21,9 @@ public:
   Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
          Arithmetic arithmetic);
 
-  bool isFloat() const { return graph::getElementType(weights).isF32(); }
+  bool isFloat() const {
+    return isa<FloatType>(graph::getElementType(weights));
+  }
   int64_t getPanelBytes() const;
 
   Decoding loadDecoding(Index panel, Index block);

@@ -21,7 +21,7 @@ static Value convertTo(Node &node) {
       graph::getConstantAttr(x) && node.getResultType().isF32())
     return buildDequantize(node.getBuilder(), x,
                            {node.getBuilder().constant(1.0f, {}), nullptr});
-  return x;
+  return x.castTo(node.getRecordedType());
 }
 
 /// Replaces an extent of -1 by what the others leave of `total`.
