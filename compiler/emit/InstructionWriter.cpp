@@ -10,13 +10,6 @@ using namespace program;
 static constexpr int32_t kAlways = -1;
 static constexpr int32_t kNoDelegate = -1;
 
-/// The dialect's operators are the file's, less Constant and Move.
-static constexpr schema::Operator toSchema(Operator kind) {
-  return static_cast<schema::Operator>(static_cast<int>(kind) +
-                                       static_cast<int>(schema::Operator::Add));
-}
-static_assert(toSchema(Operator::LessEqual) == schema::Operator::LessEqual);
-
 InstructionWriter::InstructionWriter(MethodOp method, EmissionContext &context,
                                      const DenseMap<Value, uint32_t> &tensors)
     : method(method), context(context), tensors(tensors) {
@@ -154,9 +147,10 @@ void InstructionWriter::writeOp(Operation *op) {
                      getRegister(scalar.getResult()), 0, 0, scalar.getValue());
       })
       .Case([&](ComputeOp compute) {
-        writeCompute(
-            toSchema(compute.getKind()), getRegister(compute.getResult()),
-            getRegister(compute.getLhs()), getRegister(compute.getRhs()));
+        writeCompute(static_cast<schema::Operator>(compute.getKind()),
+                     getRegister(compute.getResult()),
+                     getRegister(compute.getLhs()),
+                     getRegister(compute.getRhs()));
       })
       .Case([&](ScalarOutputOp output) {
         outputRegisters[output] = registerCount;

@@ -2,7 +2,6 @@
 
 #include "compiler/emit/InstructionWriter.h"
 #include "compiler/plan/Lifetimes.h"
-#include "dialects/program/PortAttributes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast {
@@ -146,14 +145,13 @@ private:
     auto name = context.addString(input.getName());
     uint32_t reg = code.getRegister(input.getResult());
     flatbuffers::Optional<int64_t> fixed;
-    if (auto bits = input->getAttrOfType<IntegerAttr>(kFixedAttrName))
-      fixed = bits.getValue().getLimitedValue();
+    if (IntegerAttr bits = input.getFixedAttr())
+      fixed = bits.getInt();
     inputs.push_back(schema::CreatePort(builder, name,
                                         toSchema(input.getKind()), reg, fixed));
-    auto range = input->getAttrOfType<DenseI64ArrayAttr>(kRangeAttrName);
-    if (range && range.size() == 2)
-      symbols.push_back(
-          schema::CreateSymbol(builder, name, reg, range[0], range[1]));
+    if (std::optional<ArrayRef<int64_t>> range = input.getRange())
+      symbols.push_back(schema::CreateSymbol(builder, name, reg, range->front(),
+                                             range->back()));
   }
 
   void writePorts() {
@@ -170,10 +168,8 @@ private:
           .Case([&](OutputOp output) { outputs.push_back(tensorPort(output)); })
           .Case([&](ScalarInputOp input) { writeScalarInput(input); })
           .Case([&](ScalarOutputOp output) {
-            size_t position = outputs.size();
-            if (auto given =
-                    output->getAttrOfType<IntegerAttr>(kPositionAttrName))
-              position = given.getValue().getLimitedValue(position);
+            size_t position = std::min<uint64_t>(
+                output.getPosition().value_or(UINT64_MAX), outputs.size());
             outputs.insert(outputs.begin() + position,
                            port(output.getName(), toSchema(output.getKind()),
                                 code.getRegister(output)));

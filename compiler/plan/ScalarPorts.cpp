@@ -1,7 +1,6 @@
 #include "compiler/plan/ScalarPorts.h"
 
 #include "dialects/graph/GraphOps.h"
-#include "dialects/program/PortAttributes.h"
 #include "dialects/program/ProgramOps.h"
 
 namespace mlir::precast {
@@ -47,19 +46,16 @@ static ScalarKind getKind(Type elementType) {
 void buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
                       Attribute scalar, Value buffer) {
   Location loc = argument.getLoc();
+  IntegerAttr fixed;
+  if (auto real = dyn_cast<FloatAttr>(scalar))
+    fixed = builder.getI64IntegerAttr(
+        real.getValue().bitcastToAPInt().getZExtValue());
+  else if (auto integer = dyn_cast<IntegerAttr>(scalar))
+    fixed = builder.getI64IntegerAttr(integer.getValue().getZExtValue());
   auto input =
       ScalarInputOp::create(builder, loc, builder.getI64Type(), name.getValue(),
-                            getKind(graph::getElementType(argument)));
-  auto fix = [&](const APInt &bits) {
-    input->setDiscardableAttr(kFixedAttrName,
-                              builder.getI64IntegerAttr(bits.getZExtValue()));
-  };
-  if (auto real = dyn_cast<FloatAttr>(scalar))
-    fix(real.getValue().bitcastToAPInt());
-  else if (auto integer = dyn_cast<IntegerAttr>(scalar))
-    fix(integer.getValue());
-  else if (isa<DenseI64ArrayAttr>(scalar))
-    input->setDiscardableAttr(kRangeAttrName, scalar);
+                            getKind(graph::getElementType(argument)), fixed,
+                            dyn_cast<DenseI64ArrayAttr>(scalar));
   if (buffer)
     KernelOp::create(builder, loc, TypeRange(), "fill_scalar", ValueRange(),
                      buffer, input.getResult(), ArrayRef<int64_t>(),
@@ -74,9 +70,8 @@ void buildScalarOutput(OpBuilder &builder, Value buffer, StringAttr name,
       ValueRange(), ArrayRef<int64_t>(), ArrayRef<float>());
   Type type = cast<BufferType>(buffer.getType()).getTensor().getElementType();
   ScalarOutputOp::create(builder, loc, name.getValue(), getKind(type),
-                         read.getResult(0))
-      ->setDiscardableAttr(kPositionAttrName,
-                           builder.getI64IntegerAttr(position));
+                         read.getResult(0),
+                         builder.getI64IntegerAttr(position));
 }
 
 } // namespace mlir::precast

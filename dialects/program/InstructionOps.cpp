@@ -1,6 +1,7 @@
 #include "dialects/program/ProgramOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "runtime/core/Operators.h"
 #include "runtime/kernels/Kernels.h"
 
 namespace mlir::precast::program {
@@ -55,50 +56,26 @@ LogicalResult SymbolOp::verify() {
   return success();
 }
 
-/// Nothing if the runtime would fail.
-static std::optional<int64_t> compute(Operator kind, int64_t lhs, int64_t rhs) {
-  int64_t result = 0;
-  switch (kind) {
-  case Operator::Add:
-    return llvm::AddOverflow(lhs, rhs, result) ? std::nullopt
-                                               : std::optional(result);
-  case Operator::Sub:
-    return llvm::SubOverflow(lhs, rhs, result) ? std::nullopt
-                                               : std::optional(result);
-  case Operator::Mul:
-    return llvm::MulOverflow(lhs, rhs, result) ? std::nullopt
-                                               : std::optional(result);
-  case Operator::FloorDiv:
-  case Operator::FloorMod:
-    if (rhs == 0 || llvm::divideSignedWouldOverflow(lhs, rhs))
-      return std::nullopt;
-    if (kind == Operator::FloorDiv)
-      return llvm::divideFloorSigned(lhs, rhs);
-    result = lhs % rhs;
-    return result != 0 && (result < 0) != (rhs < 0) ? result + rhs : result;
-  case Operator::Min:
-    return std::min(lhs, rhs);
-  case Operator::Max:
-    return std::max(lhs, rhs);
-  case Operator::Equal:
-    return lhs == rhs;
-  case Operator::NotEqual:
-    return lhs != rhs;
-  case Operator::Less:
-    return lhs < rhs;
-  case Operator::LessEqual:
-    return lhs <= rhs;
-  }
-  llvm_unreachable("unknown operator");
+LogicalResult ScalarInputOp::verify() {
+  std::optional<ArrayRef<int64_t>> range = getRange();
+  if (range && (getKind() != ScalarKind::Int || getFixed() ||
+                range->size() != 2 || range->front() > range->back()))
+    return emitOpError("expected a range to be the least and greatest values "
+                       "of an int that is not fixed");
+  return success();
 }
+
+using FileOperator = ::precast::schema::Operator;
+static_assert(int(Operator::Add) == int(FileOperator::Add) &&
+              int(Operator::LessEqual) == int(FileOperator::LessEqual));
 
 OpFoldResult ComputeOp::fold(FoldAdaptor operands) {
   auto lhs = dyn_cast_if_present<IntegerAttr>(operands.getLhs());
   auto rhs = dyn_cast_if_present<IntegerAttr>(operands.getRhs());
   if (!lhs || !rhs)
     return nullptr;
-  std::optional<int64_t> result =
-      compute(getKind(), lhs.getInt(), rhs.getInt());
+  std::optional<int64_t> result = runtime::evaluate(
+      static_cast<FileOperator>(getKind()), lhs.getInt(), rhs.getInt());
   return result ? IntegerAttr::get(getType(), *result) : nullptr;
 }
 

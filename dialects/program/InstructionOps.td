@@ -54,14 +54,26 @@ def Program_SymbolOp : Program_MethodBodyOp<"symbol"> {
 
 def Program_ScalarInputOp : Program_MethodBodyOp<"scalar_input"> {
   let summary = "A scalar from the caller; a float comes as a double's bits";
-  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind);
+  let description = [{
+    It may be `fixed` at one value, given as a register's bits, and then the
+    caller may leave it out. An int may instead have a `range`.
+  }];
+  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind,
+                       OptionalAttr<I64Attr>:$fixed,
+                       OptionalAttr<DenseI64ArrayAttr>:$range);
   let results = (outs I64:$result);
   let assemblyFormat = "$name $kind attr-dict";
+  let hasVerifier = 1;
 }
 
 def Program_ScalarOutputOp : Program_MethodBodyOp<"scalar_output"> {
   let summary = "Gives a scalar to the caller";
-  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind, I64:$value);
+  let description = [{
+    It can be declared only once its value is computed, so a `position` moves it
+    forward among the outputs.
+  }];
+  let arguments = (ins StrAttr:$name, Program_ScalarKind:$kind, I64:$value,
+                       OptionalAttr<I64Attr>:$position);
   let assemblyFormat = "$name $kind $value attr-dict";
 }
 

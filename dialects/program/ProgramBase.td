@@ -96,18 +96,19 @@ def Program_ReportAttr : Program_Attr<"Report", "report"> {
 }
 
 let cppNamespace = Program_Dialect.cppNamespace in {
+  // The values are those of the program file.
   def Program_Operator : I32EnumAttr<"Operator", "scalar operator", [
-    I32EnumAttrCase<"Add", 0, "add">,
-    I32EnumAttrCase<"Sub", 1, "sub">,
-    I32EnumAttrCase<"Mul", 2, "mul">,
-    I32EnumAttrCase<"FloorDiv", 3, "floor_div">,
-    I32EnumAttrCase<"FloorMod", 4, "floor_mod">,
-    I32EnumAttrCase<"Min", 5, "min">,
-    I32EnumAttrCase<"Max", 6, "max">,
-    I32EnumAttrCase<"Equal", 7, "equal">,
-    I32EnumAttrCase<"NotEqual", 8, "not_equal">,
-    I32EnumAttrCase<"Less", 9, "less">,
-    I32EnumAttrCase<"LessEqual", 10, "less_equal">,
+    I32EnumAttrCase<"Add", 2, "add">,
+    I32EnumAttrCase<"Sub", 3, "sub">,
+    I32EnumAttrCase<"Mul", 4, "mul">,
+    I32EnumAttrCase<"FloorDiv", 5, "floor_div">,
+    I32EnumAttrCase<"FloorMod", 6, "floor_mod">,
+    I32EnumAttrCase<"Min", 7, "min">,
+    I32EnumAttrCase<"Max", 8, "max">,
+    I32EnumAttrCase<"Equal", 9, "equal">,
+    I32EnumAttrCase<"NotEqual", 10, "not_equal">,
+    I32EnumAttrCase<"Less", 11, "less">,
+    I32EnumAttrCase<"LessEqual", 12, "less_equal">,
   ]>;
 
   def Program_ScalarKind : I32EnumAttr<"ScalarKind", "kind of scalar port", [

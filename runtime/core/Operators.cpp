@@ -29,11 +29,9 @@ static std::optional<int64_t> divide(int64_t lhs, int64_t rhs,
   return lhs / rhs - roundedUp;
 }
 
-static std::optional<int64_t> evaluate(const schema::Compute &instruction,
-                                       int64_t lhs, int64_t rhs) {
-  switch (instruction.op()) {
+std::optional<int64_t> evaluate(Operator op, int64_t lhs, int64_t rhs) {
+  switch (op) {
   case Operator::Constant:
-    return instruction.immediate();
   case Operator::Move:
     return lhs;
   case Operator::Add:
@@ -44,7 +42,7 @@ static std::optional<int64_t> evaluate(const schema::Compute &instruction,
     return checkedMul(lhs, rhs);
   case Operator::FloorDiv:
   case Operator::FloorMod:
-    return divide(lhs, rhs, instruction.op() == Operator::FloorMod);
+    return divide(lhs, rhs, op == Operator::FloorMod);
   case Operator::Min:
     return std::min(lhs, rhs);
   case Operator::Max:
@@ -62,9 +60,11 @@ static std::optional<int64_t> evaluate(const schema::Compute &instruction,
 }
 
 Status compute(const schema::Compute &instruction, int64_t *registers) {
-  int64_t lhs = registers[instruction.lhs()];
+  int64_t lhs = instruction.op() == Operator::Constant
+                    ? instruction.immediate()
+                    : registers[instruction.lhs()];
   int64_t rhs = registers[instruction.rhs()];
-  std::optional<int64_t> result = evaluate(instruction, lhs, rhs);
+  std::optional<int64_t> result = evaluate(instruction.op(), lhs, rhs);
   if (!result)
     return Status(StatusCode::RunFailed,
                   rhs == 0 ? "{} was divided by zero"

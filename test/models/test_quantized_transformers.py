@@ -10,10 +10,13 @@ NAME = "minilm_published"
 DIMS = ["--dim", "batch_size=1", "--dim", f"sequence_length={hub.TOKENS}"]
 
 
-def n_bits(folder, **options):
+def n_bits(folder, opset=None, **options):
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
-    quantizer = MatMulNBitsQuantizer(onnx.load(hub.fetch(NAME) / hub.MODEL_FILE), **options)
+    model = onnx.load(hub.fetch(NAME) / hub.MODEL_FILE)
+    if opset:
+        model = onnx.version_converter.convert_version(model, opset)
+    quantizer = MatMulNBitsQuantizer(model, **options)
     quantizer.process()
     onnx.save(quantizer.model.model, folder / "model.onnx")
     return folder / "model.onnx"
@@ -26,7 +29,8 @@ def matmul_n_bits(folder):
 def qdq_in_blocks(folder):
     from onnxruntime.quantization import QuantFormat
 
-    model = n_bits(folder, block_size=64, is_symmetric=True, quant_format=QuantFormat.QDQ)
+    # The quantizer declares this opset without converting to it.
+    model = n_bits(folder, 21, block_size=64, is_symmetric=True, quant_format=QuantFormat.QDQ)
     return model, "DequantizeLinear"
 
 

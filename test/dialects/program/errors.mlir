@@ -166,3 +166,11 @@ program.method @block_argument {
 ^unused(%x: f32):
   program.return
 }
+
+// -----
+
+program.method @range_of_a_float {
+  // expected-error @+1 {{least and greatest values of an int}}
+  %x = program.scalar_input "x" float {range = array<i64: 0, 1>}
+  program.return
+}
