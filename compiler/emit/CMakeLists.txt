@@ -6,4 +6,4 @@ precast_library(PrecastEmit
   MethodWriter.cpp
   ProgramWriter.cpp
   WeightsWriter.cpp
-  LINK PrecastPlan PrecastRunner PrecastSchema ${PRECAST_XXHASH_LIBRARY})
+  LINK PrecastPlan PrecastModule PrecastSchema ${PRECAST_XXHASH_LIBRARY})

@@ -1,4 +1,4 @@
 precast_library(PrecastExecute
   HostProgram.cpp
   LINK PrecastCpuBackend PrecastEmit PrecastLower PrecastPartition PrecastPlan
-       PrecastRunner)
+       PrecastModule)

@@ -25,7 +25,7 @@ void addHostCompilationDialects(DialectRegistry &registry) {
   passes.getDependentDialects(registry);
 }
 
-std::unique_ptr<runtime::Runner> compileForHost(ModuleOp module) {
+std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
   MLIRContext *context = module.getContext();
   SmallVector<graph::BackendAttr, 1> backends;
   if (const cpu::Target *host = cpu::findTarget("host"))
@@ -45,19 +45,19 @@ std::unique_ptr<runtime::Runner> compileForHost(ModuleOp module) {
   if (failed(passes.run(module)))
     return nullptr;
 
-  runtime::RunnerOptions options;
+  runtime::ModuleOptions options;
   options.threads =
       std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
                          runtime::ThreadPool::kMaxWorkers);
   options.checkWeightsHash = false;
-  runtime::Result<runtime::Runner> runner =
-      runtime::Runner::fromFile(path, options);
+  runtime::Result<runtime::Module> runner =
+      runtime::Module::fromFile(path, options);
   if (!runner.ok()) {
     module.emitError() << "cannot run the model on this machine: "
                        << Twine(runner.status().message());
     return nullptr;
   }
-  return std::make_unique<runtime::Runner>(std::move(*runner));
+  return std::make_unique<runtime::Module>(std::move(*runner));
 }
 
 } // namespace mlir::precast

@@ -1,4 +1,4 @@
 precast_library(PrecastInspect
   Describe.cpp
   Print.cpp
-  LINK PrecastBackend PrecastRunner PrecastSchema PrecastSupport)
+  LINK PrecastBackend PrecastModule PrecastSchema PrecastSupport)

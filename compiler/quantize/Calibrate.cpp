@@ -36,7 +36,7 @@ static OwningOpRef<ModuleOp> createTappedCopy(func::FuncOp method,
   return module;
 }
 
-static FailureOr<SmallVector<Interval>> observe(runtime::Runner &runner,
+static FailureOr<SmallVector<Interval>> observe(runtime::Module &runner,
                                                 const CalibrationData &data) {
   runtime::Method method = runner.getProgram().getMethod(0);
   SmallVector<Interval> ranges(method.getOutputCount());
@@ -68,7 +68,7 @@ static LogicalResult calibrate(func::FuncOp method,
   if (!method.getBody().hasOneBlock())
     return method.emitError("expected a body of one block");
   SmallVector<Value> taps = findTaps(method);
-  std::unique_ptr<runtime::Runner> runner =
+  std::unique_ptr<runtime::Module> runner =
       compileForHost(*createTappedCopy(method, taps));
   if (!runner)
     return failure();

@@ -13,4 +13,9 @@ Span<const Backend *const> getBundledBackends() {
   return backends;
 }
 
+Span<const Backend *const> getCodelessBackends() {
+  static const Backend *const backends[] = {&qnn::getSimulator()};
+  return backends;
+}
+
 } // namespace precast::runtime

@@ -1,10 +1,12 @@
-precast_add_runtime_library(PrecastRunner
+precast_add_runtime_library(PrecastModule
   BundledBackends.cpp
   LoadedProgram.cpp
+  Module.cpp
+  OwnedSession.cpp
   Ports.cpp
-  Runner.cpp
+  PreparedInputs.cpp
   Timeline.cpp)
-target_link_libraries(PrecastRunner
+target_link_libraries(PrecastModule
   PUBLIC PrecastKernels PrecastPlatform
   # The backends that BundledBackends.cpp lists.
   PRIVATE PrecastCpuRuntime PrecastQnnRuntime)

@@ -2,39 +2,65 @@
 
 #include "runtime/core/Sizes.h"
 
+#include <algorithm>
+#include <array>
 #include <cinttypes>
 #include <cstdio>
-#include <filesystem>
 
 namespace precast::runtime {
 
 /// Any other extension stays, so that "net.fp32" and "net.int8" do not clash.
-static std::string getStem(const std::string &programPath) {
-  std::filesystem::path path(programPath);
-  return path.extension() == ".precast" ? path.replace_extension() : path;
+static std::string_view getStem(std::string_view path) {
+  constexpr std::string_view kExtension = ".precast";
+  size_t nameLength = path.size() - (path.rfind('/') + 1);
+  if (nameLength > kExtension.size() &&
+      path.substr(path.size() - kExtension.size()) == kExtension)
+    path.remove_suffix(kExtension.size());
+  return path;
+}
+
+static std::array<char, 32> getHashedExtension(uint64_t hash) {
+  std::array<char, 32> extension;
+  std::snprintf(extension.data(), extension.size(), ".%016" PRIx64 ".weights",
+                hash);
+  return extension;
 }
 
 std::string getWeightsPath(const std::string &programPath) {
-  return getStem(programPath) + ".weights";
+  return std::string(getStem(programPath)) + ".weights";
 }
 
 std::string getHashedWeightsPath(const std::string &programPath,
                                  uint64_t hash) {
-  char extension[32];
-  std::snprintf(extension, sizeof(extension), ".%016" PRIx64 ".weights", hash);
-  return getStem(programPath) + extension;
+  return std::string(getStem(programPath)) + getHashedExtension(hash).data();
+}
+
+/// As a C string. A std::string could not report a failure to allocate.
+static Result<Buffer> join(std::string_view head, std::string_view tail) {
+  Result<Buffer> text = Buffer::allocate(head.size() + tail.size() + 1);
+  if (text.ok())
+    *std::copy(tail.begin(), tail.end(),
+               std::copy(head.begin(), head.end(), text->data())) = 0;
+  return text;
+}
+
+static const char *getText(const Buffer &text) {
+  return reinterpret_cast<const char *>(text.data());
 }
 
 /// The code is WrongWeights for whatever is the matter with the weights file.
-Result<LoadedProgram>
-LoadedProgram::withWeightsAt(const std::string &weightsPath,
-                             Span<const uint8_t> bytes) {
+Result<LoadedProgram> LoadedProgram::withWeightsAt(std::string_view programPath,
+                                                   const char *extension,
+                                                   Span<const uint8_t> bytes) {
+  Result<Buffer> path = join(getStem(programPath), extension);
+  if (!path.ok())
+    return path.status();
   // A fault in the program comes first, and some programs need no weights.
-  Result<Mapping> file = Mapping::mapFile(weightsPath.c_str());
+  Result<Mapping> file = Mapping::mapFile(getText(*path));
   Result<Program> program = Program::load(
       bytes, file.ok() ? file->getBytes() : Span<const uint8_t>());
   if (program.status().code() == StatusCode::WrongWeights)
-    return file.ok() ? program.status().withContext("{}", weightsPath.c_str())
+    return file.ok() ? program.status().withContext("{}", getText(*path))
                      : Status(StatusCode::WrongWeights,
                               "the program needs its weights: {}",
                               file.status().message());
@@ -42,28 +68,31 @@ LoadedProgram::withWeightsAt(const std::string &weightsPath,
     return program.status();
 
   LoadedProgram loaded(*program);
-  loaded.weightsPath = weightsPath;
+  loaded.weightsPath = std::move(*path);
   if (file.ok())
     loaded.weightsFile = std::move(*file);
   return loaded;
 }
 
-Result<LoadedProgram> LoadedProgram::fromFile(const std::string &path) {
-  Result<Mapping> file = Mapping::mapFile(path.c_str());
+Result<LoadedProgram> LoadedProgram::fromFile(std::string_view path) {
+  Result<Buffer> terminated = join(path, "");
+  if (!terminated.ok())
+    return terminated.status();
+  Result<Mapping> file = Mapping::mapFile(getText(*terminated));
   if (!file.ok())
     return file.status();
   Span<const uint8_t> bytes = file->getBytes();
 
-  Result<LoadedProgram> loaded = withWeightsAt(getWeightsPath(path), bytes);
+  Result<LoadedProgram> loaded = withWeightsAt(path, ".weights", bytes);
   if (loaded.status().code() == StatusCode::WrongWeights) {
     Status usualError = loaded.status();
     if (Result<uint64_t> hash = Program::readWeightsHash(bytes); hash.ok())
-      loaded = withWeightsAt(getHashedWeightsPath(path, *hash), bytes);
+      loaded = withWeightsAt(path, getHashedExtension(*hash).data(), bytes);
     if (!loaded.ok())
       return usualError;
   }
   if (!loaded.ok())
-    return loaded.status().withContext("{}", path.c_str());
+    return loaded.status().withContext("{}", path);
   loaded->programFile = std::move(*file);
   return loaded;
 }
@@ -97,11 +126,30 @@ Result<LoadedProgram> LoadedProgram::fromMemory(Span<const uint8_t> bytes,
   return loaded;
 }
 
+Result<LoadedProgram> LoadedProgram::fromDescriptor(const FileRange &bytes,
+                                                    const FileRange &weights) {
+  Result<Mapping> programFile = Mapping::mapRange(bytes);
+  if (!programFile.ok())
+    return programFile.status().withContext("the program");
+  Result<Mapping> weightsFile = Mapping::mapRange(weights);
+  if (!weightsFile.ok())
+    return weightsFile.status().withContext("the weights");
+  Result<LoadedProgram> loaded =
+      fromMemory(programFile->getBytes(), weightsFile->getBytes());
+  if (!loaded.ok())
+    return loaded;
+  if (!loaded->programCopy.data())
+    loaded->programFile = std::move(*programFile);
+  if (!loaded->weightsCopy.data())
+    loaded->weightsFile = std::move(*weightsFile);
+  return loaded;
+}
+
 Status LoadedProgram::checkWeightsHash() const {
   Status status = program.checkWeightsHash();
-  if (status.ok() || weightsPath.empty())
+  if (status.ok() || !weightsPath.data())
     return status;
-  return status.withContext("{}", weightsPath.c_str());
+  return status.withContext("{}", getText(weightsPath));
 }
 
 } // namespace precast::runtime

@@ -22,11 +22,16 @@ class LoadedProgram {
 public:
   /// Maps the program, and its weights from whichever of the two paths above
   /// has the right ones. Errors name the file at fault.
-  static Result<LoadedProgram> fromFile(const std::string &path);
+  static Result<LoadedProgram> fromFile(std::string_view path);
 
   /// Both ranges must outlive the result. One that is misaligned is copied.
   static Result<LoadedProgram> fromMemory(Span<const uint8_t> bytes,
                                           Span<const uint8_t> weights);
+
+  /// Maps both ranges, and copies one whose offset is misaligned. The
+  /// descriptors stay the caller's, and may be closed at once.
+  static Result<LoadedProgram> fromDescriptor(const FileRange &bytes,
+                                              const FileRange &weights);
 
   const Program &get() const { return program; }
 
@@ -36,11 +41,13 @@ public:
 private:
   explicit LoadedProgram(const Program &program) : program(program) {}
 
-  static Result<LoadedProgram> withWeightsAt(const std::string &weightsPath,
+  static Result<LoadedProgram> withWeightsAt(std::string_view programPath,
+                                             const char *extension,
                                              Span<const uint8_t> bytes);
 
   Program program;
-  std::string weightsPath;
+  /// A C string, or empty.
+  Buffer weightsPath;
   Mapping programFile;
   Mapping weightsFile;
   Buffer programCopy;

@@ -1,5 +1,7 @@
 #include "runtime/platform/Mapping.h"
 
+#include "runtime/core/Sizes.h"
+
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -13,6 +15,32 @@ static Status reportErrno(const char *action, const char *object) {
   return Status(errno == ENOENT ? StatusCode::NotFound
                                 : StatusCode::SystemError,
                 "cannot {} {}: {}", action, object, std::strerror(errno));
+}
+
+static size_t getPageSize() { return sysconf(_SC_PAGESIZE); }
+
+Result<Mapping> Mapping::mapRange(const FileRange &range) {
+  if (range.size == 0)
+    return Mapping();
+  struct stat info;
+  if (fstat(range.descriptor, &info) != 0)
+    return reportErrno("read", "the descriptor");
+  if (!S_ISREG(info.st_mode))
+    return Status(StatusCode::InvalidFile,
+                  "the descriptor is not of a regular file");
+  // Touching a page past the end of the file would raise SIGBUS.
+  if (!fitsWithin(range.offset, range.size, info.st_size))
+    return Status(StatusCode::InvalidFile,
+                  "{} bytes at offset {} do not fit in a file of {}",
+                  range.size, range.offset, info.st_size);
+  if (range.size > uint64_t(PTRDIFF_MAX))
+    return Status(StatusCode::OutOfMemory, "the range is too large to map");
+  size_t lead = range.offset % getPageSize();
+  void *start = mmap(nullptr, lead + range.size, PROT_READ, MAP_PRIVATE,
+                     range.descriptor, static_cast<off_t>(range.offset - lead));
+  if (start == MAP_FAILED)
+    return reportErrno("map", "the descriptor");
+  return Mapping(static_cast<uint8_t *>(start) + lead, range.size);
 }
 
 Result<Mapping> Mapping::mapFile(const char *path) {
@@ -59,8 +87,10 @@ Result<Mapping> Mapping::mapCode(Span<const uint8_t> code) {
 }
 
 Mapping::~Mapping() {
-  if (!bytes.empty())
-    munmap(bytes.data(), bytes.size());
+  if (bytes.empty())
+    return;
+  size_t lead = reinterpret_cast<uintptr_t>(bytes.data()) % getPageSize();
+  munmap(bytes.data() - lead, lead + bytes.size());
 }
 
 } // namespace precast::runtime

@@ -5,6 +5,13 @@
 
 namespace precast::runtime {
 
+/// Part of an open file, such as an uncompressed asset of an APK.
+struct FileRange {
+  int descriptor = -1;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
 /// Read-only pages from the operating system, unmapped on destruction. Moving
 /// a mapping does not move its bytes.
 class Mapping {
@@ -12,6 +19,10 @@ public:
   /// A whole regular file, which must not be rewritten in place while mapped;
   /// renaming another over it is safe. The code is NotFound if it is missing.
   static Result<Mapping> mapFile(const char *path);
+
+  /// The same for part of a file, at any offset. The descriptor stays the
+  /// caller's, and may be closed at once. An empty range needs none.
+  static Result<Mapping> mapRange(const FileRange &range);
 
   /// An executable copy of `code`. The pages are writable first and executable
   /// afterwards, never both.

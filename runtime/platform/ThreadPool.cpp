@@ -63,17 +63,20 @@ void ThreadPool::WaitQueue::wakeAll() {
   condition.notify_all();
 }
 
-Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount) {
+Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount,
+                                                       uint32_t coreCount) {
   if (workerCount < 1 || workerCount > kMaxWorkers)
     return Status(StatusCode::InvalidArgument,
                   "the number of threads must be from 1 to {}, found {}",
                   kMaxWorkers, workerCount);
-  std::unique_ptr<ThreadPool> pool(new ThreadPool(workerCount));
+  std::unique_ptr<ThreadPool> pool(new (std::nothrow) ThreadPool(workerCount));
+  if (!pool)
+    return Status(StatusCode::OutOfMemory, "cannot allocate a thread pool");
   // Threads beyond the cores would add nothing but the cost of waking them. The
   // number of cores may be unknown, and is then 0.
-  uint32_t threadCount =
-      std::min(workerCount, std::max(std::thread::hardware_concurrency(), 2u));
-  pool->threads.reserve(threadCount - 1);
+  if (coreCount == 0)
+    coreCount = std::max(std::thread::hardware_concurrency(), 2u);
+  uint32_t threadCount = std::min(workerCount, coreCount);
   auto start = [](void *self) -> void * {
     static_cast<ThreadPool *>(self)->serve();
     return nullptr;
@@ -84,7 +87,7 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount) {
     if (int error = pthread_create(&thread, nullptr, start, pool.get()))
       return Status(StatusCode::SystemError, "cannot start {} threads: {}",
                     threadCount, std::strerror(error));
-    pool->threads.push_back(thread);
+    pool->threads[pool->startedCount++] = thread;
   }
   return pool;
 }
@@ -92,7 +95,7 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount) {
 ThreadPool::~ThreadPool() {
   isStopping = true;
   idleWorkers.wakeAll();
-  for (pthread_t thread : threads)
+  for (pthread_t thread : Span<pthread_t>(threads, startedCount))
     pthread_join(thread, nullptr);
 }
 

@@ -9,7 +9,6 @@
 #include <memory>
 #include <mutex>
 #include <pthread.h>
-#include <vector>
 
 namespace precast::runtime {
 
@@ -23,8 +22,10 @@ public:
   static constexpr uint32_t kMaxWorkers = 1024;
 
   /// `workerCount` includes the caller. It decides how work is divided, but
-  /// workers beyond the machine's cores get no thread.
-  static Result<std::unique_ptr<ThreadPool>> create(uint32_t workerCount);
+  /// workers beyond the machine's cores get no thread. A `coreCount` other than
+  /// 0 stands in for the machine's.
+  static Result<std::unique_ptr<ThreadPool>> create(uint32_t workerCount,
+                                                    uint32_t coreCount = 0);
 
   ~ThreadPool();
 
@@ -71,7 +72,8 @@ private:
   alignas(kCacheLine) std::atomic<bool> isBusy = false;
   WaitQueue idleWorkers;
   WaitQueue waitingCaller;
-  std::vector<pthread_t> threads;
+  uint32_t startedCount = 0;
+  pthread_t threads[kMaxWorkers - 1];
 };
 
 } // namespace precast::runtime

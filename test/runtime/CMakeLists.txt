@@ -4,6 +4,7 @@ find_library(PRECAST_XXHASH_LIBRARY xxhash REQUIRED)
 add_executable(precast-runtime-tests
   ElementwiseTest.cpp
   LinearTest.cpp
+  ModuleTest.cpp
   MovementTest.cpp
   NumpyTest.cpp
   PlatformTest.cpp
@@ -13,7 +14,7 @@ add_executable(precast-runtime-tests
   QnnSimulatorTest.cpp
   SessionTest.cpp)
 target_link_libraries(precast-runtime-tests PRIVATE
-  PrecastCpuRuntime PrecastNumpy PrecastQnnRuntime PrecastRunner
+  PrecastCpuRuntime PrecastNumpy PrecastQnnRuntime PrecastModule
   GTest::gtest_main
   ${PRECAST_LIBZIP_LIBRARY} ${PRECAST_XXHASH_LIBRARY})
 # Optimizing the tests would take longer than running them.

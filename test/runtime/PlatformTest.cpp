@@ -34,7 +34,8 @@ void expectEachItemOnce(ThreadPool &pool, int64_t items) {
 
 TEST(ThreadPool, CoversEachItemOnce) {
   for (uint32_t workers : {1, 2, 3, 16}) {
-    std::unique_ptr<ThreadPool> pool = unwrap(ThreadPool::create(workers));
+    std::unique_ptr<ThreadPool> pool =
+        unwrap(ThreadPool::create(workers, /*coreCount=*/workers));
     for (int64_t job = 0; job < 2000; ++job)
       expectEachItemOnce(*pool, job % 200);
   }

@@ -141,4 +141,14 @@ void repairChecksum(Bytes &program) {
   std::memcpy(program.data() + size, &trailer, sizeof(trailer));
 }
 
+ProgramFiles buildSquareProgram() {
+  ProgramBuilder b;
+  uint32_t x = b.addPort("x", {Storage::Input, {2, 3}});
+  uint32_t square = b.addTensor({Storage::Arena, {2, 3}});
+  uint32_t bias = b.addConstant(f32({2, 3}, {1, 2, 3, 1, 2, 3}));
+  b.call("mul", {{x, x}, {square}});
+  b.call("add", {{square, bias}, {b.addPort("y", {Storage::Output, {2, 3}})}});
+  return b.finish();
+}
+
 } // namespace precast::test

@@ -85,6 +85,9 @@ private:
   Offsets<flatbuffers::String> kernels;
 };
 
+/// forward: y = x * x + [1, 2, 3], where x is float32 [2, 3].
+ProgramFiles buildSquareProgram();
+
 /// Makes a program's trailer match what is before it.
 void repairChecksum(Bytes &program);
 

@@ -1,7 +1,7 @@
 // Loading: sound programs, damaged files and hostile ones.
 
 #include "runtime/core/Hash.h"
-#include "runtime/extensions/Runner.h"
+#include "runtime/extensions/Module.h"
 #include "test/runtime/ProgramBuilder.h"
 
 #include <functional>
@@ -85,7 +85,7 @@ ProgramFiles buildVariedProgram(double weight = 1) {
 }
 
 Status load(const ProgramFiles &files) {
-  return Runner::fromMemory(files.program, files.weights).status();
+  return Module::fromMemory(files.program, files.weights).status();
 }
 
 TEST(Program, DescribesItsMethods) {
@@ -131,7 +131,7 @@ TEST(Program, SaysWhatIsWrongWithAFile) {
   Bytes damaged = flip(weights);
   EXPECT_TRUE(failsWith(load({program, damaged}), "weights are damaged"));
   EXPECT_TRUE(
-      succeeds(Runner::fromMemory(program, damaged, {1, false}).status()));
+      succeeds(Module::fromMemory(program, damaged, {1, false}).status()));
 
   ProgramBuilder newer;
   newer.version = 7;
@@ -152,16 +152,16 @@ TEST(Program, FindsItsWeightsUnderTheirHash) {
   ProgramFiles files = buildVariedProgram();
   std::string path = folder.write("net.v2.precast", files.program);
   EXPECT_TRUE(
-      failsWith(Runner::fromFile(path).status(), "net.v2.weights: No such"));
+      failsWith(Module::fromFile(path).status(), "net.v2.weights: No such"));
   folder.write("net.v2.weights", buildVariedProgram(2).weights);
   EXPECT_TRUE(
-      failsWith(Runner::fromFile(path).status(), "net.v2.weights: these"));
+      failsWith(Module::fromFile(path).status(), "net.v2.weights: these"));
 
   EXPECT_EQ(getHashedWeightsPath("a.b/c", 0xab),
             "a.b/c.00000000000000ab.weights");
   uint64_t hash = unwrap(Program::readWeightsHash(files.program));
   folder.write(getHashedWeightsPath("net.v2.precast", hash), files.weights);
-  EXPECT_TRUE(succeeds(Runner::fromFile(path).status()));
+  EXPECT_TRUE(succeeds(Module::fromFile(path).status()));
 }
 
 TEST(Verifier, RefusesBadTensors) {

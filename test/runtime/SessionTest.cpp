@@ -1,7 +1,7 @@
 // Running: the instruction set, bindings, state and backends.
 
 #include "runtime/backends/cpu/CpuBackend.h"
-#include "runtime/extensions/Runner.h"
+#include "runtime/extensions/Module.h"
 #include "runtime/platform/CpuFeatures.h"
 #include "runtime/schema/cpu_generated.h"
 #include "test/runtime/ProgramBuilder.h"
@@ -18,14 +18,14 @@ struct Built {
   explicit Built(ProgramBuilder &builder, uint32_t threads = 1)
       : files(builder.finish()),
         runner(unwrap(
-            Runner::fromMemory(files.program, files.weights, {threads}))) {}
+            Module::fromMemory(files.program, files.weights, {threads}))) {}
 
   Result<ValueList> run(const ValueList &inputs, size_t method = 0) {
     return runner.run(runner.getProgram().getMethod(method), inputs);
   }
 
   ProgramFiles files;
-  Runner runner;
+  Module runner;
 };
 
 Values getFloats(const Value &value) {

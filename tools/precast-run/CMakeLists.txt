@@ -8,7 +8,7 @@ add_executable(precast-run
   Profile.cpp
   Run.cpp)
 target_link_libraries(precast-run PRIVATE
-  PrecastNumpy PrecastQnnRuntime PrecastRunner CLI11::CLI11)
+  PrecastNumpy PrecastQnnRuntime PrecastModule CLI11::CLI11)
 target_compile_options(precast-run PRIVATE -Wall -Wextra)
 set_target_properties(precast-run PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)

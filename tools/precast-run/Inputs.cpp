@@ -5,7 +5,7 @@
 #include "runtime/kernels/Cast.h"
 
 #include <algorithm>
-#include <random>
+#include <unistd.h>
 
 namespace precast::run {
 
@@ -44,57 +44,45 @@ Result<Arrays> readInputs(const std::string &path, const Method &method) {
   return ordered;
 }
 
-/// Uses the generator's own bits, since distributions differ between libraries.
-static void fillRandomly(Array &array, std::mt19937 &random) {
-  ElementType type = array.tensor.type;
-  size_t width = getElementBytes(type);
-  bool takesAnyBits = type != ElementType::Bool && width <= 2;
-  for (size_t offset = 0; offset < array.storage.size(); offset += width) {
-    uint8_t *element = array.storage.data() + offset;
-    uint64_t bits = random();
-    if (kernels::isFloat(type)) {
-      double real = static_cast<double>(bits) * 0x1p-31 - 1;
-      kernels::castElements(ElementType::F64, &real, type, element, 1);
-    } else {
-      bits &= takesAnyBits ? UINT64_MAX : 1;
-      std::memcpy(element, &bits, width);
-    }
-  }
-}
-
 /// Inputs that share a symbol get one value for it: its greatest.
-static Result<Array> generateInput(const PortInfo &port, std::mt19937 &random) {
+static Result<Array> generateScalar(const PortInfo &port) {
   if (port.isFixed)
     return Array();
-  std::string name(port.name);
-  if (port.kind != ValueKind::Tensor) {
-    // A symbol under the input's own name only bounds it.
-    bool isExtent =
-        !port.values.symbol.empty() && port.values.symbol != port.name;
-    int64_t value = isExtent ? port.values.max
-                             : std::max(port.values.min,
-                                        std::min<int64_t>(1, port.values.max));
-    Result<Array> array = Array::allocate(name, getScalarType(port.kind), {});
-    if (array.ok())
-      kernels::fillWithCast(array->tensor, ElementType::I64, &value);
-    return array;
-  }
-  int64_t shape[kMaxRank] = {};
-  for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
-    shape[axis] = port.extents[axis].max;
+  // A symbol under the input's own name only bounds it.
+  bool isExtent =
+      !port.values.symbol.empty() && port.values.symbol != port.name;
+  int64_t value = isExtent ? port.values.max
+                           : std::max(port.values.min,
+                                      std::min<int64_t>(1, port.values.max));
   Result<Array> array =
-      Array::allocate(name, port.tensor.type, {shape, port.tensor.rank});
+      Array::allocate(std::string(port.name), getScalarType(port.kind), {});
   if (array.ok())
-    fillRandomly(*array, random);
+    kernels::fillWithCast(array->tensor, ElementType::I64, &value);
   return array;
 }
 
-Result<Arrays> generateInputs(const Method &method) {
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must be repeatable.
-  std::mt19937 random(1);
+Result<Arrays> generateInputs(Session &session, const Method &method,
+                              std::optional<PreparedInputs> &owner) {
+  InputOptions options;
+  options.fill = InputFill::Random;
+  options.maxInputs = SIZE_MAX;
+  // Filling more than the machine has would get the process killed.
+  options.maxBytes =
+      checkedMul<size_t>(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE))
+          .value_or(SIZE_MAX);
+  Result<PreparedInputs> prepared =
+      PreparedInputs::create(session, method, options);
+  if (!prepared.ok())
+    return prepared.status();
+  owner = std::move(*prepared);
+
   Arrays arrays;
   for (size_t index = 0; index < method.getInputCount(); ++index) {
-    Result<Array> array = generateInput(method.getInput(index), random);
+    PortInfo port = method.getInput(index);
+    Result<Array> array =
+        port.kind == ValueKind::Tensor
+            ? Array{std::string(port.name), owner->getTensors()[index], {}}
+            : generateScalar(port);
     if (!array.ok())
       return array.status();
     arrays.push_back(std::move(*array));

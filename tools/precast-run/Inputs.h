@@ -5,7 +5,7 @@
 #ifndef PRECAST_TOOLS_PRECAST_RUN_INPUTS_H
 #define PRECAST_TOOLS_PRECAST_RUN_INPUTS_H
 
-#include "runtime/core/Method.h"
+#include "runtime/extensions/PreparedInputs.h"
 #include "runtime/extensions/numpy/Array.h"
 
 #include <vector>
@@ -28,9 +28,9 @@ inline runtime::ElementType getScalarType(runtime::ValueKind kind) {
 /// serves a method with one input.
 Result<Arrays> readInputs(const std::string &path, const Method &method);
 
-/// Seeded values at the greatest shapes: floats from -1 to 1, any value for the
-/// smallest integers, and 0 or 1 for those that are likely to be indices.
-Result<Arrays> generateInputs(const Method &method);
+/// Seeded values at the greatest shapes. The tensors' data is left in `owner`.
+Result<Arrays> generateInputs(runtime::Session &session, const Method &method,
+                              std::optional<runtime::PreparedInputs> &owner);
 
 /// The leading extent, which stacked arrays must share.
 Result<int64_t> countEntries(const Arrays &arrays);

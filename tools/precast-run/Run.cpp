@@ -2,7 +2,7 @@
 
 #include "runtime/backends/qnn/Simulator.h"
 #include "runtime/core/SchemaViews.h"
-#include "runtime/extensions/Runner.h"
+#include "runtime/extensions/Module.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "tools/precast-run/Json.h"
 #include "tools/precast-run/Outputs.h"
@@ -85,21 +85,21 @@ Result<Method> chooseMethod(const Program &program, const Options &options) {
   return program.findMethod(options.method.value_or("forward"));
 }
 
-Status runEntry(Runner &runner, const Method &method, const Arrays &inputs,
+Status runEntry(Module &module, const Method &method, const Arrays &inputs,
                 std::optional<int64_t> entry, OutputCollector &collector) {
   Result<std::vector<Value>> values = getValues(method, inputs, entry);
   if (!values.ok())
     return values.status();
-  Result<std::vector<Value>> outputs = runner.run(method, *values);
+  Result<std::vector<Value>> outputs = module.run(method, *values);
   return outputs.ok() ? collector.add(*outputs) : outputs.status();
 }
 
-Result<OutputCollector> runAll(Runner &runner, const Method &method,
+Result<OutputCollector> runAll(Module &module, const Method &method,
                                const Arrays &inputs, bool isStacked) {
   if (!isStacked) {
     OutputCollector collector(method, std::nullopt);
     PRECAST_RETURN_IF_ERROR(
-        runEntry(runner, method, inputs, std::nullopt, collector));
+        runEntry(module, method, inputs, std::nullopt, collector));
     return collector;
   }
   Result<int64_t> count = countEntries(inputs);
@@ -109,7 +109,7 @@ Result<OutputCollector> runAll(Runner &runner, const Method &method,
   Progress progress("entries", *count);
   for (int64_t entry = 0; entry < *count; ++entry) {
     progress.update(entry);
-    Status status = runEntry(runner, method, inputs, entry, collector);
+    Status status = runEntry(module, method, inputs, entry, collector);
     if (!status.ok())
       return status.withContext("entry {}", entry);
   }
@@ -152,16 +152,16 @@ Status measureProfile(Session &session, const Options &options,
   return options.trace ? profile.writeTrace(*options.trace) : Status();
 }
 
-void printJson(const Options &options, const Runner &runner,
+void printJson(const Options &options, const Module &module,
                const Method &method, const Timings &timings,
                const Profile &profile, const Arrays &outputs) {
   json::Members members = {
       {"method", json::formatString(method.getName())},
       {"threads", std::to_string(options.threads)},
-      {"memory_bytes", std::to_string(runner.getMemoryNeeds().getTotal())},
+      {"memory_bytes", std::to_string(module.getMemoryNeeds().getTotal())},
       {"load_ms", json::formatNumber(timings.load)},
       {"weights_hash_ms", json::formatNumber(timings.weightsHash)}};
-  if (hasQnnPartitions(runner.getProgram()))
+  if (hasQnnPartitions(module.getProgram()))
     members.emplace_back("qnn_driver", json::formatString(options.qnnDriver));
   if (!timings.runs.empty()) {
     members.emplace_back("runs", std::to_string(timings.runs.size()));
@@ -205,20 +205,22 @@ Status runProgram(const Options &options) {
                   options.qnnDriver.c_str());
   Timings timings;
   Stopwatch loading;
-  Result<Runner> runner = Runner::fromFile(
+  Result<Module> module = Module::fromFile(
       options.program, {options.threads, /*checkWeightsHash=*/false});
-  if (!runner.ok())
-    return runner.status();
+  if (!module.ok())
+    return module.status();
   timings.load = loading.getMilliseconds();
   Stopwatch hashing;
-  PRECAST_RETURN_IF_ERROR(runner->getLoadedProgram().checkWeightsHash());
+  PRECAST_RETURN_IF_ERROR(module->getLoadedProgram().checkWeightsHash());
   timings.weightsHash = hashing.getMilliseconds();
 
-  Result<Method> method = chooseMethod(runner->getProgram(), options);
+  Result<Method> method = chooseMethod(module->getProgram(), options);
   if (!method.ok())
     return method.status();
-  Result<Arrays> inputs = options.inputs ? readInputs(*options.inputs, *method)
-                                         : generateInputs(*method);
+  std::optional<PreparedInputs> prepared;
+  Result<Arrays> inputs =
+      options.inputs ? readInputs(*options.inputs, *method)
+                     : generateInputs(module->getSession(), *method, prepared);
   if (!inputs.ok())
     return inputs.status();
   if (!options.inputs && !inputs->empty())
@@ -226,25 +228,25 @@ Status runProgram(const Options &options) {
                stderr);
 
   Result<OutputCollector> outputs =
-      runAll(*runner, *method, *inputs, options.stacked);
+      runAll(*module, *method, *inputs, options.stacked);
   if (!outputs.ok())
     return outputs.status();
   if (options.benchRuns != 0)
     PRECAST_RETURN_IF_ERROR(
-        bench(runner->getSession(), *method, options.benchRuns, timings.runs));
-  Profile profile(runner->getProgram(), *method);
+        bench(module->getSession(), *method, options.benchRuns, timings.runs));
+  Profile profile(module->getProgram(), *method);
   if (options.profile || options.trace)
     PRECAST_RETURN_IF_ERROR(
-        measureProfile(runner->getSession(), options, profile));
+        measureProfile(module->getSession(), options, profile));
   if (options.outputs)
     PRECAST_RETURN_IF_ERROR(
         numpy::writeNpz(*options.outputs, outputs->getArrays()));
 
-  if (hasQnnPartitions(runner->getProgram()))
+  if (hasQnnPartitions(module->getProgram()))
     std::fputs("note: the qnn partitions ran on the simulator, not on an NPU\n",
                stderr);
   if (options.json)
-    printJson(options, *runner, *method, timings, profile,
+    printJson(options, *module, *method, timings, profile,
               outputs->getArrays());
   else
     printText(options, timings, profile, outputs->getArrays());

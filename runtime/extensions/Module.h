@@ -1,0 +1,83 @@
+#ifndef PRECAST_RUNTIME_EXTENSIONS_MODULE_H
+#define PRECAST_RUNTIME_EXTENSIONS_MODULE_H
+
+#include "runtime/extensions/LoadedProgram.h"
+#include "runtime/extensions/OwnedSession.h"
+
+#include <map>
+#include <vector>
+
+namespace precast::runtime {
+
+struct ModuleOptions {
+  uint32_t threads = 1;
+  /// See Program::checkWeightsHash.
+  bool checkWeightsHash = true;
+  /// The application's own threads, in place of `threads`. It must outlive the
+  /// module.
+  Executor *executor = nullptr;
+  /// False refuses every program that holds `cpu` code.
+  bool allowMachineCode = true;
+};
+
+/// Owns all that it takes to run a program: its files, a thread pool, memory,
+/// and a session with every bundled kernel and backend. It runs one method at a
+/// time; `share` gives another thread a module of its own.
+class Module {
+public:
+  /// See LoadedProgram for all three.
+  static Result<Module> fromFile(const std::string &path,
+                                 const ModuleOptions &options = {});
+  static Result<Module> fromMemory(Span<const uint8_t> bytes,
+                                   Span<const uint8_t> weights,
+                                   const ModuleOptions &options = {});
+  static Result<Module> fromDescriptor(const FileRange &bytes,
+                                       const FileRange &weights,
+                                       const ModuleOptions &options = {});
+
+  /// Another module over the same mapped program, with fresh state. Either may
+  /// outlive the other. The weights are not hashed again.
+  Result<Module> share(const ModuleOptions &options = {}) const;
+
+  Module(Module &&) = default;
+  /// It would free the old session's memory before ending that session.
+  Module &operator=(Module &&) = delete;
+
+  /// Inputs and outputs are in the order of the method's ports, and the fixed
+  /// inputs may all be left out. An output goes to its entry of `buffers`. With
+  /// none, or a null one, it is the module's, and the method's next run
+  /// overwrites it.
+  Result<std::vector<Value>> run(const Method &method, Span<const Value> inputs,
+                                 Span<const Span<uint8_t>> buffers = {});
+
+  /// The same for a method by name.
+  Result<std::vector<Value>>
+  run(std::string_view name, const std::vector<Value> &inputs,
+      const std::vector<Span<uint8_t>> &buffers = {});
+
+  const Program &getProgram() const { return program->get(); }
+  const LoadedProgram &getLoadedProgram() const { return *program; }
+  const MemoryNeeds &getMemoryNeeds() const { return owned.needs; }
+  Session &getSession() { return owned.session; }
+
+private:
+  using SharedProgram = std::shared_ptr<const LoadedProgram>;
+
+  Module(SharedProgram program, OwnedSession owned)
+      : program(std::move(program)), owned(std::move(owned)) {}
+
+  static Result<Module> adopt(Result<LoadedProgram> program,
+                              const ModuleOptions &options);
+  static Result<Module> create(SharedProgram program,
+                               const ModuleOptions &options);
+  Status bindOutputs(const Method &method, Span<const Span<uint8_t>> given);
+
+  SharedProgram program;
+  std::map<const schema::Method *, std::vector<Buffer>> outputBuffers;
+  /// Last, so that it ends before what it borrows.
+  OwnedSession owned;
+};
+
+} // namespace precast::runtime
+
+#endif // PRECAST_RUNTIME_EXTENSIONS_MODULE_H
