@@ -6,9 +6,10 @@ add_executable(precast-run
   Main.cpp
   Outputs.cpp
   Profile.cpp
-  Run.cpp)
+  Run.cpp
+  TensorFiles.cpp)
 target_link_libraries(precast-run PRIVATE
-  PrecastNumpy PrecastQnnRuntime PrecastModule CLI11::CLI11)
+  PrecastModule PrecastNumpy PrecastQnnRuntime PrecastTensors CLI11::CLI11)
 target_compile_options(precast-run PRIVATE -Wall -Wextra)
 set_target_properties(precast-run PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)

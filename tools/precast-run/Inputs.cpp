@@ -1,8 +1,8 @@
 #include "tools/precast-run/Inputs.h"
 
 #include "runtime/extensions/Ports.h"
-#include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/kernels/Cast.h"
+#include "tools/precast-run/TensorFiles.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -13,7 +13,7 @@ using namespace runtime;
 using numpy::Array;
 
 Result<Arrays> readInputs(const std::string &path, const Method &method) {
-  Result<Arrays> found = numpy::readArrays(path);
+  Result<Arrays> found = readTensorFile(path);
   if (!found.ok())
     return found;
   std::vector<std::string_view> required;

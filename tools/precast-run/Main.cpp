@@ -20,13 +20,13 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--method", options.method,
                  "The method to run (default: the only one, else forward)")
       ->option_text("NAME");
-  CLI::Option *inputs =
-      app.add_option(
-             "--inputs", options.inputs,
-             "Arrays keyed by input name (default: seeded random values)")
-          ->option_text("IN.npz");
+  CLI::Option *inputs = app.add_option("--inputs", options.inputs,
+                                       "Arrays keyed by input name, from NumPy "
+                                       "or TVM (default: seeded random values)")
+                            ->option_text("IN.npz");
   app.add_option("--outputs", options.outputs,
-                 "Where to save the outputs (default: print a summary)")
+                 "Where to save the outputs; .params and .tensor are in TVM's "
+                 "formats (default: print a summary)")
       ->option_text("OUT.npz");
   app.add_option("--threads", options.threads, "Threads to use (default: 1)")
       ->check(CLI::Range(1, kMaxThreads))

@@ -3,10 +3,10 @@
 #include "runtime/backends/qnn/Simulator.h"
 #include "runtime/core/SchemaViews.h"
 #include "runtime/extensions/Module.h"
-#include "runtime/extensions/numpy/Numpy.h"
 #include "tools/precast-run/Json.h"
 #include "tools/precast-run/Outputs.h"
 #include "tools/precast-run/Profile.h"
+#include "tools/precast-run/TensorFiles.h"
 
 #include <algorithm>
 #include <chrono>
@@ -240,7 +240,7 @@ Status runProgram(const Options &options) {
         measureProfile(module->getSession(), options, profile));
   if (options.outputs)
     PRECAST_RETURN_IF_ERROR(
-        numpy::writeNpz(*options.outputs, outputs->getArrays()));
+        writeTensorFile(*options.outputs, outputs->getArrays()));
 
   if (hasQnnPartitions(module->getProgram()))
     std::fputs("note: the qnn partitions ran on the simulator, not on an NPU\n",

@@ -9,6 +9,10 @@ use_light_environment() {
   use_environment light common.txt light.txt
 }
 
+use_platforms_environment() {
+  use_environment platforms common.txt light.txt tvm.txt
+}
+
 use_torch_environment() {
   use_environment torch common.txt torch.txt transformers.txt torchao.txt torch-conda.txt
 }
@@ -17,6 +21,11 @@ create_light_environment() {
   # Debian's own interpreter, as the pins may not suit another that comes first on the path.
   PATH=/usr/bin:$PATH python3 -m venv "$1"
   install_from_pypi "$1" common.txt light.txt
+}
+
+create_platforms_environment() {
+  create_light_environment "$1"
+  install_from_pypi "$1" common.txt tvm.txt
 }
 
 create_torch_environment() {

@@ -7,23 +7,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from devkit import checkout
-from devkit.lint import clang_tidy
+from devkit.lint import clang_tidy, optional
 
 
 def main() -> int:
     os.chdir(checkout.ROOT)
     cpp = _files("*.h", "*.c", "*.cpp")
+    formatted = cpp + _files("*.m")
+    analysed = [file for file in cpp if file.suffix != ".h" and file not in optional.NEED_LIBTORCH]
     python = _files("*.py")
     typed_python = _files("*.py", ":!test/")
     shell = _files("*.sh", "tools/dev", ".ci/run")
     python_module = [sys.executable, "-m"]
     checks: dict[str, Callable[[], bool]] = {
-        "clang-format": lambda: _passes(["clang-format-22", "--dry-run", "--Werror"], cpp),
+        "clang-format": lambda: _passes(["clang-format-22", "--dry-run", "--Werror"], formatted),
         "ruff check": lambda: _passes([*python_module, "ruff", "check"], python),
         "ruff format": lambda: _passes([*python_module, "ruff", "format", "--check"], python),
         "mypy": lambda: _passes([*python_module, "mypy"], typed_python),
         "shellcheck": lambda: _passes(["shellcheck", "--external-sources"], shell),
-        "clang-tidy": lambda: clang_tidy.passes([file for file in cpp if file.suffix != ".h"]),
+        "clang-tidy": lambda: clang_tidy.passes(analysed),
     }
 
     failed = []

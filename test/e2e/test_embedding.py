@@ -1,0 +1,72 @@
+"""What an application relies on: no allocation, the shared library's symbols, TVM's files."""
+
+import json
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from devkit import binaries, checkout, tensors
+from devkit.demo import model_file
+
+IMAGE = np.random.default_rng(0).uniform(0, 1, (1, 1, 28, 28)).astype(np.float32)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "portable", "qnn"])
+def test_running_allocates_nothing_and_loading_survives_each_failure(backend):
+    samples = tensors.save_samples(Path("samples"), [{model_file.INPUT_NAME: IMAGE}])
+    flags = {
+        "cpu": [],
+        "portable": ["--target", "portable"],
+        "qnn": ["--delegate", "qnn", "--target", "portable", *binaries.int8_flags(samples)],
+    }[backend]
+    program = binaries.compile_model(model_file.PATH, Path("demo.precast"), *flags)
+    check = checkout.BINARIES / "precast-check-allocations"
+    counts = json.loads(subprocess.check_output([check, program]))
+    assert counts["allocations"] > 0
+    assert counts["while_running"] == 0
+    assert counts["needs_code"] == (backend == "cpu")
+    if backend == "cpu":
+        assert counts["jobs"] > 0
+
+
+def test_the_library_exports_exactly_its_headers():
+    headers = (checkout.ROOT / "runtime/bindings/c/include/precast").iterdir()
+    declared = {
+        name for header in headers for name in re.findall(r"(precast_\w+)\(", header.read_text())
+    }
+    library = checkout.BINARIES.parent / "lib" / "libprecast.so.1"
+    symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", library], text=True)
+    assert set(symbols.split()) - {"PRECAST_1"} == {f"{name}@@PRECAST_1" for name in declared}
+
+
+def blob(array):
+    header = struct.pack("<QQiiiBBH", 0xDD5E40F096B4A13F, 0, 1, 0, array.ndim, 2, 32, 1)
+    return header + struct.pack(f"<{array.ndim + 1}q", *array.shape, array.nbytes) + array.tobytes()
+
+
+def params(name, array):
+    header = struct.pack("<4Q", 0xF7E58D4F05049CB7, 0, 1, len(name))
+    return header + name.encode() + struct.pack("<Q", 1) + blob(array)
+
+
+def test_precast_run_takes_and_gives_the_files_of_tvm():
+    program = binaries.compile_model(model_file.PATH, Path("demo.precast"), "--target", "portable")
+    logits = binaries.run(program, {model_file.INPUT_NAME: IMAGE})[model_file.OUTPUT_NAME]
+    command = [binaries.PRECAST_RUN, program, "--inputs", "in", "--outputs"]
+    for given, name, expected in [
+        (blob(IMAGE), "out.params", params(model_file.OUTPUT_NAME, logits)),
+        (params(model_file.INPUT_NAME, IMAGE), "out.tensor", blob(logits)),
+    ]:
+        Path("in").write_bytes(given)
+        subprocess.run([*command, name], check=True)
+        assert Path(name).read_bytes() == expected
+
+    for damaged, message in [(blob(IMAGE)[:-1], "cut short"), (blob(IMAGE) + b"x", "follow")]:
+        Path("in").write_bytes(damaged)
+        result = subprocess.run([*command, "out.npz"], capture_output=True, text=True)
+        assert result.returncode == 1
+        assert message in result.stderr

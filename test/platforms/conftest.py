@@ -1,0 +1,51 @@
+import os
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import onnx
+import pytest
+
+from devkit import binaries, checkout
+
+
+@pytest.fixture(scope="session")
+def build_runtime() -> Callable[..., Path]:
+    """Configures runtime/ alone in a folder that is kept, and builds the targets, or all."""
+
+    def build(name: str, arguments: list[str], *targets: str) -> Path:
+        folder = checkout.BUILD / "platforms" / name
+        # Relative paths let the folders share ccache's results.
+        environment = {**os.environ, "CCACHE_BASEDIR": str(checkout.ROOT)}
+        configure = ["cmake", "-G", "Ninja", "-S", checkout.ROOT / "runtime", "-B", folder]
+        common = ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+        subprocess.run([*configure, *common, *arguments], check=True, env=environment)
+        jobs = f"-j{len(os.sched_getaffinity(0))}"
+        subprocess.run(["ninja", jobs, "-C", folder, *targets], check=True, env=environment)
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def clang() -> list[str]:
+    """CMake arguments for an unoptimized build by clang, with the tests."""
+    return [
+        "-DCMAKE_C_COMPILER=clang-22",
+        "-DCMAKE_CXX_COMPILER=clang++-22",
+        "-DCMAKE_BUILD_TYPE=None",
+        "-DPRECAST_BUILD_TESTS=ON",
+    ]
+
+
+@pytest.fixture(scope="session")
+def square_program(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("square")
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["" : 17]>
+        square (float[2, 3] x) => (float[2, 3] y) <float[3] bias = {1, 2, 3}> {
+            square = Mul(x, x)
+            y = Add(square, bias)
+        }""")
+    onnx.save(model, folder / "square.onnx")
+    return binaries.compile_model(folder / "square.onnx", folder / "square.precast")
