@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 from devkit import binaries, checkout, tensors
@@ -70,3 +71,17 @@ def test_precast_run_takes_and_gives_the_files_of_tvm():
         result = subprocess.run([*command, "out.npz"], capture_output=True, text=True)
         assert result.returncode == 1
         assert message in result.stderr
+
+
+@pytest.mark.parametrize("data", [bytes([0b101]), bytes([1, 0, 1])])
+def test_one_bit_integers_of_tvm_are_bools(data):
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["" : 17]> g (bool[3] x) => (bool[3] y) { y = Not(x) }'
+    )
+    onnx.save(model, "not.onnx")
+    program = binaries.compile_model(Path("not.onnx"), Path("not.precast"), "--target", "portable")
+    header = struct.pack("<QQiiiBBHqq", 0xDD5E40F096B4A13F, 0, 1, 0, 1, 1, 1, 1, 3, len(data))
+    Path("in").write_bytes(header + data)
+    command = [binaries.PRECAST_RUN, program, "--inputs", "in", "--outputs", "out.npz"]
+    subprocess.run(command, check=True)
+    assert tensors.load(Path("out.npz"))["y"].tolist() == [False, True, False]

@@ -3,6 +3,8 @@
 #include "precast/runtime.h"
 #include "test/runtime/ProgramBuilder.h"
 
+#include <fcntl.h>
+
 extern "C" precast_status runSquares(const char *path, float *x, float *y,
                                      precast_error *error);
 
@@ -52,6 +54,26 @@ TEST_F(CApi, RunsFromC) {
   ASSERT_EQ(runSquares(path.c_str(), x.data(), y.data(), &error), PRECAST_OK);
   EXPECT_EQ(y, (Floats{1, 3, 7, 10, 18, 28}));
   EXPECT_EQ(runSquares("", x.data(), y.data(), nullptr), PRECAST_NOT_FOUND);
+}
+
+TEST_F(CApi, LoadsFromADescriptorAndChecksTheWeights) {
+  files = buildSquareProgram();
+  Bytes archive(3);
+  archive.insert(archive.end(), files.program.begin(), files.program.end());
+  archive.insert(archive.end(), files.weights.begin(), files.weights.end());
+  archive.back() ^= 1;
+  TemporaryFolder folder;
+  int file = ::open(folder.write("app.apk", archive).c_str(), O_RDONLY);
+  auto load = [&](uint32_t flags) {
+    return precast_program_load_descriptor(
+        file, 3, files.program.size(), file, 3 + files.program.size(),
+        files.weights.size(), flags, &program, &error);
+  };
+  EXPECT_TRUE(says(load(0), "weights are damaged"));
+  EXPECT_EQ(load(2), PRECAST_UNSUPPORTED);
+  EXPECT_EQ(load(PRECAST_LOAD_SKIP_WEIGHTS_HASH), PRECAST_OK);
+  close(file);
+  EXPECT_EQ(precast_program_method_count(program), 1u);
 }
 
 TEST_F(CApi, DescribesPorts) {

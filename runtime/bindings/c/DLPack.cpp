@@ -61,7 +61,8 @@ Result<size_t> measure(DLDataType type, int32_t rank, const int64_t *shape) {
 
 Result<Span<uint8_t>> getBytes(const DLTensor &tensor) {
   // Read as an integer, since it may be a device that this header lacks.
-  int32_t device;
+  // Bare-metal Arm makes the enum a single byte.
+  std::underlying_type_t<DLDeviceType> device;
   std::copy_n(reinterpret_cast<const char *>(&tensor.device), sizeof(device),
               reinterpret_cast<char *>(&device));
   if (device != kDLCPU)
