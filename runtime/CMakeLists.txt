@@ -19,6 +19,11 @@ endif()
 
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH PRECAST_INCLUDE_ROOT)
 
+set(PRECAST_HAS_OS ON)
+if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  set(PRECAST_HAS_OS OFF)
+endif()
+
 # A section for each function lets an application's linker drop the kernels and
 # backends that it does not name.
 function(precast_add_runtime_library name)
@@ -28,7 +33,7 @@ function(precast_add_runtime_library name)
   target_compile_options(${name} PRIVATE
     -Wall -Wextra -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
   set_target_properties(${name} PROPERTIES
-    CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+    CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ${PRECAST_HAS_OS})
 endfunction()
 
 add_subdirectory(schema)
@@ -37,6 +42,9 @@ add_subdirectory(kernels)
 add_subdirectory(bindings)
 add_subdirectory(platform)
 add_subdirectory(backends/cpu)
+if(NOT PRECAST_HAS_OS)
+  return()
+endif()
 add_subdirectory(backends/qnn)
 add_subdirectory(extensions)
 

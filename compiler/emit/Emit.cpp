@@ -1,93 +1,112 @@
+#include "compiler/emit/Emit.h"
+
+#include "compiler/emit/HeaderWriter.h"
+#include "compiler/emit/ObjectWriter.h"
 #include "compiler/emit/Passes.h"
+#include "compiler/emit/PendingFile.h"
 #include "compiler/emit/ProgramWriter.h"
+#include "compiler/inspect/Inspect.h"
 #include "runtime/extensions/LoadedProgram.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Signals.h"
-
-#include <unistd.h>
+#include "llvm/Support/Path.h"
 
 namespace mlir::precast {
 
 #define GEN_PASS_DEF_EMITPASS
 #include "compiler/emit/Passes.h.inc"
 
-namespace fs = llvm::sys::fs;
+static std::string withExtension(StringRef path, StringRef extension) {
+  SmallString<128> result(path);
+  llvm::sys::path::replace_extension(result, extension);
+  return std::string(result);
+}
 
-namespace {
-/// A file being written beside its destination. Unless it has been moved, it is
-/// removed in the end, or when a signal comes.
-class PendingFile {
-public:
-  PendingFile() = default;
-  PendingFile(const PendingFile &) = delete;
-  ~PendingFile() {
-    if (stream)
-      stream->clear_error();
-    if (!path.empty())
-      std::ignore = fs::remove(path);
-    llvm::sys::DontRemoveFileOnSignal(path);
-  }
+static std::string getWeightsPath(const EmitOptions &options) {
+  return options.object ? withExtension(options.path, "weights")
+                        : runtime::getWeightsPath(options.path);
+}
 
-  std::error_code open(const std::string &destination) {
-    path = destination + "." + std::to_string(getpid()) + ".partial";
-    llvm::sys::RemoveFileOnSignal(path);
-    int descriptor = -1;
-    if (std::error_code error = fs::openFileForWrite(path, descriptor))
-      return error;
-    stream.emplace(descriptor, /*shouldClose=*/true);
-    return {};
-  }
+std::vector<std::string> getOutputPaths(const EmitOptions &options) {
+  std::vector<std::string> paths = {options.path};
+  if (options.object)
+    paths.push_back(withExtension(options.path, "h"));
+  if (!options.object || !options.object->holdsWeights)
+    paths.push_back(getWeightsPath(options));
+  return paths;
+}
 
-  llvm::raw_fd_ostream &getStream() { return *stream; }
-  const std::string &getPath() const { return path; }
-
-  std::error_code close() {
-    stream->close();
-    return stream->error();
-  }
-
-private:
-  std::string path;
-  std::optional<llvm::raw_fd_ostream> stream;
-};
-} // namespace
-
-static LogicalResult emitFiles(ModuleOp module, const std::string &path) {
-  Location loc = UnknownLoc::get(module.getContext());
-  auto check = [&](std::error_code error, StringRef file) -> LogicalResult {
-    if (error)
-      return emitError(loc)
-             << "cannot write " << file << ": " << error.message();
+static LogicalResult checkLimit(const llvm::json::Object &description,
+                                StringRef key, std::optional<uint64_t> limit,
+                                StringRef what, Location loc) {
+  uint64_t bytes = *description.get(key)->getAsUINT64();
+  if (!limit || bytes <= *limit)
     return success();
-  };
-  std::string weightsPath = runtime::getWeightsPath(path);
-  // A rename would replace a device or a pipe, not write to it.
-  for (const std::string &file : {path, weightsPath})
-    if (fs::exists(file) && !fs::is_regular_file(file))
-      return emitError(loc)
-             << "cannot write " << file << ": it is not a regular file";
+  return emitError(loc) << "the model needs " << bytes << " bytes of " << what
+                        << ", which is " << bytes - *limit << " more than "
+                        << "--max-" << what.lower() << " allows";
+}
 
-  PendingFile program, weights;
-  if (failed(check(program.open(path), path)) ||
-      failed(check(weights.open(weightsPath), weightsPath)))
+/// The loader also looks for weights under their hash. So at every step the
+/// program in place, old or new, finds its own.
+static LogicalResult moveProgram(PendingFile &program, PendingFile &weights,
+                                 const std::string &hashedPath) {
+  if (failed(weights.moveTo(hashedPath)))
+    return failure();
+  if (succeeded(program.move()))
+    return weights.move();
+  std::ignore = llvm::sys::fs::remove(hashedPath);
+  return failure();
+}
+
+static LogicalResult emitObject(ModuleOp module, const EmitOptions &options,
+                                const llvm::json::Object &description,
+                                const PendingFile &program,
+                                PendingFile &weights) {
+  MLIRContext *context = module.getContext();
+  PendingFile object(options.path, context);
+  PendingFile header(withExtension(options.path, "h"), context);
+  if (failed(object.open()) || failed(header.open()) ||
+      failed(writeObject(module, program.getPath(), weights.getPath(),
+                         *options.object, object.getStream())))
+    return failure();
+  writeHeader(description, *options.object, header.getStream());
+  if (failed(object.close()) || failed(header.close()) ||
+      (!options.object->holdsWeights && failed(weights.move())) ||
+      failed(header.move()))
+    return failure();
+  return object.move();
+}
+
+FailureOr<llvm::json::Object> emit(ModuleOp module,
+                                   const EmitOptions &options) {
+  MLIRContext *context = module.getContext();
+  Location loc = UnknownLoc::get(context);
+  PendingFile program(options.object ? options.path + ".precast" : options.path,
+                      context);
+  PendingFile weights(getWeightsPath(options), context);
+  if (failed(program.open()) || failed(weights.open()))
     return failure();
   WeightsWriter writer(weights.getStream());
-  if (failed(writeProgram(module, program.getStream(), writer)) ||
-      failed(check(program.close(), path)) ||
-      failed(check(weights.close(), weightsPath)))
+  if (failed(writeProgram(module, program.getStream(), writer,
+                          options.object.has_value())) ||
+      failed(program.close()) || failed(weights.close()))
     return failure();
 
-  // The loader also looks for weights under their hash. So at every step the
-  // program in place, old or new, finds its own.
-  std::string hashedPath =
-      runtime::getHashedWeightsPath(path, writer.getHash());
-  if (failed(check(fs::rename(weights.getPath(), hashedPath), weightsPath)))
+  llvm::Expected<llvm::json::Object> description =
+      describeProgram(program.getPath(), weights.getPath());
+  if (!description)
+    return emitError(loc) << llvm::toString(description.takeError());
+  if (failed(
+          checkLimit(*description, "ram_bytes", options.maxRam, "RAM", loc)) ||
+      failed(checkLimit(*description, "flash_bytes", options.maxFlash, "flash",
+                        loc)) ||
+      failed(options.object
+                 ? emitObject(module, options, *description, program, weights)
+                 : moveProgram(program, weights,
+                               runtime::getHashedWeightsPath(
+                                   options.path, writer.getHash()))))
     return failure();
-  if (failed(check(fs::rename(program.getPath(), path), path))) {
-    std::ignore = fs::remove(hashedPath);
-    return failure();
-  }
-  return check(fs::rename(hashedPath, weightsPath), weightsPath);
+  return std::move(*description);
 }
 
 namespace {
@@ -100,7 +119,7 @@ struct EmitPass : impl::EmitPassBase<EmitPass> {
       getOperation().emitError("the option `path` is required");
       return signalPassFailure();
     }
-    if (failed(emitFiles(getOperation(), path)))
+    if (failed(emit(getOperation(), {path})))
       signalPassFailure();
   }
 };

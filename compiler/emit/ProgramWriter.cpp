@@ -11,14 +11,16 @@ using namespace program;
 using flatbuffers::Offset;
 
 static FailureOr<Offset<schema::Delegate>>
-writeDelegate(DelegateOp delegate, EmissionContext &context) {
+writeDelegate(DelegateOp delegate, EmissionContext &context, bool isLinked) {
   FailureOr<graph::ConstantData> data =
       graph::evaluate(delegate.getBlob(), delegate.getLoc());
   if (failed(data))
     return failure();
   ArrayRef<uint8_t> bytes = data->getValues<uint8_t>();
-  context.builder.ForceVectorAlignment(bytes.size(), 1,
-                                       runtime::kProgramAlignment);
+  context.builder.PreAlign(
+      bytes.size(),
+      std::max<uint64_t>(isLinked ? delegate.getCodeAlignment().value_or(0) : 0,
+                         runtime::kProgramAlignment));
   auto blob = context.builder.CreateVector(bytes.data(), bytes.size());
   return schema::CreateDelegate(context.builder,
                                 context.addString(delegate.getBackend()), blob);
@@ -34,7 +36,7 @@ static void writeWithTrailer(const flatbuffers::FlatBufferBuilder &builder,
 }
 
 LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
-                           WeightsWriter &weights) {
+                           WeightsWriter &weights, bool isLinked) {
   for (Operation &op : module.getOps())
     if (!isa<DelegateOp, MethodOp, StateOp>(op))
       return op.emitOpError("must be lowered and planned before it is emitted");
@@ -52,7 +54,8 @@ LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
 
   std::vector<Offset<schema::Delegate>> delegates;
   for (DelegateOp op : module.getOps<DelegateOp>()) {
-    FailureOr<Offset<schema::Delegate>> delegate = writeDelegate(op, context);
+    FailureOr<Offset<schema::Delegate>> delegate =
+        writeDelegate(op, context, isLinked);
     if (failed(delegate))
       return failure();
     context.delegates[op.getSymNameAttr()] = delegates.size();
@@ -73,10 +76,10 @@ LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
 
   weights.finish();
   schema::FinishProgramBuffer(
-      context.builder,
-      schema::CreateProgramDirect(context.builder, schema::kFormatVersion,
-                                  &methods, &states, &delegates, &kernels,
-                                  weights.getSize(), weights.getHash()));
+      context.builder, schema::CreateProgramDirect(
+                           context.builder, schema::kFormatVersion, &methods,
+                           &states, &delegates, &kernels, weights.getSize(),
+                           weights.getHash(), isLinked));
   writeWithTrailer(context.builder, stream);
   return success();
 }

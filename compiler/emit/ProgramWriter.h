@@ -6,9 +6,10 @@
 
 namespace mlir::precast {
 
-/// Writes a planned module as a program file, and finishes its weights.
+/// Writes a planned module as a program file, and finishes its weights. A
+/// linked one is for an object file.
 LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
-                           WeightsWriter &weights);
+                           WeightsWriter &weights, bool isLinked);
 
 } // namespace mlir::precast
 

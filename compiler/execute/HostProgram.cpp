@@ -28,9 +28,9 @@ void addHostCompilationDialects(DialectRegistry &registry) {
 std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
   MLIRContext *context = module.getContext();
   SmallVector<graph::BackendAttr, 1> backends;
-  if (const cpu::Target *host = cpu::findTarget("host"))
+  if (std::string host = cpu::resolveHost("host"); host != "host")
     backends.push_back(
-        graph::BackendAttr::get(context, cpu::kBackendName, host->name));
+        graph::BackendAttr::get(context, cpu::kBackendName, host));
   setBackends(module, backends);
 
   // Through files, whose pages the system can drop when memory is short.

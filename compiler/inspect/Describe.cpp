@@ -1,11 +1,13 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/inspect/Inspect.h"
 #include "dialects/graph/Types.h"
+#include "runtime/backends/cpu/CpuBackend.h"
 #include "runtime/core/Session.h"
 #include "runtime/core/Sizes.h"
 #include "runtime/extensions/BundledBackends.h"
 #include "runtime/extensions/LoadedProgram.h"
 #include "runtime/kernels/Kernels.h"
+#include "runtime/platform/Mapping.h"
 #include "runtime/schema/program_generated.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -70,6 +72,11 @@ static json::Value describePort(const runtime::PortInfo &port) {
                                    {"max", extent.max}});
   description["type"] = runtime::getInfo(port.tensor.type).name;
   description["shape"] = std::move(shape);
+  description["bytes"] = port.bytes;
+  if (port.tensor.isQuantized() && port.tensor.quantization.axis == -1) {
+    description["scale"] = port.tensor.quantization.scales[0];
+    description["zero_point"] = port.tensor.quantization.zeroPoints[0];
+  }
   return description;
 }
 
@@ -145,32 +152,46 @@ static void describePlacement(const schema::Program &program,
   description["partitions"] = std::move(partitions);
 }
 
-/// Null if this machine cannot run the program, as only a backend that is
-/// available says what it needs.
-static json::Value getSessionBytes(const runtime::Program &program) {
-  runtime::Environment environment;
-  environment.kernels = ::precast::kernels::getAllKernels();
-  environment.backends = runtime::getBundledBackends();
-  auto needs = runtime::Session::getMemoryNeeds(program, environment);
-  return needs.ok() ? json::Value(needs->getTotal()) : nullptr;
+static llvm::Error toError(const runtime::Status &status) {
+  return llvm::createStringError(Twine(status.message()));
 }
 
-llvm::Expected<json::Object> describeProgram(const std::string &path) {
-  auto loaded = runtime::LoadedProgram::fromFile(path);
-  runtime::Status status =
-      loaded.ok() ? loaded->checkWeightsHash() : loaded.status();
-  if (!status.ok())
-    return llvm::createStringError(Twine(status.message()));
-  const runtime::Program &program = loaded->get();
+/// With this machine's pointers, than which no target's are wider.
+static runtime::Result<runtime::MemoryNeeds>
+measureSession(const runtime::Program &program) {
+  SmallVector<const runtime::Backend *> backends = {
+      &runtime::cpu::getMeasuringBackend()};
+  llvm::append_range(backends, runtime::getBundledBackends());
+  runtime::Environment environment;
+  environment.kernels = ::precast::kernels::getAllKernels();
+  environment.backends = backends;
+  return runtime::Session::getMemoryNeeds(program, environment);
+}
+
+static uint64_t getPortBytes(const runtime::Method &method) {
+  uint64_t bytes = 0;
+  for (size_t index = 0; index < method.getInputCount(); ++index)
+    bytes += method.getInput(index).bytes;
+  for (size_t index = 0; index < method.getOutputCount(); ++index)
+    bytes += method.getOutput(index).bytes;
+  return bytes;
+}
+
+static llvm::Expected<json::Object> describe(const runtime::Program &program,
+                                             const std::string &path) {
+  runtime::Result<runtime::MemoryNeeds> needs = measureSession(program);
+  if (!needs.ok())
+    return toError(needs.status());
   const schema::Program &table = program.getSchema();
 
   json::Array methods;
-  uint64_t arenaBytes = 0, programBytes = 0;
+  uint64_t arenaBytes = 0, programBytes = 0, portBytes = 0;
   int64_t lowerBound = 0;
   for (size_t index = 0; index < program.getMethodCount(); ++index) {
     runtime::Method method = program.getMethod(index);
     methods.push_back(describeMethod(method));
     arenaBytes = std::max(arenaBytes, method.getArenaBytes());
+    portBytes = std::max(portBytes, getPortBytes(method));
     lowerBound = std::max(lowerBound, getArenaLowerBound(method.getSchema()));
   }
   if (std::error_code error = llvm::sys::fs::file_size(path, programBytes))
@@ -182,7 +203,9 @@ llvm::Expected<json::Object> describeProgram(const std::string &path) {
       {"weights_bytes", table.weights_bytes()},
       {"arena_bytes", arenaBytes},
       {"arena_lower_bound_bytes", lowerBound},
-      {"session_bytes", getSessionBytes(program)},
+      {"session_bytes", needs->getTotal()},
+      {"ram_bytes", needs->getTotal() + portBytes},
+      {"flash_bytes", programBytes + table.weights_bytes()},
       {"methods", std::move(methods)},
       {"portable_kernels", describeEach(table.kernels(),
                                         [](const flatbuffers::String &name) {
@@ -201,6 +224,27 @@ llvm::Expected<json::Object> describeProgram(const std::string &path) {
        })}};
   describePlacement(table, description);
   return description;
+}
+
+llvm::Expected<json::Object> describeProgram(const std::string &path) {
+  auto loaded = runtime::LoadedProgram::fromFile(path);
+  runtime::Status status =
+      loaded.ok() ? loaded->checkWeightsHash() : loaded.status();
+  if (!status.ok())
+    return toError(status);
+  return describe(loaded->get(), path);
+}
+
+llvm::Expected<json::Object> describeProgram(const std::string &path,
+                                             const std::string &weightsPath) {
+  auto bytes = runtime::Mapping::mapFile(path.c_str());
+  auto weights = runtime::Mapping::mapFile(weightsPath.c_str());
+  if (!bytes.ok() || !weights.ok())
+    return toError(bytes.ok() ? weights.status() : bytes.status());
+  auto program = runtime::Program::load(bytes->getBytes(), weights->getBytes());
+  if (!program.ok())
+    return toError(program.status());
+  return describe(*program, path);
 }
 
 } // namespace mlir::precast

@@ -31,13 +31,12 @@ static std::string formatBytes(const json::Object &object, StringRef key) {
 }
 
 static void printOverview(const json::Object &program, raw_ostream &stream) {
-  stream << "size   " << formatBytes(program, "program_bytes")
-         << " of program, " << formatBytes(program, "weights_bytes")
-         << " of weights\nRAM    ";
-  if (program.getNumber("session_bytes"))
-    stream << formatBytes(program, "session_bytes") << " with one thread; ";
-  stream << "the arena is " << formatBytes(program, "arena_bytes")
-         << ", and needs at least "
+  stream << "flash  " << formatBytes(program, "flash_bytes") << ": "
+         << formatBytes(program, "program_bytes") << " of program, "
+         << formatBytes(program, "weights_bytes") << " of weights\nRAM    "
+         << formatBytes(program, "ram_bytes")
+         << " with inputs, outputs and one thread; the arena is "
+         << formatBytes(program, "arena_bytes") << ", and needs at least "
          << formatBytes(program, "arena_lower_bound_bytes") << '\n';
 
   std::map<StringRef, int64_t> ops;
@@ -88,6 +87,10 @@ static void printPort(StringRef role, const json::Value &port,
     });
     stream << ']';
   }
+  if (const json::Value *scale = port.getAsObject()->get("scale"))
+    stream << llvm::formatv(", scale {0:e}, zero point {1}",
+                            *scale->getAsNumber(),
+                            *port.getAsObject()->get("zero_point"));
   if (const json::Value *fixed = port.getAsObject()->get("fixed"))
     stream << ", fixed at " << *fixed;
   stream << '\n';

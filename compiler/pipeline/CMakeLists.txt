@@ -2,4 +2,5 @@ precast_library(PrecastPipeline
   Compile.cpp
   Registration.cpp
   LINK PrecastCpuBackend PrecastEmit PrecastImport PrecastLower PrecastPartition
-       PrecastPlan PrecastQnnBackend PrecastQuantize PrecastSimplify)
+       PrecastPlan PrecastPorts PrecastQnnBackend PrecastQuantize
+       PrecastSimplify)

@@ -3,19 +3,22 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Target.h"
-#include "compiler/emit/Passes.h"
+#include "compiler/emit/Emit.h"
 #include "compiler/import/Import.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
 #include "compiler/pipeline/Registration.h"
 #include "compiler/place/Passes.h"
 #include "compiler/plan/Passes.h"
+#include "compiler/ports/Passes.h"
 #include "compiler/quantize/Passes.h"
 #include "compiler/simplify/Passes.h"
 #include "compiler/support/Diagnostics.h"
 #include "compiler/support/Progress.h"
-#include "runtime/extensions/LoadedProgram.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
 
 namespace mlir::precast {
 
@@ -29,8 +32,11 @@ struct Stage {
 } // namespace
 
 static constexpr StringLiteral kImportStage = "import";
+static constexpr StringLiteral kEmitStage = "emit";
+/// After a triple, this asks for no machine code.
+static constexpr StringLiteral kPortableSuffix = "+portable";
 
-/// The stages after import.
+/// The stages between those two.
 static constexpr Stage kStages[] = {
     {"simplify", "simplifying",
      [](OpPassManager &passes, const CompileOptions &) {
@@ -45,6 +51,18 @@ static constexpr Stage kStages[] = {
        if (!options.quantize.empty())
          buildQuantizePipeline(passes, options.calibration);
      }},
+    {"ports", "adapting inputs and outputs",
+     [](OpPassManager &passes, const CompileOptions &options) {
+       if (!options.frameInput.empty()) {
+         passes.addPass(createTakeFramesPass(
+             {options.frameInput, llvm::to_vector(options.frameMean),
+              llvm::to_vector(options.frameScale)}));
+         buildLayoutPipeline(passes.nest<func::FuncOp>());
+       }
+       if (options.integerInputs || options.integerOutputs)
+         passes.addPass(createUseIntegerPortsPass(
+             {options.integerInputs, options.integerOutputs}));
+     }},
     {"partition", "partitioning",
      [](OpPassManager &passes, const CompileOptions &options) {
        buildPartitionPipeline(
@@ -58,23 +76,23 @@ static constexpr Stage kStages[] = {
      [](OpPassManager &passes, const CompileOptions &) {
        buildPlanPipeline(passes);
      }},
-    {"emit", "writing the program",
-     [](OpPassManager &passes, const CompileOptions &options) {
-       passes.addPass(createEmitPass({options.output}));
-     }},
 };
 
-std::vector<std::string> getTargetNames() {
-  std::vector<std::string> names = {"host", kPortable.str()};
-  for (const cpu::Target &target : cpu::getTargets())
-    names.push_back(target.name.str());
-  return names;
+static bool isPortable(StringRef target) {
+  return target == kPortable || target.ends_with(kPortableSuffix);
+}
+
+std::string checkTarget(const std::string &target) {
+  if (isPortable(target))
+    return "";
+  return llvm::toString(cpu::parseTargets(target).takeError());
 }
 
 std::vector<std::string> getStageNames() {
   std::vector<std::string> names = {kImportStage.str()};
   for (const Stage &stage : kStages)
     names.push_back(stage.name.str());
+  names.push_back(kEmitStage.str());
   return names;
 }
 
@@ -84,21 +102,65 @@ static void chooseBackends(ModuleOp module, const CompileOptions &options) {
   if (!options.delegate.empty())
     backends.push_back(
         graph::BackendAttr::get(context, options.delegate, options.soc));
-  if (options.target != kPortable) {
-    // "host" is resolved here, so that the IR means the same on any machine.
-    const cpu::Target *target = cpu::findTarget(options.target);
+  if (!isPortable(options.target))
     backends.push_back(graph::BackendAttr::get(
-        context, cpu::kBackendName, target ? target->name : options.target));
-  }
+        context, cpu::kBackendName, cpu::resolveHost(options.target)));
   setBackends(module, backends);
 }
 
-static LogicalResult checkOutput(const std::string &output,
+/// The one system that all the targets are for.
+static FailureOr<llvm::Triple> getObjectTriple(StringRef target, Location loc) {
+  if (target == kPortable)
+    return llvm::Triple(llvm::sys::getProcessTriple());
+  if (target.consume_back(kPortableSuffix))
+    return llvm::Triple(llvm::Triple::normalize(target));
+  auto targets = cpu::parseTargets(target);
+  if (!targets)
+    return emitError(loc) << llvm::toString(targets.takeError());
+  for (const cpu::Target &each : *targets)
+    if (each.triple != targets->front().triple)
+      return emitError(loc) << "an object is for one system, but " << each.name
+                            << " and " << targets->front().name << " differ";
+  return llvm::Triple(targets->front().triple);
+}
+
+static bool isIdentifierPart(char character) {
+  return llvm::isAlnum(character) || character == '_';
+}
+
+static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
+                                             Location loc) {
+  EmitOptions result{options.output, std::nullopt, options.maxRam,
+                     options.maxFlash};
+  if (options.output.empty())
+    return emitError(loc) << "the program needs a name";
+  if (options.emit != "object")
+    return result;
+  FailureOr<llvm::Triple> triple = getObjectTriple(options.target, loc);
+  if (failed(triple))
+    return failure();
+  std::string prefix = options.symbolPrefix;
+  if (prefix.empty()) {
+    prefix = llvm::sys::path::stem(options.output);
+    std::replace_if(prefix.begin(), prefix.end(), std::not_fn(isIdentifierPart),
+                    '_');
+  }
+  if (prefix.empty() || !llvm::isAlpha(prefix.front()) ||
+      !llvm::all_of(prefix, isIdentifierPart))
+    return emitError(loc)
+           << '"' << prefix
+           << "\" cannot start a C name; choose a --symbol-prefix";
+  result.object = ObjectOptions{*triple, prefix, !options.externalWeights};
+  if (llvm::count(getOutputPaths(result), options.output) > 1)
+    return emitError(loc) << "the object would replace its own header or "
+                             "weights; choose another name with -o";
+  return result;
+}
+
+static LogicalResult checkOutput(const EmitOptions &options,
                                  ArrayRef<std::string> modelFiles,
                                  Location loc) {
-  if (output.empty())
-    return emitError(loc) << "the program needs a name";
-  for (const std::string &path : {output, runtime::getWeightsPath(output)})
+  for (const std::string &path : getOutputPaths(options))
     for (const std::string &modelFile : modelFiles)
       if (llvm::sys::fs::equivalent(path, modelFile))
         return emitError(loc) << "writing " << path << " would replace a file "
@@ -114,7 +176,8 @@ static void printIfAsked(ModuleOp module, StringRef stage,
   module.print(llvm::outs(), OpPrintingFlags().enableDebugInfo());
 }
 
-LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
+FailureOr<llvm::json::Object> compile(const CompileOptions &options,
+                                      raw_ostream &diagnostics) {
   registerCompiler();
   DialectRegistry registry;
   addDialects(registry);
@@ -122,6 +185,11 @@ LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadDialect<graph::GraphDialect>();
   UserDiagnosticHandler handler(&context, diagnostics);
+
+  Location loc = UnknownLoc::get(&context);
+  FailureOr<EmitOptions> output = getEmitOptions(options, loc);
+  if (failed(output))
+    return failure();
 
   std::vector<std::string> modelFiles = {options.model};
   OwningOpRef<ModuleOp> module = [&] {
@@ -131,8 +199,7 @@ LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
                         [&](StringRef path) { modelFiles.emplace_back(path); }},
                        &context);
   }();
-  if (!module || failed(checkOutput(options.output, modelFiles,
-                                    UnknownLoc::get(&context))))
+  if (!module || failed(checkOutput(*output, modelFiles, loc)))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);
@@ -145,7 +212,11 @@ LogicalResult compile(const CompileOptions &options, raw_ostream &diagnostics) {
       return failure();
     printIfAsked(*module, stage.name, options);
   }
-  return success();
+  Progress progress("writing the program");
+  FailureOr<llvm::json::Object> description = emit(*module, *output);
+  if (succeeded(description))
+    printIfAsked(*module, kEmitStage, options);
+  return description;
 }
 
 } // namespace mlir::precast

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/LogicalResult.h"
 
 #include <map>
@@ -17,7 +18,7 @@ struct CompileOptions {
   std::string model;
   /// The program's path. The weights go beside it.
   std::string output;
-  /// One of `getTargetNames`.
+  /// "portable", or CPUs as docs/cpu.md describes them.
   std::string target = "host";
   /// The extent of each symbolic dimension.
   std::map<std::string, int64_t> dims;
@@ -34,16 +35,32 @@ struct CompileOptions {
   std::string soc;
   bool requireFullDelegation = false;
 
+  bool integerInputs = false;
+  bool integerOutputs = false;
+  /// "[INPUT=]FORMAT", to give that input as 8-bit frames, or empty.
+  std::string frameInput;
+  /// None, one value, or one for each of the model's channels.
+  std::vector<float> frameMean, frameScale;
+
+  /// "program", or "object" for an object file and a C header.
+  std::string emit = "program";
+  /// By default from the name of the output.
+  std::string symbolPrefix;
+  bool externalWeights = false;
+  std::optional<uint64_t> maxRam, maxFlash;
+
   /// One of `getStageNames`, after which the IR goes to standard output.
   std::string printIrAfter;
 };
 
-std::vector<std::string> getTargetNames();
+/// Why no code can be generated for `target`, or else nothing.
+std::string checkTarget(const std::string &target);
 std::vector<std::string> getStageNames();
 
 /// Prints any errors to `diagnostics`, and then leaves the output as it was.
-llvm::LogicalResult compile(const CompileOptions &options,
-                            llvm::raw_ostream &diagnostics);
+/// The result describes the program, as `describeProgram` does.
+llvm::FailureOr<llvm::json::Object> compile(const CompileOptions &options,
+                                            llvm::raw_ostream &diagnostics);
 
 } // namespace mlir::precast
 

@@ -8,6 +8,7 @@
 #include "compiler/partition/Passes.h"
 #include "compiler/place/Passes.h"
 #include "compiler/plan/Passes.h"
+#include "compiler/ports/Passes.h"
 #include "compiler/quantize/Passes.h"
 #include "compiler/simplify/Passes.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -48,6 +49,7 @@ void registerCompiler() {
     registerSimplifyPasses();
     registerPlacePasses();
     registerQuantizePasses();
+    registerPortsPasses();
     registerPartitionPasses();
     registerLowerPasses();
     registerPlanPasses();

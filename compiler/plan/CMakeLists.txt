@@ -4,5 +4,6 @@ precast_library(PrecastPlan
   ConvertToProgram.cpp
   Lifetimes.cpp
   Pipeline.cpp
+  ReuseBuffers.cpp
   ScalarPorts.cpp
   LINK PrecastProgramDialect PrecastSupport)

@@ -141,14 +141,21 @@ private:
         tensors, [&](Value tensor) { return buffers.at(tensor); });
   }
 
-  void createKernel(Location loc, const graph::KernelSpec &spec,
-                    ValueRange inputs, ValueRange outputs) {
-    KernelOp::create(builder, loc, TypeRange(), spec.name, inputs, outputs,
-                     ValueRange(), spec.ints, spec.floats);
+  void createKernel(graph::KernelOp op) {
+    SmallVector<int32_t> reusable;
+    if (op->hasTrait<graph::Pointwise>())
+      for (auto [index, input] : llvm::enumerate(op->getOperands()))
+        if (input.getType() == op->getResult(0).getType())
+          reusable.push_back(index);
+    graph::KernelSpec spec = op.getKernel();
+    KernelOp::create(builder, op.getLoc(), TypeRange(), spec.name,
+                     getBuffers(op->getOperands()), allocateResults(op),
+                     ValueRange(), spec.ints, spec.floats, reusable);
   }
 
   void createCopy(Location loc, Value source, Value target) {
-    createKernel(loc, {"copy"}, source, target);
+    KernelOp::create(builder, loc, TypeRange(), "copy", source, target,
+                     ValueRange(), ArrayRef<int64_t>(), ArrayRef<float>());
   }
 
   void createCall(graph::DispatchOp op) {
@@ -159,7 +166,8 @@ private:
                            *bytes, builder.getIntegerType(8, false)))));
     CallOp::create(builder, op.getLoc(), TypeRange(), op.getDelegate(),
                    op.getEntry(), getBuffers(op.getInputs()), outputs,
-                   ValueRange());
+                   ValueRange(),
+                   op.getReusable().value_or(ArrayRef<int32_t>()));
   }
 
   /// Ends the current block with a jump to `target`, and goes on in `next`.
@@ -237,8 +245,7 @@ private:
     else if (auto dispatch = dyn_cast<graph::DispatchOp>(op))
       createCall(dispatch);
     else if (auto portable = dyn_cast<graph::KernelOp>(op))
-      createKernel(op->getLoc(), portable.getKernel(),
-                   getBuffers(op->getOperands()), allocateResults(op));
+      createKernel(portable);
     else
       return op->emitOpError("must be lowered before memory is planned");
     return success();

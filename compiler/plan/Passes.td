@@ -27,6 +27,20 @@ def ConvertToProgramPass : Pass<"convert-to-program", "ModuleOp"> {
   let dependentDialects = ["program::ProgramDialect"];
 }
 
+def ReuseBuffersPass : Pass<"reuse-buffers", "program::MethodOp"> {
+  let summary = "Computes in place where a call allows it and its input ends";
+  let description = [{
+    ```mlir
+    %1 = program.alloc : <16xf32>
+    program.kernel "tanh" ins(%0) outs(%1) {reusable = array<i32: 0>}
+    ```
+    becomes, if nothing reads `%0` later,
+    ```mlir
+    program.kernel "tanh" ins(%0) outs(%0) {reusable = array<i32: 0>}
+    ```
+  }];
+}
+
 def AssignOffsetsPass : Pass<"assign-offsets", "program::MethodOp"> {
   let summary = "Places buffers in the arena, sharing memory where it can";
   let description = [{

@@ -11,6 +11,7 @@ void buildPlanPipeline(OpPassManager &passes) {
   method.addPass(createCanonicalizerPass(
       GreedyRewriteConfig().setRegionSimplificationLevel(
           GreedySimplifyRegionLevel::Normal)));
+  method.addPass(createReuseBuffersPass());
   method.addPass(createAssignOffsetsPass());
 }
 

@@ -4,13 +4,17 @@
 
 namespace mlir::precast {
 
-void buildSimplifyPipeline(OpPassManager &passes) {
-  OpPassManager &method = passes.nest<func::FuncOp>();
-  method.addPass(createWidenShortFloatsPass());
+void buildLayoutPipeline(OpPassManager &method) {
   // Before canonicalizing, which turns some transposes into reshapes.
   method.addPass(createSinkTransposesPass());
   method.addPass(createCanonicalizerPass());
   method.addPass(createCSEPass());
+}
+
+void buildSimplifyPipeline(OpPassManager &passes) {
+  OpPassManager &method = passes.nest<func::FuncOp>();
+  method.addPass(createWidenShortFloatsPass());
+  buildLayoutPipeline(method);
   method.addPass(createAbsorbConversionsPass());
   method.addPass(createAbsorbWeightsPass());
   method.addPass(createRecomposePass());

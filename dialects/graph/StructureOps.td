@@ -79,7 +79,8 @@ def Graph_DispatchOp : Graph_Op<"dispatch",
   let summary = "Calls an entry point of a delegate";
   let description = [{
     This is what a backend leaves in place of its ops. A `workspace`, in bytes,
-    is planned for the duration of the call and passed as one more output.
+    is planned for the duration of the call and passed as one more output. The
+    first result may be computed over any of the `reusable` inputs.
 
     ```mlir
     %y = graph.dispatch @cpu[3](%x, %w)
@@ -88,7 +89,8 @@ def Graph_DispatchOp : Graph_Op<"dispatch",
   }];
   let arguments = (ins FlatSymbolRefAttr:$delegate, I32Attr:$entry,
                        Variadic<Graph_Tensor>:$inputs,
-                       OptionalAttr<I64Attr>:$workspace);
+                       OptionalAttr<I64Attr>:$workspace,
+                       OptionalAttr<DenseI32ArrayAttr>:$reusable);
   let results = (outs Variadic<Graph_Tensor>:$results);
   let assemblyFormat = [{
     $delegate `[` $entry `]` `` `(` $inputs `)` (`workspace` $workspace^)?

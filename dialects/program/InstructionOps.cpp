@@ -6,7 +6,12 @@
 
 namespace mlir::precast::program {
 
-static LogicalResult verifyWritable(Operation *op, ValueRange outputs) {
+template <typename CallingOp>
+static LogicalResult verifyWritable(CallingOp op) {
+  ValueRange outputs = op.getOutputs();
+  for (size_t input : op.getReusable())
+    if (input >= op.getInputs().size() || outputs.empty())
+      return op.emitOpError("expected inputs to reuse for an output");
   for (auto [index, output] : llvm::enumerate(outputs))
     if (isa_and_nonnull<InputOp, ConstantOp>(getOwner(output).getDefiningOp()))
       return op->emitOpError() << "output " << index << " is read-only";
@@ -20,7 +25,7 @@ static SmallVector<Type> getTensorTypes(ValueRange buffers) {
 }
 
 LogicalResult KernelOp::verify() {
-  if (failed(verifyWritable(*this, getOutputs())))
+  if (failed(verifyWritable(*this)))
     return failure();
   if (!::precast::kernels::findKernel(getName()))
     return emitError() << "there is no portable kernel " << getNameAttr();
@@ -36,7 +41,7 @@ LogicalResult KernelOp::verify() {
              getWrites().size());
 }
 
-LogicalResult CallOp::verify() { return verifyWritable(*this, getOutputs()); }
+LogicalResult CallOp::verify() { return verifyWritable(*this); }
 
 LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
   if (!symbols.lookupNearestSymbolFrom<DelegateOp>(*this, getDelegateAttr()))

@@ -5,7 +5,9 @@ include "dialects/program/ProgramBase.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 
-// A call reads buffers and scalars, and writes buffers and scalars.
+// A call reads buffers and scalars, and writes buffers and scalars. Its first
+// output may share the memory of one of the inputs that are listed as
+// `reusable`, and of no other.
 class Program_CallingOp<string mnemonic, string callee, list<Trait> traits = []>
     : Program_MethodBodyOp<mnemonic,
                            !listconcat([AttrSizedOperandSegments], traits)> {
@@ -13,6 +15,7 @@ class Program_CallingOp<string mnemonic, string callee, list<Trait> traits = []>
     Arg<Variadic<Program_Buffer>, "", [MemRead]>:$inputs,
     Arg<Variadic<Program_Buffer>, "", [MemWrite]>:$outputs,
     Variadic<I64>:$reads);
+  dag reuse = (ins DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$reusable);
   let results = (outs Variadic<I64>:$writes);
   let assemblyFormat = callee # [{
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
@@ -26,14 +29,15 @@ def Program_KernelOp : Program_CallingOp<"kernel", "$name"> {
   let summary = "Calls a portable kernel";
   let arguments = !con((ins StrAttr:$name), callArguments,
                        (ins DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$ints,
-                            DefaultValuedAttr<DenseF32ArrayAttr, "{}">:$floats));
+                            DefaultValuedAttr<DenseF32ArrayAttr, "{}">:$floats),
+                       reuse);
 }
 
 def Program_CallOp : Program_CallingOp<"call", "$delegate `[` $entry `]`",
     [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Calls an entry point of a delegate";
   let arguments = !con((ins FlatSymbolRefAttr:$delegate, I32Attr:$entry),
-                       callArguments);
+                       callArguments, reuse);
 }
 
 def Program_ScalarOp : Program_MethodBodyOp<"scalar", [ConstantLike, Pure]> {

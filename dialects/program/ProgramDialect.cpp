@@ -66,8 +66,9 @@ void DelegateOp::build(OpBuilder &builder, OperationState &state,
                        ArrayRef<uint8_t> bytes) {
   auto type = RankedTensorType::get(bytes.size(), builder.getI8Type());
   build(builder, state, name, backend,
-        graph::copyToAttr(type, {reinterpret_cast<const char *>(bytes.data()),
-                                 bytes.size()}));
+        graph::copyToAttr(
+            type, {reinterpret_cast<const char *>(bytes.data()), bytes.size()}),
+        /*code_alignment=*/nullptr);
 }
 
 LogicalResult DelegateOp::verify() {

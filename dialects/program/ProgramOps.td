@@ -17,8 +17,14 @@ def Program_MethodOp : Program_Op<"method",
 def Program_DelegateOp : Program_Op<"delegate",
     [HasParent<"ModuleOp">, Symbol]> {
   let summary = "Bytes that only the runtime half of a backend understands";
+  let description = [{
+    With a `code_alignment` they hold machine code, which can run where it lies
+    if the blob is aligned to that.
+  }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$backend,
-                       TypedAttrInterface:$blob);
+                       TypedAttrInterface:$blob,
+                       OptionalAttr<ConfinedAttr<I64Attr,
+                           [IntPowerOf2, IntMaxValue<65536>]>>:$code_alignment);
   let builders = [OpBuilder<(ins "StringRef":$name, "StringRef":$backend,
                                  "ArrayRef<uint8_t>":$bytes)>];
   let assemblyFormat = "$sym_name $backend attr-dict $blob";

@@ -10,7 +10,8 @@ namespace precast::runtime {
 struct DelegateNeeds {
   /// What `init` is given, to keep until `destroy`.
   uint64_t instanceBytes = 0;
-  /// What each worker has to itself during a call.
+  /// What each worker but the first has to itself during a call. The first uses
+  /// a workspace, which is planned in the arena.
   uint64_t scratchBytes = 0;
   /// The core refuses a program that calls an entry point beyond these.
   uint32_t entryCount = 0;
@@ -30,7 +31,8 @@ struct DelegateCall {
   size_t readCount = 0;
   /// Null if the calling thread is the only worker.
   Executor *executor = nullptr;
-  /// Worker w has the 64-byte aligned memory at scratch + w * scratchStride.
+  /// Worker w + 1 has the 64-byte aligned memory at scratch + w *
+  /// scratchStride.
   uint8_t *scratch = nullptr;
   size_t scratchStride = 0;
 };
@@ -50,8 +52,10 @@ public:
   virtual DelegateNeeds getNeeds(Span<const uint8_t> blob) const = 0;
 
   /// Makes an instance in `instance`: `instanceBytes` of 64-byte aligned zeros.
-  /// After a failure `destroy` is not called.
-  virtual Status init(Span<const uint8_t> blob, void *instance) const = 0;
+  /// After a failure `destroy` is not called. `isExecutable` says that machine
+  /// code in the blob can run where it lies.
+  virtual Status init(Span<const uint8_t> blob, bool isExecutable,
+                      void *instance) const = 0;
 
   virtual Status execute(void *instance, const DelegateCall &call) const = 0;
 

@@ -175,11 +175,11 @@ Result<MemoryNeeds> layOutMachine(const Program &program,
   needs.bookkeeping = carver.endRegion();
   needs.state = layOutState(machine, carver);
 
-  machine.scratch = carver.takeBytes(1, scratchBytes);
+  uint32_t helpers =
+      environment.executor ? environment.executor->getWorkerCount() - 1 : 0;
+  machine.scratch = carver.takeBytes(helpers != 0, scratchBytes);
   machine.scratchStride = carver.endRegion();
-  if (environment.executor)
-    carver.takeBytes(environment.executor->getWorkerCount() - 1,
-                     machine.scratchStride);
+  carver.takeBytes(helpers - (helpers != 0), machine.scratchStride);
   needs.scratch = machine.scratchStride + carver.endRegion();
 
   machine.arena = carver.takeBytes(1, most.arenaBytes);

@@ -67,16 +67,22 @@ uint32_t readVersion(Bytes buffer) {
   return root->GetField<uint32_t>(schema::Program::VT_VERSION, 0);
 }
 
-Status checkProgram(Bytes bytes) {
-  Result<Bytes> buffer = checkEnvelope(bytes);
-  if (!buffer.ok())
-    return buffer.status();
-  uint32_t version = readVersion(*buffer);
+Status checkVersion(uint32_t version) {
   if (version > schema::kFormatVersion)
     return Status(StatusCode::Unsupported,
                   "the program has format version {}, but this runtime reads "
                   "up to version {}",
                   version, schema::kFormatVersion);
+  return {};
+}
+
+Status checkProgram(Bytes bytes) {
+  Result<Bytes> buffer = checkEnvelope(bytes);
+  if (!buffer.ok())
+    return buffer.status();
+  uint32_t version = readVersion(*buffer);
+  PRECAST_RETURN_IF_ERROR(checkVersion(version));
+
   flatbuffers::Verifier verifier(buffer->data(), buffer->size());
   if (version == 0 || !schema::VerifyProgramBuffer(verifier))
     return Status(StatusCode::InvalidFile,
@@ -122,6 +128,12 @@ Result<Program> Program::load(Bytes bytes, Bytes weights) {
   if (program.weights_bytes() == 0)
     return Program(program, {});
   PRECAST_RETURN_IF_ERROR(checkWeightsHeader(program, weights));
+  return Program(program, weights);
+}
+
+Result<Program> Program::loadLinked(Bytes bytes, Bytes weights) {
+  const schema::Program &program = *schema::GetProgram(bytes.data());
+  PRECAST_RETURN_IF_ERROR(checkVersion(program.version()));
   return Program(program, weights);
 }
 

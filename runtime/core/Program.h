@@ -23,6 +23,12 @@ public:
   static Result<Program> load(Span<const uint8_t> bytes,
                               Span<const uint8_t> weights);
 
+  /// For a program and its weights that are both in an object file, and so as
+  /// trusted as the application itself. It checks only the format's version,
+  /// which spares firmware the verifier's code.
+  static Result<Program> loadLinked(Span<const uint8_t> bytes,
+                                    Span<const uint8_t> weights);
+
   /// The hash of the weights that a program needs, for finding them.
   static Result<uint64_t> readWeightsHash(Span<const uint8_t> bytes);
 

@@ -132,8 +132,9 @@ Result<Session> Session::create(const Program &program,
   const Tables<schema::Delegate> *delegates = machine.program->delegates();
   for (uint32_t index = 0; index < getSize(delegates); ++index) {
     LoadedDelegate &loaded = machine.delegates[index];
-    PRECAST_RETURN_IF_ERROR(loaded.backend->init(
-        toSpan(delegates->Get(index)->blob()), loaded.instance));
+    PRECAST_RETURN_IF_ERROR(
+        loaded.backend->init(toSpan(delegates->Get(index)->blob()),
+                             machine.program->is_linked(), loaded.instance));
     loaded.isInitialized = true;
   }
   return session;

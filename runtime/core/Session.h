@@ -29,7 +29,7 @@ struct MemoryNeeds {
   /// Registers, bindings and the instances of delegates.
   size_t bookkeeping = 0;
   size_t state = 0;
-  /// For all workers together.
+  /// For the workers beyond the first.
   size_t scratch = 0;
   /// The greatest of any method; they share it.
   size_t arena = 0;

@@ -97,7 +97,7 @@ Span<const Tensor> getWeightParts(const KernelCall &call) {
   return call.inputs.slice(1, call.inputs.size() - 1);
 }
 
-Status checkBlockMatMul(const KernelCall &call) {
+Status checkBlockMatmul(const KernelCall &call) {
   PRECAST_RETURN_IF_ERROR(checkSignature(call, {3, 4, 1}));
   const Tensor &lhs = call.inputs[0];
   const Tensor &weights = call.inputs[1];
@@ -115,7 +115,7 @@ Status checkBlockMatMul(const KernelCall &call) {
   return checkShape("output", call.outputs[0], product.getShape());
 }
 
-Status runBlockMatMul(const KernelCall &call) {
+Status runBlockMatmul(const KernelCall &call) {
   const Tensor &output = call.outputs[0];
   if (getElementCount(output) == 0)
     return {};
@@ -150,7 +150,7 @@ Status runBlockMatMul(const KernelCall &call) {
 
 const runtime::Kernel kDequantizeBlocks = {
     "dequantize_blocks", checkDequantizeBlocks, runDequantizeBlocks};
-const runtime::Kernel kBlockMatMul = {"block_matmul", checkBlockMatMul,
-                                      runBlockMatMul};
+const runtime::Kernel kBlockMatmul = {"block_matmul", checkBlockMatmul,
+                                      runBlockMatmul};
 
 } // namespace precast::kernels

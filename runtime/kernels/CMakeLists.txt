@@ -27,3 +27,22 @@ target_link_libraries(PrecastKernels PUBLIC PrecastRuntimeCore)
 target_compile_options(PrecastKernels
   PUBLIC -ffp-contract=off
   PRIVATE -fno-math-errno -fno-trapping-math)
+
+set(PRECAST_KERNELS all CACHE STRING
+  "The portable kernels to include: all, or a list of names as `precast inspect` gives them")
+if(NOT PRECAST_KERNELS STREQUAL "all")
+  set(identifiers)
+  foreach(name IN LISTS PRECAST_KERNELS)
+    string(REPLACE "_" ";" words ${name})
+    string(APPEND identifiers k)
+    foreach(word IN LISTS words)
+      string(SUBSTRING ${word} 0 1 initial)
+      string(SUBSTRING ${word} 1 -1 rest)
+      string(TOUPPER ${initial} initial)
+      string(APPEND identifiers ${initial}${rest})
+    endforeach()
+    string(APPEND identifiers ",")
+  endforeach()
+  set_source_files_properties(Kernels.cpp PROPERTIES
+    COMPILE_DEFINITIONS "PRECAST_KERNEL_LIST=${identifiers}")
+endif()

@@ -1,12 +1,19 @@
 #include "runtime/kernels/Kernels.h"
 
+#include <iterator>
+
 namespace precast::kernels {
 
 runtime::Span<const runtime::Kernel> getAllKernels() {
+#if defined(PRECAST_KERNEL_LIST)
+  // An array cannot be empty.
+  static const runtime::Kernel chosen[] = {{}, PRECAST_KERNEL_LIST};
+  return {chosen + 1, std::size(chosen) - 1};
+#else
   static const runtime::Kernel all[] = {kConv,
                                         kMaxPool,
                                         kAvgPool,
-                                        kMatMul,
+                                        kMatmul,
                                         kAdd,
                                         kSub,
                                         kMul,
@@ -51,9 +58,10 @@ runtime::Span<const runtime::Kernel> getAllKernels() {
                                         kTopK,
                                         kAttention,
                                         kBitcast,
-                                        kBlockMatMul,
+                                        kBlockMatmul,
                                         kDequantizeBlocks};
   return all;
+#endif
 }
 
 const runtime::Kernel *findKernel(std::string_view name) {

@@ -73,8 +73,9 @@
 
 namespace precast::kernels {
 
-/// An application that lists kernels by these names links only those.
-extern const runtime::Kernel kConv, kMaxPool, kAvgPool, kMatMul;
+/// An application that lists kernels by these names links only those. Each is
+/// its kernel's name in camel case, which generated headers rely on.
+extern const runtime::Kernel kConv, kMaxPool, kAvgPool, kMatmul;
 extern const runtime::Kernel kAdd, kSub, kMul, kDiv, kMax, kMin;
 extern const runtime::Kernel kClamp, kHardSigmoid, kHardSwish;
 extern const runtime::Kernel kSigmoid, kTanh, kSqrt, kSoftmax, kReduceMean;
@@ -85,10 +86,11 @@ extern const runtime::Kernel kCompare, kSelect, kBitwise;
 extern const runtime::Kernel kReduce, kCumSum, kLayerNorm, kRmsNorm;
 extern const runtime::Kernel kBroadcast, kGatherElements, kScatterElements,
     kTopK;
-extern const runtime::Kernel kAttention, kBitcast, kBlockMatMul,
+extern const runtime::Kernel kAttention, kBitcast, kBlockMatmul,
     kDequantizeBlocks;
 extern const runtime::Kernel kReadScalar, kFillScalar;
 
+/// Those that the build has chosen with PRECAST_KERNELS; by default, all.
 runtime::Span<const runtime::Kernel> getAllKernels();
 
 /// Null if there is none of that name.

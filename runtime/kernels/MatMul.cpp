@@ -29,7 +29,7 @@ bool isOfPlainNumbers(const KernelCall &call) {
          call.inputs[0].type != ElementType::F32;
 }
 
-Status checkMatMul(const KernelCall &call) {
+Status checkMatmul(const KernelCall &call) {
   PRECAST_RETURN_IF_ERROR(checkSignature(call, {2, 3, 2}));
   const Tensor &lhs = call.inputs[0];
   const Tensor &rhs = call.inputs[1];
@@ -147,6 +147,6 @@ Status runMatMul(const KernelCall &call) {
 
 } // namespace
 
-const runtime::Kernel kMatMul = {"matmul", checkMatMul, runMatMul};
+const runtime::Kernel kMatmul = {"matmul", checkMatmul, runMatMul};
 
 } // namespace precast::kernels

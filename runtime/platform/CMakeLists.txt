@@ -1,7 +1,8 @@
-find_package(Threads REQUIRED)
+precast_add_runtime_library(PrecastPlatform CpuFeatures.cpp)
+target_link_libraries(PrecastPlatform PUBLIC PrecastRuntimeCore)
 
-precast_add_runtime_library(PrecastPlatform
-  CpuFeatures.cpp
-  Mapping.cpp
-  ThreadPool.cpp)
-target_link_libraries(PrecastPlatform PUBLIC PrecastRuntimeCore Threads::Threads)
+if(PRECAST_HAS_OS)
+  find_package(Threads REQUIRED)
+  target_sources(PrecastPlatform PRIVATE Mapping.cpp ThreadPool.cpp)
+  target_link_libraries(PrecastPlatform PUBLIC Threads::Threads)
+endif()

@@ -6,6 +6,8 @@
 #include <cpuid.h>
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
+#elif defined(__aarch64__) && defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 namespace precast::runtime {
@@ -61,7 +63,14 @@ struct Identification {
 
 } // namespace
 
-const char *getCpuArchitecture() { return "x86_64"; }
+const char *getCpuArchitecture() {
+#if defined(_WIN32)
+  // It calls functions in another way.
+  return "x86_64-windows";
+#else
+  return "x86_64";
+#endif
+}
 
 bool hasCpuFeature(std::string_view name) {
   // Read once: in a virtual machine each cpuid traps to the host.
@@ -86,8 +95,31 @@ bool hasCpuFeature(std::string_view name) {
     return (getauxval(AT_HWCAP) >> kDotProductBit & 1) != 0;
   if (name == "i8mm")
     return (getauxval(AT_HWCAP2) >> kInt8MatMulBit & 1) != 0;
+#elif defined(__APPLE__)
+  auto has = [](const char *key) {
+    int value = 0;
+    size_t size = sizeof(value);
+    return sysctlbyname(key, &value, &size, nullptr, 0) == 0 && value != 0;
+  };
+  if (name == "dotprod")
+    return has("hw.optional.arm.FEAT_DotProd");
+  if (name == "i8mm")
+    return has("hw.optional.arm.FEAT_I8MM");
 #endif
   return name == "neon";
+}
+
+#elif defined(__thumb2__) && __ARM_ARCH_PROFILE == 'M' && __ARM_FEATURE_DSP
+
+const char *getCpuArchitecture() { return "thumbv7em"; }
+
+/// Firmware is built for its chip, and must itself have turned the FPU on.
+bool hasCpuFeature([[maybe_unused]] std::string_view name) {
+#if defined(__ARM_FP) && defined(__ARM_FEATURE_FMA)
+  return name == "vfp4d16sp";
+#else
+  return false;
+#endif
 }
 
 #else

@@ -5,7 +5,8 @@
 
 namespace precast::runtime {
 
-/// "x86_64", "aarch64", or "unknown" where no code is generated.
+/// "x86_64", "x86_64-windows", "aarch64", "thumbv7em", or "unknown" where no
+/// code is generated.
 const char *getCpuArchitecture();
 
 /// Whether both the CPU and the operating system support an extension, named as

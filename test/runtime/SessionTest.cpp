@@ -252,7 +252,7 @@ public:
     return {1, 0, 1};
   }
 
-  Status init(Span<const uint8_t> blob, void *instance) const override {
+  Status init(Span<const uint8_t> blob, bool, void *instance) const override {
     if (blob[0] == 0)
       return Status(StatusCode::Unsupported, "no device");
     *static_cast<uint8_t *>(instance) = blob[0];
@@ -314,23 +314,29 @@ TEST(Backend, IsDestroyedOnEveryPath) {
 struct ImageSpec {
   Bytes build() const {
     flatbuffers::FlatBufferBuilder builder;
-    std::vector<flatbuffers::Offset<flatbuffers::String>> names;
-    names.reserve(features.size());
-    for (const char *feature : features)
-      names.push_back(builder.CreateString(feature));
-    schema::cpu::FinishImageBuffer(
+    std::vector<flatbuffers::Offset<schema::cpu::Image>> images;
+    for (const ImageSpec *each = this; each; each = each->next) {
+      auto names = builder.CreateVectorOfStrings(each->features);
+      auto target = builder.CreateString("future");
+      auto family = builder.CreateString(each->architecture);
+      auto bytes = builder.CreateVector(each->code);
+      images.push_back(schema::cpu::CreateImage(
+          builder, target, family, names, bytes,
+          builder.CreateVectorOfStructs(each->kernels)));
+    }
+    schema::cpu::FinishLibraryBuffer(
         builder,
-        schema::cpu::CreateImageDirect(builder, abiVersion, "future",
-                                       architecture, &names, &code, &kernels));
+        schema::cpu::CreateLibraryDirect(builder, abiVersion, &images));
     return {builder.GetBufferPointer(),
             builder.GetBufferPointer() + builder.GetSize()};
   }
 
   uint32_t abiVersion = 1;
   const char *architecture = getCpuArchitecture();
-  std::vector<const char *> features = {};
+  std::vector<std::string> features = {};
   Bytes code = {};
   std::vector<schema::cpu::Kernel> kernels = {};
+  const ImageSpec *next = nullptr;
 };
 
 TEST(CpuBackend, SaysWhyItCannotRunAnImage) {
@@ -344,6 +350,14 @@ TEST(CpuBackend, SaysWhyItCannotRunAnImage) {
   EXPECT_TRUE(failsWith(check({1, host, {"warp", "fold"}}),
                         "compiled for future, and this CPU lacks warp, fold"));
   EXPECT_TRUE(failsWith(check({1, host, {}, {0}, {{1, 1, 0}}}), "malformed"));
+
+  ImageSpec plain, lesser{1, host, {"fold"}};
+  EXPECT_TRUE(succeeds(check({1, host, {"warp"}, {}, {}, &plain})));
+  EXPECT_TRUE(succeeds(check({1, "vax", {}, {}, {}, &plain})));
+  EXPECT_TRUE(failsWith(check({1, host, {"warp", "fold"}, {}, {}, &lesser}),
+                        "lacks fold"));
+  EXPECT_TRUE(
+      failsWith(check({1, host, {}, {0}, {{0, 1, 0}}, &plain}), "malformed"));
 }
 
 #if defined(__x86_64__)
@@ -366,9 +380,10 @@ TEST(CpuBackend, RunsMachineCodeOnEveryItem) {
     b.addDelegate("cpu", image.build());
     b.addPort("status", Storage::Input, Kind::Int, 0);
     uint32_t y = b.addPort("y", {Storage::Output, {kItems}, Type::I64});
-    b.callDelegate(0, 0, {{}, {y}, {}, {}, {0}});
+    uint32_t workspace = b.addTensor({Storage::Arena, {1}, Type::I64});
+    b.callDelegate(0, 0, {{}, {y, workspace}, {}, {}, {0}});
     Built built(b, threads);
-    EXPECT_EQ(built.runner.getMemoryNeeds().scratch, 64 * threads);
+    EXPECT_EQ(built.runner.getMemoryNeeds().scratch, 64 * (threads - 1));
     Tensor output = unwrap(built.run({Value::fromInt(0)}))[0].tensor;
     for (int64_t item = 0; item < kItems; ++item)
       ASSERT_EQ(static_cast<int64_t *>(output.data)[item], item);

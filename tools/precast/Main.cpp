@@ -23,6 +23,53 @@ static void addDim(const std::string &argument, CompileOptions &options) {
     throw CLI::ValidationError("--dim", name.str() + " is given twice");
 }
 
+static void declarePorts(CLI::App &command, CompileOptions &options) {
+  command.add_flag("--integer-inputs", options.integerInputs,
+                   "Take quantized inputs, in place of floats");
+  command.add_flag("--integer-outputs", options.integerOutputs,
+                   "Give quantized outputs, in place of floats");
+  CLI::Option *frame =
+      command
+          .add_option(
+              "--frame-input", options.frameInput,
+              "Take an image as 8-bit pixels: rgb, bgr, rgba, bgra or gray")
+          ->option_text("[INPUT=]FORMAT");
+  for (CLI::Option *list :
+       {command.add_option("--frame-mean", options.frameMean,
+                           "Subtract this from the pixels, which are 0 to 255"),
+        command.add_option("--frame-scale", options.frameScale,
+                           "Then multiply them by this")})
+    list->option_text("R,G,B")->delimiter(',')->allow_extra_args(false)->needs(
+        frame);
+}
+
+static void declareEmission(CLI::App &command, CompileOptions &options) {
+  command
+      .add_option("--emit", options.emit,
+                  "A program (the default), or an object file and a C header")
+      ->check(CLI::IsMember({"program", "object"}));
+  CLI::Option *prefix =
+      command
+          .add_option("--symbol-prefix", options.symbolPrefix,
+                      "Starts an object's symbols (default: its name)")
+          ->option_text("NAME");
+  CLI::Option *external =
+      command.add_flag("--external-weights", options.externalWeights,
+                       "Leave an object's weights in a file beside it");
+  command.final_callback([&options, prefix, external] {
+    for (CLI::Option *option : {prefix, external})
+      if (*option && options.emit != "object")
+        throw CLI::RequiresError(option->get_name(), "--emit object");
+  });
+  for (CLI::Option *limit :
+       {command.add_option("--max-ram", options.maxRam,
+                           "Fail if it needs more RAM, as in 256KiB"),
+        command.add_option("--max-flash", options.maxFlash,
+                           "Fail if the program and its weights are larger")})
+    limit->option_text("SIZE")->transform(
+        CLI::AsSizeValue(/*kb_is_1000=*/true));
+}
+
 static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
   CLI::App *command =
       app.add_subcommand("compile", "Compile a model to a program");
@@ -37,8 +84,11 @@ static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
       ->required();
   command
       ->add_option("--target", options.target,
-                   "The CPU (default: host); portable emits no machine code")
-      ->check(CLI::IsMember(mlir::precast::getTargetNames()));
+                   "CPUs, with commas: host (the default), names such as "
+                   "x86-64-v3 and aarch64-i8mm, or TRIPLE+FEATURE; portable "
+                   "emits no machine code")
+      ->option_text("TARGETS")
+      ->check(mlir::precast::checkTarget);
   command->add_option("--dim", "Fix a symbolic dimension; may be repeated")
       ->option_text("NAME=N")
       ->take_all()
@@ -75,6 +125,8 @@ static CLI::App *declareCompile(CLI::App &app, CompileOptions &options) {
                  "Fail if the delegate declines any op")
       ->needs(delegate);
 
+  declarePorts(*command, options);
+  declareEmission(*command, options);
   command
       ->add_option("--print-ir-after", options.printIrAfter,
                    "Print the IR after a stage, in place of the summary")
@@ -105,11 +157,12 @@ static int inspect(const std::string &path, Printer print) {
 }
 
 static int compile(const CompileOptions &options) {
-  if (failed(mlir::precast::compile(options, llvm::errs())))
+  auto description = mlir::precast::compile(options, llvm::errs());
+  if (failed(description))
     return kRefused;
-  if (!options.printIrAfter.empty())
-    return 0;
-  return inspect(options.output, mlir::precast::printSummary);
+  if (options.printIrAfter.empty())
+    mlir::precast::printSummary(*description, llvm::outs());
+  return 0;
 }
 
 static int run(int argc, char **argv) {

@@ -46,25 +46,33 @@ namespace {
 /// for every CPU and for none.
 class CpuBackend : public Backend {
 public:
+  explicit CpuBackend(bool isNarrow) : isNarrow(isNarrow) {}
+
   std::optional<std::string> whyUnsupported(Operation *op,
                                             Types) const override {
+    if (isNarrow && isa<graph::CastOp>(op) &&
+        graph::getElementType(op->getOperand(0)).isInteger(64))
+      return "a 32-bit CPU has no instruction for it";
     return whyNoKernel(op);
   }
+
   void buildLoweringPipeline(OpPassManager &passes) const override {
     buildPipeline(passes);
   }
+
+private:
+  bool isNarrow;
 };
 } // namespace
 
 static std::unique_ptr<Backend> create(StringRef target, Location loc) {
-  if (findTarget(target))
-    return std::make_unique<CpuBackend>();
-  InFlightDiagnostic error = emitError(loc);
-  error << "no code can be generated for the target \"" << target
-        << "\"; there are: portable";
-  for (const Target &known : getTargets())
-    error << ", " << known.name;
-  return nullptr;
+  auto targets = parseTargets(target);
+  if (!targets) {
+    emitError(loc) << llvm::toString(targets.takeError());
+    return nullptr;
+  }
+  return std::make_unique<CpuBackend>(llvm::any_of(
+      *targets, [](const Target &each) { return each.triple.isArch32Bit(); }));
 }
 
 static void addDialects(DialectRegistry &registry) {

@@ -27,18 +27,26 @@ static void exportKernel(LLVM::LLVMFuncOp body) {
   body.setName((body.getName() + ".body").str());
   body.setLinkage(LLVM::Linkage::Internal);
   body.setAlwaysInline(true);
-  // The planner never overlaps an output or scratch with another live buffer.
+  auto takeList = [&](StringRef name) {
+    auto list = dyn_cast_if_present<DenseI32ArrayAttr>(
+        body->removeDiscardableAttr(name));
+    return list ? list.asArrayRef() : ArrayRef<int32_t>();
+  };
+  ArrayRef<int32_t> slots = takeList(kSlotsAttrName);
+  ArrayRef<int32_t> shared = takeList(kSharedAttrName);
+  // Unasked, the planner never overlaps what is written with a live buffer.
   for (auto [index, type] : llvm::enumerate(body.getArgumentTypes()))
-    if (type == pointer)
+    if (type == pointer && !llvm::is_contained(shared, int32_t(index)))
       body.setArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName(),
                       builder.getUnitAttr());
 
   builder.setInsertionPointToStart(entry.addEntryBlock(builder));
   SmallVector<Value> arguments;
   for (int32_t index : llvm::seq(body.getNumArguments() - kTrailingArguments)) {
-    Value slot = LLVM::GEPOp::create(builder, loc, pointer, pointer,
-                                     entry.getArgument(0),
-                                     ArrayRef<LLVM::GEPArg>{index});
+    Value slot = LLVM::GEPOp::create(
+        builder, loc, pointer, pointer, entry.getArgument(0),
+        ArrayRef<LLVM::GEPArg>{size_t(index) < slots.size() ? slots[index]
+                                                            : index});
     arguments.push_back(LLVM::LoadOp::create(builder, loc, pointer, slot));
   }
   llvm::append_range(arguments,

@@ -14,35 +14,42 @@ namespace mlir::precast::cpu {
 #include "compiler/backends/cpu/Passes.h.inc"
 
 namespace {
-/// The module of kernels, in which each is stored once.
+/// A kernel, as it was generated for each target.
+using Variants = SmallVector<OwningOpRef<func::FuncOp>, 1>;
+
+/// The modules of kernels, in which each is stored once.
 class KernelLibrary {
 public:
-  explicit KernelLibrary(ModuleOp parent) {
+  KernelLibrary(ModuleOp parent, size_t targets) {
     auto builder = OpBuilder::atBlockBegin(parent.getBody());
-    module = ModuleOp::create(builder, parent.getLoc(), kBackendName);
+    for (size_t target = 0; target < targets; ++target)
+      modules.push_back(ModuleOp::create(builder, parent.getLoc(),
+                                         getKernelModuleName(target)));
   }
 
   /// Returns the kernel's entry point.
-  uint32_t add(OwningOpRef<func::FuncOp> kernel) {
+  uint32_t add(Variants variants) {
     std::string text;
     llvm::raw_string_ostream stream(text);
-    kernel->print(stream, OpPrintingFlags().printGenericOpForm());
+    for (OwningOpRef<func::FuncOp> &kernel : variants)
+      kernel->print(stream, OpPrintingFlags().printGenericOpForm());
     auto [entry, isNew] = entries.try_emplace(text, entries.size());
-    if (isNew) {
-      kernel->setName(("kernel" + Twine(entry->second)).str());
-      module.push_back(kernel.release());
-    }
+    if (isNew)
+      for (auto [kernel, module] : llvm::zip(variants, modules)) {
+        kernel->setName(("kernel" + Twine(entry->second)).str());
+        module.push_back(kernel.release());
+      }
     return entry->second;
   }
 
 private:
-  ModuleOp module;
+  SmallVector<ModuleOp, 1> modules;
   llvm::StringMap<uint32_t> entries;
 };
 } // namespace
 
 static LogicalResult replaceByDispatch(graph::FusionOp fusion,
-                                       const Target &target,
+                                       ArrayRef<Target> targets,
                                        KernelLibrary &library) {
   // Nothing uses it.
   if (fusion.getNumResults() == 0) {
@@ -56,12 +63,42 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
       return op.emitOpError() << "has no cpu kernel: " << *reason;
 
   OpBuilder builder(fusion);
-  KernelBuilder kernel(fusion, builder, target);
-  generateKernel(kernel, fusion);
-  uint32_t entry = library.add(kernel.finish());
+  // A call passes the weights as each target has packed them.
+  llvm::SetVector<Value> inputs;
+  SmallVector<SmallVector<Value>, 1> ownInputs;
+  Variants variants;
+  int64_t scratch = 0;
+  for (const Target &target : targets) {
+    KernelBuilder kernel(fusion, builder, target);
+    generateKernel(kernel, fusion);
+    variants.push_back(kernel.finish());
+    inputs.insert_range(ownInputs.emplace_back(kernel.getInputTensors()));
+    scratch = std::max(scratch, kernel.getScratchBytes());
+  }
+  SmallVector<Value> reusable = findReusableInputs(fusion);
+  auto locate = [&](ArrayRef<Value> values, ArrayRef<Value> among) {
+    return llvm::map_to_vector(values, [&](Value value) -> int32_t {
+      return llvm::find(among, value) - among.begin();
+    });
+  };
+  for (auto [kernel, own] : llvm::zip(variants, ownInputs)) {
+    SmallVector<int32_t> slots = locate(own, inputs.getArrayRef());
+    slots.push_back(inputs.size());
+    (*kernel)->setDiscardableAttr(kSlotsAttrName,
+                                  builder.getDenseI32ArrayAttr(slots));
+    SmallVector<int32_t> shared = locate(reusable, own);
+    shared.push_back(own.size());
+    if (!reusable.empty())
+      (*kernel)->setDiscardableAttr(kSharedAttrName,
+                                    builder.getDenseI32ArrayAttr(shared));
+  }
   auto dispatch = graph::DispatchOp::create(
-      builder, fusion.getLoc(), fusion.getResultTypes(), kBackendName, entry,
-      kernel.getInputTensors(), /*workspace=*/nullptr);
+      builder, fusion.getLoc(), fusion.getResultTypes(), kBackendName,
+      library.add(std::move(variants)), inputs.getArrayRef(),
+      scratch > 0 ? builder.getI64IntegerAttr(scratch) : nullptr,
+      reusable.empty() ? nullptr
+                       : builder.getDenseI32ArrayAttr(
+                             locate(reusable, inputs.getArrayRef())));
   fusion.replaceAllUsesWith(dispatch);
   fusion.erase();
   return success();
@@ -71,17 +108,17 @@ namespace {
 struct GenerateKernelsPass
     : impl::GenerateKernelsPassBase<GenerateKernelsPass> {
   void runOnOperation() override {
-    const Target *target = getTarget(getOperation());
-    if (!target)
+    auto targets = getTargets(getOperation());
+    if (failed(targets))
       return signalPassFailure();
     SmallVector<graph::FusionOp> fusions;
     getOperation().walk([&](graph::FusionOp op) { fusions.push_back(op); });
     if (fusions.empty())
       return;
 
-    KernelLibrary library(getOperation());
+    KernelLibrary library(getOperation(), targets->size());
     for (graph::FusionOp fusion : fusions)
-      if (failed(replaceByDispatch(fusion, *target, library)))
+      if (failed(replaceByDispatch(fusion, *targets, library)))
         return signalPassFailure();
     // The weights as they were before packing.
     getOperation().walk([](graph::ConstantOp constant) {

@@ -17,7 +17,7 @@ SECTIONS {
   .relocations : { *(.rela.dyn) }
   .writable : { *(.data .data.* .bss .bss.* .got .got.*) }
   /DISCARD/ : {
-    *(.comment .dynamic .dynstr .dynsym .eh_frame .gnu.hash .hash .note.*)
+    *(.ARM.* .comment .dynamic .dynstr .dynsym .eh_frame .gnu.hash .hash .note.*)
   }
 }
 )";

@@ -1,14 +1,13 @@
 #include "compiler/backends/cpu/MachineCode.h"
 
+#include "compiler/support/Machines.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/AsmParser/Parser.h"
-#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::precast::cpu {
 
@@ -36,31 +35,58 @@ static constexpr StringLiteral kOptimizations =
 
 static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target,
                                                           Location loc) {
-  [[maybe_unused]] static const bool isInitialized = [] {
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
-    return true;
-  }();
-  llvm::Triple triple(target.triple);
-  std::string error;
-  const llvm::Target *backend =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!backend) {
-    emitError(loc) << error;
-    return nullptr;
-  }
-
   // The baseline CPU plus listed features, so that the list is complete.
   std::string features;
   for (StringRef feature : target.features)
     features += ("+" + feature + ",").str();
-  llvm::TargetOptions options;
-  options.FunctionSections = true;
-  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      triple, triple.isX86() ? "x86-64" : "generic", features, options,
-      llvm::Reloc::PIC_, llvm::CodeModel::Small,
-      llvm::CodeGenOptLevel::Default));
+  StringRef triple = "x86_64-unknown-linux-gnu";
+  if (target.triple.isAArch64()) {
+    triple = "aarch64-unknown-linux-gnu";
+    // Android, Apple and Windows each keep it for themselves.
+    features += "+reserve-x18";
+  } else if (target.triple.isThumb()) {
+    // No float crosses an entry point, so this suits either convention.
+    triple = "thumbv7em-unknown-none-eabihf";
+  }
+  return precast::createMachine(llvm::Triple(triple), features, loc);
+}
+
+/// On a 32-bit CPU an index fits 32 bits, and a wider division is a library's.
+static void narrowDivisions(llvm::Function &function) {
+  for (llvm::Instruction &wide :
+       llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *division = dyn_cast<llvm::BinaryOperator>(&wide);
+    if (!division || !division->isIntDivRem() ||
+        !wide.getType()->isIntegerTy(64))
+      continue;
+    llvm::IRBuilder<> builder(&wide);
+    llvm::Value *lhs =
+        builder.CreateTrunc(wide.getOperand(0), builder.getInt32Ty());
+    llvm::Value *rhs =
+        builder.CreateTrunc(wide.getOperand(1), builder.getInt32Ty());
+    wide.replaceAllUsesWith(builder.CreateZExt(
+        builder.CreateBinOp(division->getOpcode(), lhs, rhs), wide.getType()));
+    wide.eraseFromParent();
+  }
+}
+
+/// Follows the rules of the target's system.
+static void adapt(llvm::Function &function, const Target &target,
+                  bool isEntryPoint) {
+  function.setDSOLocal(true);
+  function.addFnAttr(llvm::Attribute::NoUnwind);
+  function.addFnAttr("no-builtins");
+  function.addFnAttr("tune-cpu", target.schedule);
+  if (target.triple.isAArch64())
+    function.addFnAttr("frame-pointer", "reserved");
+  if (target.triple.isArch32Bit())
+    narrowDivisions(function);
+  if (!target.triple.isOSWindows())
+    return;
+  function.addFnAttr(llvm::Attribute::NoRedZone);
+  function.addFnAttr("probe-stack", "inline-asm");
+  if (isEntryPoint && target.triple.isX86())
+    function.setCallingConv(llvm::CallingConv::Win64);
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -80,7 +106,8 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 FailureOr<SmallString<0>> compileToObject(ModuleOp kernels,
-                                          const Target &target) {
+                                          const Target &target,
+                                          ArrayRef<StringRef> entryPoints) {
   std::unique_ptr<llvm::TargetMachine> machine =
       createMachine(target, kernels.getLoc());
   llvm::LLVMContext context;
@@ -89,29 +116,23 @@ FailureOr<SmallString<0>> compileToObject(ModuleOp kernels,
   if (!machine || !module)
     return failure();
   llvm::SMDiagnostic error;
-  if (llvm::parseAssemblyInto(llvm::MemoryBufferRef(kHelpers, "helpers"),
+  if (target.triple.isArch64Bit() &&
+      llvm::parseAssemblyInto(llvm::MemoryBufferRef(kHelpers, "helpers"),
                               module.get(), /*Index=*/nullptr, error))
     return kernels.emitError() << error.getMessage();
 
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
-  for (llvm::Function &function : *module) {
-    if (function.isDeclaration())
-      continue;
-    function.setDSOLocal(true);
-    function.addFnAttr(llvm::Attribute::NoUnwind);
-    function.addFnAttr("no-builtins");
-    function.addFnAttr("tune-cpu", target.tuning);
-  }
+  DenseSet<StringRef> exported(entryPoints.begin(), entryPoints.end());
+  for (llvm::Function &function : *module)
+    if (!function.isDeclaration())
+      adapt(function, target, exported.contains(function.getName()));
   optimize(*module, *machine);
 
   SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
-  llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr,
-                                   llvm::CodeGenFileType::ObjectFile))
-    return kernels.emitError() << "LLVM cannot emit code for " << target.name;
-  passes.run(*module);
+  if (failed(emitObjectFile(*module, *machine, stream, kernels.getLoc())))
+    return failure();
   return object;
 }
 

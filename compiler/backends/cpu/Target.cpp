@@ -3,73 +3,214 @@
 #include "compiler/backends/cpu/Names.h"
 #include "dialects/graph/GraphOps.h"
 #include "runtime/platform/CpuFeatures.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/InterleavedRange.h"
 
 namespace mlir::precast::cpu {
 
-/// Not vpmaddubsw, which is faster but saturates.
-static constexpr IntegerDot kVpmaddwd = {
-    /*depth=*/2, /*operandBits=*/16, "llvm.x86.avx2.pmadd.wd",
-    /*temporaries=*/1};
+using Form = IntegerDot::Form;
+using llvm::Triple;
 
-ArrayRef<Target> getTargets() {
-  static const Target targets[] = {
-      {"x86-64", "x86_64", "x86_64-unknown-linux-gnu", "generic",
-       /*features=*/{},
-       /*vectorBytes=*/16, /*vectorRegisters=*/16, kPlainMultiply,
-       /*cacheBytes=*/256 << 10},
-      {"x86-64-v2",
-       "x86_64",
-       "x86_64-unknown-linux-gnu",
-       "generic",
-       {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt"},
-       /*vectorBytes=*/16,
-       /*vectorRegisters=*/16,
-       kPlainMultiply,
-       /*cacheBytes=*/256 << 10},
-      {"x86-64-v3",
-       "x86_64",
-       "x86_64-unknown-linux-gnu",
-       "x86-64-v3",
-       {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "avx", "avx2", "fma",
-        "f16c", "bmi", "bmi2", "lzcnt", "movbe"},
-       /*vectorBytes=*/32,
-       /*vectorRegisters=*/16,
-       kVpmaddwd,
-       /*cacheBytes=*/512 << 10},
-      {"aarch64",
-       "aarch64",
-       "aarch64-unknown-linux-gnu",
-       "generic",
-       {"neon"},
-       /*vectorBytes=*/16,
-       /*vectorRegisters=*/32,
-       kPlainMultiply,
-       /*cacheBytes=*/256 << 10},
+/// Not vpmaddubsw, which is faster but saturates.
+static constexpr IntegerDot kVpmaddwd = {Form::Products, 2, 16,
+                                         "llvm.x86.avx2.pmadd.wd", 1};
+static constexpr IntegerDot kPmaddwd = {Form::Products, 2, 16,
+                                        "llvm.x86.sse2.pmadd.wd", 1};
+/// LLVM makes smlal of this on NEON.
+static constexpr IntegerDot kWideningMultiply = {Form::Multiply, 1, 16, "", 1};
+static constexpr IntegerDot kSdot = {Form::Accumulate, 4, 8,
+                                     "llvm.aarch64.neon.sdot", 0};
+static constexpr IntegerDot kSmmla = {Form::Matrix, 8, 8,
+                                      "llvm.aarch64.neon.smmla", 3};
+
+/// In ascending order of speed for each architecture.
+static ArrayRef<Tuning> getTunings() {
+  // clang-format off
+  static const Tuning rows[] = {
+    // architecture   needs             schedule     bytes, registers, integers, cache
+    {Triple::x86_64,  {},               "generic",   16, 16, kPmaddwd, kPmaddwd, 256 << 10},
+    {Triple::x86_64,  {"avx2"},         "x86-64-v3", 32, 16, kVpmaddwd, kVpmaddwd, 512 << 10},
+    {Triple::aarch64, {},               "generic",   16, 32, kWideningMultiply, kWideningMultiply, 256 << 10},
+    {Triple::aarch64, {"dotprod"},      "generic",   16, 32, kSdot, kWideningMultiply, 256 << 10},
+    {Triple::aarch64, {"i8mm"},         "generic",   16, 32, kSmmla, kWideningMultiply, 256 << 10},
+    // It has no cache. The figure bounds the scratch.
+    {Triple::thumb,   {"vfp4d16sp"},    "cortex-m4", 4, 10, kWideningMultiply, kWideningMultiply, 16 << 10},
   };
+  // clang-format on
+  return rows;
+}
+
+namespace {
+struct Feature {
+  Triple::ArchType architecture;
+  StringRef name;
+  /// The feature that LLVM turns on with this one, if any.
+  StringRef implies = {};
+};
+
+struct NamedTarget {
+  StringRef name;
+  StringRef meaning;
+};
+} // namespace
+
+/// Those that the runtime can check for.
+static constexpr Feature kFeatures[] = {
+    {Triple::x86_64, "sse3"},
+    {Triple::x86_64, "ssse3", "sse3"},
+    {Triple::x86_64, "sse4.1", "ssse3"},
+    {Triple::x86_64, "sse4.2", "sse4.1"},
+    {Triple::x86_64, "popcnt"},
+    {Triple::x86_64, "avx", "sse4.2"},
+    {Triple::x86_64, "avx2", "avx"},
+    {Triple::x86_64, "fma", "avx"},
+    {Triple::x86_64, "f16c", "avx"},
+    {Triple::x86_64, "bmi"},
+    {Triple::x86_64, "bmi2"},
+    {Triple::x86_64, "lzcnt"},
+    {Triple::x86_64, "movbe"},
+    {Triple::aarch64, "neon"},
+    {Triple::aarch64, "dotprod"},
+    {Triple::aarch64, "i8mm"},
+    {Triple::thumb, "vfp4d16sp"},
+};
+
+/// In ascending order of speed for each architecture.
+static constexpr NamedTarget kNamedTargets[] = {
+    {"x86-64", "x86_64-linux-gnu"},
+    {"x86-64-v2", "x86_64-linux-gnu+sse4.2+popcnt"},
+    {"x86-64-v3", "x86_64-linux-gnu+popcnt+avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"},
+    {"aarch64", "aarch64-linux-gnu"},
+    {"aarch64-dotprod", "aarch64-linux-gnu+dotprod"},
+    {"aarch64-i8mm", "aarch64-linux-gnu+dotprod+i8mm"},
+    {"cortex-m4f", "thumbv7em-none-eabihf"},
+};
+
+StringRef Target::getArchitectureName() const {
+  if (architecture == Triple::x86_64)
+    return triple.isOSWindows() ? "x86_64-windows" : "x86_64";
+  return architecture == Triple::aarch64 ? "aarch64" : "thumbv7em";
+}
+
+SmallVector<StringRef> getTargetNames() {
+  return llvm::map_to_vector(kNamedTargets,
+                             [](const NamedTarget &row) { return row.name; });
+}
+
+/// The features that were asked for and those that come with them.
+static llvm::Expected<SmallVector<StringRef>>
+completeFeatures(const Triple &triple, SmallVector<StringRef> wanted) {
+  if (triple.isAArch64())
+    wanted.push_back("neon");
+  if (triple.getEnvironment() == Triple::EABIHF)
+    wanted.push_back("vfp4d16sp");
+  SmallVector<StringRef> known, features;
+  for (const Feature &feature : llvm::reverse(kFeatures)) {
+    if (feature.architecture != triple.getArch())
+      continue;
+    known.insert(known.begin(), feature.name);
+    if (!llvm::is_contained(wanted, feature.name))
+      continue;
+    features.insert(features.begin(), feature.name);
+    if (!feature.implies.empty())
+      wanted.push_back(feature.implies);
+  }
+  for (StringRef feature : wanted)
+    if (!llvm::is_contained(known, feature))
+      return llvm::createStringError(
+          "the feature \"" + feature + "\" is not one of " +
+          triple.getArchName() + "'s: " + llvm::interleaved(known).str());
+  return features;
+}
+
+static bool canGenerateFor(const Triple &triple) {
+  if (triple.isThumb())
+    return triple.getArch() == Triple::thumb &&
+           llvm::is_contained({Triple::ARMSubArch_v7em,
+                               Triple::ARMSubArch_v8m_mainline,
+                               Triple::ARMSubArch_v8_1m_mainline},
+                              triple.getSubArch());
+  return llvm::is_contained({Triple::x86_64, Triple::aarch64},
+                            triple.getArch()) &&
+         triple.getArchPointerBitWidth() == 64 && !triple.isX32() &&
+         !triple.isArm64e();
+}
+
+static llvm::Expected<Target> parseTarget(StringRef name) {
+  StringRef text = name;
+  for (const NamedTarget &row : kNamedTargets)
+    if (row.name == name)
+      text = row.meaning;
+  SmallVector<StringRef> parts;
+  text.split(parts, '+');
+  Triple triple(Triple::normalize(parts.front()));
+  if (!canGenerateFor(triple))
+    return llvm::createStringError(
+        "no code can be generated for the target \"" + name +
+        "\"; there are: portable, " +
+        llvm::interleaved(getTargetNames()).str() +
+        ", and triples of these architectures");
+  auto features =
+      completeFeatures(triple, SmallVector<StringRef>(llvm::drop_begin(parts)));
+  if (!features)
+    return features.takeError();
+
+  for (size_t rank = getTunings().size(); rank-- > 0;) {
+    const Tuning &row = getTunings()[rank];
+    if (row.architecture == triple.getArch() &&
+        llvm::all_of(row.needs, [&](StringRef feature) {
+          return llvm::is_contained(*features, feature);
+        }))
+      return Target{row, name.str(), triple, *features, rank};
+  }
+  return llvm::createStringError("code for \"" + name +
+                                 "\" needs a floating-point unit; add "
+                                 "+vfp4d16sp if it has one, or else +portable");
+}
+
+std::string resolveHost(StringRef list) {
+  StringRef host = "host";
+  for (const NamedTarget &row : kNamedTargets) {
+    Target target = llvm::cantFail(parseTarget(row.name));
+    if (target.getArchitectureName() == runtime::getCpuArchitecture() &&
+        llvm::all_of(target.features, runtime::hasCpuFeature))
+      host = row.name;
+  }
+  SmallVector<StringRef> names(llvm::split(list, ','));
+  llvm::replace(names, StringRef("host"), host);
+  return llvm::join(names, ",");
+}
+
+llvm::Expected<SmallVector<Target, 1>> parseTargets(StringRef list) {
+  std::string resolved = resolveHost(list);
+  SmallVector<Target, 1> targets;
+  for (StringRef name : llvm::split(resolved, ',')) {
+    llvm::Expected<Target> target = parseTarget(name);
+    if (!target)
+      return target.takeError();
+    if (llvm::none_of(targets,
+                      [&](const Target &other) { return other.name == name; }))
+      targets.push_back(std::move(*target));
+  }
+  llvm::sort(targets, [](const Target &lhs, const Target &rhs) {
+    return std::tuple(lhs.rank, lhs.features.size(), StringRef(lhs.name)) >
+           std::tuple(rhs.rank, rhs.features.size(), StringRef(rhs.name));
+  });
   return targets;
 }
 
-static bool runsOnHost(const Target &target) {
-  return target.architecture == runtime::getCpuArchitecture() &&
-         llvm::all_of(target.features, runtime::hasCpuFeature);
-}
-
-const Target *findTarget(StringRef name) {
-  for (const Target &target : llvm::reverse(getTargets()))
-    if (name == "host" ? runsOnHost(target) : name == target.name)
-      return &target;
-  return nullptr;
-}
-
-const Target *getTarget(ModuleOp module) {
+FailureOr<SmallVector<Target, 1>> getTargets(ModuleOp module) {
   graph::GraphDialect::BackendsAttrHelper backends(module.getContext());
   if (ArrayAttr list = backends.getAttr(module))
-    for (auto backend : list.getAsRange<graph::BackendAttr>())
-      if (backend.getName() == kBackendName)
-        if (const Target *target = findTarget(backend.getTarget()))
-          return target;
-  module.emitError("expected a cpu backend with a known target");
-  return nullptr;
+    for (auto backend : list.getAsRange<graph::BackendAttr>()) {
+      if (backend.getName() != kBackendName)
+        continue;
+      auto targets = parseTargets(backend.getTarget());
+      if (!targets)
+        return module.emitError(llvm::toString(targets.takeError()));
+      return std::move(*targets);
+    }
+  return module.emitError("expected a cpu backend");
 }
 
 } // namespace mlir::precast::cpu

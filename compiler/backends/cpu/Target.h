@@ -2,57 +2,88 @@
 #define PRECAST_COMPILER_BACKENDS_CPU_TARGET_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::precast::cpu {
 
-/// How a register tile multiplies 8-bit values. Each kind says what its
-/// operands look like, and all of them are exact.
+/// How a register tile multiplies 8-bit values. All the ways are exact.
 struct IntegerDot {
+  enum class Form : uint8_t {
+    /// sums + lhs * rhs, lane by lane.
+    Multiply,
+    /// sums + intrinsic(lhs, rhs)
+    Products,
+    /// intrinsic(sums, lhs, rhs)
+    Accumulate,
+    /// The same, for two rows by two channels.
+    Matrix,
+  };
+
+  Form form;
   /// How many neighbouring products one instruction sums into an i32 lane.
   int64_t depth;
-  /// The width to which activations, less their zero point, and weights are
-  /// extended.
+  /// The width of the operands, which are signed. At 8 bits there is no room to
+  /// subtract a zero point.
   unsigned operandBits;
-  /// The LLVM intrinsic that forms the sums. Empty for a plain multiply.
   StringRef intrinsic;
   /// Registers that it needs beside the operands and accumulators.
   int64_t temporaries;
 };
 
 /// Every target has this.
-inline constexpr IntegerDot kPlainMultiply = {
-    /*depth=*/1, /*operandBits=*/32, /*intrinsic=*/"", /*temporaries=*/3};
+inline constexpr IntegerDot kPlainMultiply = {IntegerDot::Form::Multiply,
+                                              /*depth=*/1, /*operandBits=*/32,
+                                              "", /*temporaries=*/3};
 
 /// All that the kernel generators know of a CPU.
-struct Target {
-  bool has(StringRef feature) const {
-    return llvm::is_contained(features, feature);
-  }
-  int64_t getLanes() const { return vectorBytes / 4; }
-
-  StringRef name;
-  /// As the runtime names it.
-  StringRef architecture;
-  StringRef triple;
+struct Tuning {
+  llvm::Triple::ArchType architecture;
+  /// The features without which this row does not apply.
+  SmallVector<StringRef, 2> needs;
   /// The CPU whose timing LLVM schedules for.
-  StringRef tuning;
-  /// The code uses no extension beyond these, and the runtime checks for each.
-  SmallVector<StringRef> features;
+  StringRef schedule;
   int64_t vectorBytes;
   int64_t vectorRegisters;
-  IntegerDot integerDot;
+  /// The second is for operands that do not fit the first.
+  IntegerDot integerDot, wideDot;
   /// A cautious figure for the cache that a core has to itself.
   int64_t cacheBytes;
 };
 
-/// In ascending order of speed for each architecture.
-ArrayRef<Target> getTargets();
+struct Target : Tuning {
+  int64_t getLanes() const { return vectorBytes / 4; }
+  /// How many elements fill a vector; at least one.
+  int64_t getWidth(int64_t elementBytes) const {
+    return std::max<int64_t>(vectorBytes / elementBytes, 1);
+  }
+  bool has(StringRef feature) const {
+    return llvm::is_contained(features, feature);
+  }
+  /// As the runtime names it.
+  StringRef getArchitectureName() const;
 
-/// Null if there is none. "host" is the best that this machine can run.
-const Target *findTarget(StringRef name);
+  std::string name;
+  llvm::Triple triple;
+  /// The code uses no extension beyond these, and the runtime checks for each.
+  SmallVector<StringRef> features;
+  /// Greater is faster, within an architecture.
+  size_t rank;
+};
 
-/// The target of the module's cpu backend, or null after an error.
-const Target *getTarget(ModuleOp module);
+/// The names that stand for a triple with features.
+SmallVector<StringRef> getTargetNames();
+
+/// From a list with commas, of names, "host", or TRIPLE+FEATURE+FEATURE. The
+/// result has the fastest of each architecture first.
+llvm::Expected<SmallVector<Target, 1>> parseTargets(StringRef list);
+
+/// The list with "host" replaced by the best name that this machine can run, so
+/// that it means the same anywhere.
+std::string resolveHost(StringRef list);
+
+/// The targets of the module's cpu backend, or failure after an error.
+FailureOr<SmallVector<Target, 1>> getTargets(ModuleOp module);
 
 } // namespace mlir::precast::cpu
 

@@ -95,7 +95,7 @@ struct ConvertPartitionsPass
     borrowConstants(outlined, rewriter, operands);
     rewriter.replaceOpWithNewOp<graph::DispatchOp>(
         partition, partition.getResultTypes(), outlined.getName(), /*entry=*/0,
-        operands, /*workspace=*/nullptr);
+        operands, /*workspace=*/nullptr, /*reusable=*/nullptr);
     return success();
   }
 

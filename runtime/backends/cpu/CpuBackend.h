@@ -9,6 +9,9 @@ namespace precast::runtime::cpu {
 /// session trusts the program as it would a shared library.
 const Backend &getBackend();
 
+/// Says how much memory code needs, whichever CPU it is for, and runs none.
+const Backend &getMeasuringBackend();
+
 } // namespace precast::runtime::cpu
 
 #endif // PRECAST_RUNTIME_BACKENDS_CPU_CPUBACKEND_H

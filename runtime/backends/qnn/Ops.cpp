@@ -188,8 +188,8 @@ struct SimulatedOp {
 constexpr SimulatedOp kOps[] = {
     {"Conv2d", &kConv, translateConv2d},
     {"DepthWiseConv2d", &kConv, translateDepthWiseConv2d},
-    {"FullyConnected", &kMatMul, translateFullyConnected},
-    {"MatMul", &kMatMul, translateMatMul},
+    {"FullyConnected", &kMatmul, translateFullyConnected},
+    {"MatMul", &kMatmul, translateMatMul},
     {"PoolMax2d", &kMaxPool, translatePoolMax2d},
     {"PoolAvg2d", &kAvgPool, translatePoolAvg2d},
     {"ElementWiseAdd", &kAdd},

@@ -22,7 +22,7 @@ public:
     return needs;
   }
 
-  Status init(Span<const uint8_t> blob, void *instance) const override {
+  Status init(Span<const uint8_t> blob, bool, void *instance) const override {
     return FinalizedGraph::create(*GetGraph(blob.data()), instance);
   }
 

@@ -61,7 +61,7 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
           tile.addProduct(row, vector, value, factor);
       }
     });
-    tile.finish(outputRows);
+    tile.finish(outputRows, rows % tileRows != 0);
   };
 
   kernel.forEachItem(

@@ -105,9 +105,8 @@ static void emitCopy(KernelBuilder &kernel, Value buffer,
 }
 
 void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion) {
-  int64_t vectorWidth =
-      kernel.getTarget().vectorBytes /
-      graph::getElementBytes(graph::getElementType(fusion.getResult(0)));
+  int64_t vectorWidth = kernel.getTarget().getWidth(
+      graph::getElementBytes(graph::getElementType(fusion.getResult(0))));
   SmallVector<StridedCopy> copies = describe(getAnchor(fusion));
 
   // Each copy divides its outermost axis, and their items follow one another.

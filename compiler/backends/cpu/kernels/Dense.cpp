@@ -41,7 +41,10 @@ public:
               arithmetic.getOperandType(kernel)),
         finisher(kernel, fusion), panels(kernel, op, geometry, arithmetic) {
     chooseBlocks();
-    // An odd run reads one activation too many, which meets a weight of zero.
+    if (arithmetic.keepsZeroPoint())
+      undoZeroPoint(op->getOperand(1));
+    // A padded run reads activations beyond its end, which meet weights of
+    // zero.
     input.allocate(pixelBlocks, arithmetic.getDepth() - 1);
   }
 
@@ -63,6 +66,20 @@ public:
   }
 
 private:
+  /// sum((x - z) * w) = sum(x * w) - z * sum(w)
+  void undoZeroPoint(Value filter) {
+    graph::Builder &builder = kernel.getGraphBuilder();
+    Type i32 = kernel.getI32Type();
+    int64_t channels = geometry.outputChannels;
+    Value sums = builder.create<graph::ReduceOp>(
+        builder.reshape(builder.convert<graph::CastOp>(filter, i32),
+                        {graph::getElementCount(filter) / channels, channels}),
+        graph::Combiner::Add, ArrayRef<int64_t>{0});
+    Value factor = builder.convert<graph::CastOp>(
+        builder.indices(-input.getStagedZero(), {}), i32);
+    finisher.addToBias(builder.binary<graph::MulOp>(sums, factor));
+  }
+
   void chooseBlocks() {
     const Target &target = kernel.getTarget();
     int64_t pixels = geometry.height.output * geometry.width.output;
@@ -123,7 +140,7 @@ private:
             panel = panel + channel / panels.width;
             reduce(tile, windows, group * geometry.getGroupInputs(), panel,
                    ahead);
-            tile.finish(outputRows);
+            tile.finish(outputRows, pixelBlocks.total % tileRows != 0);
           });
     });
   }

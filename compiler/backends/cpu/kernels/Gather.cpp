@@ -44,8 +44,8 @@ void generateGather(KernelBuilder &kernel, graph::FusionOp fusion) {
   int64_t count = positions.size(), extent = shape[op.getAxis()];
   int64_t outer = llvm::product_of(shape.take_front(op.getAxis()));
   int64_t inner = llvm::product_of(shape.drop_front(op.getAxis() + 1));
-  int64_t vectorWidth = kernel.getTarget().vectorBytes /
-                        graph::getElementBytes(graph::getElementType(op));
+  int64_t vectorWidth = kernel.getTarget().getWidth(
+      graph::getElementBytes(graph::getElementType(op)));
 
   Value input = kernel.getInput(op.getInput());
   Value table =

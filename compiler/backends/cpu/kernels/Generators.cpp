@@ -192,6 +192,27 @@ bool takesEpilogue(Operation *op) {
              RmsNormOp, SoftmaxOp>(op);
 }
 
+SmallVector<Value> findReusableInputs(FusionOp fusion) {
+  Value result = fusion.getResult(0);
+  llvm::SetVector<Value> reusable, others;
+  for (Operation &op : fusion.getBody()->without_terminator())
+    for (OpOperand &operand : op.getOpOperands()) {
+      Value input = operand.get();
+      bool isInStep = op.hasTrait<Pointwise>() ||
+                      (isa<LayerNormOp, RmsNormOp, SoftmaxOp>(op) &&
+                       operand.getOperandNumber() == 0);
+      bool fits = getShape(input) == getShape(result) &&
+                  getByteSize(getTensorType(input)) ==
+                      getByteSize(getTensorType(result));
+      bool isOutside = input.getParentBlock() != fusion.getBody();
+      (isInStep && fits && isOutside && !getConstantAttr(input) ? reusable
+                                                                : others)
+          .insert(input);
+    }
+  reusable.set_subtract(others);
+  return SmallVector<Value>(reusable.getArrayRef());
+}
+
 void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
   Operation *anchor = getAnchor(fusion);
   if (!anchor)

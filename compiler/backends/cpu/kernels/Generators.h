@@ -13,6 +13,10 @@ std::optional<std::string> whyNoKernel(Operation *op);
 /// Whether pointwise ops can be fused after `op`, which is not pointwise.
 bool takesEpilogue(Operation *op);
 
+/// The inputs of a fusion of which its kernel reads each element only before it
+/// writes that element of the result.
+SmallVector<Value> findReusableInputs(graph::FusionOp fusion);
+
 /// Emits the body of the kernel for a fusion of supported ops.
 void generateKernel(KernelBuilder &kernel, graph::FusionOp fusion);
 

@@ -76,8 +76,7 @@ OwningOpRef<func::FuncOp> KernelBuilder::finish() {
   kernel.setType(getFunctionType(entry->getArgumentTypes(), {}));
   kernel->setDiscardableAttr(kItemsAttrName, getI64IntegerAttr(items));
   kernel->setDiscardableAttr(kScratchAttrName,
-                             getI64IntegerAttr(graph::getByteSize(
-                                 cast<ShapedType>(scratch.getType()))));
+                             getI64IntegerAttr(getScratchBytes()));
   return std::move(function);
 }
 

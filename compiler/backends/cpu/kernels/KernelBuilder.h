@@ -70,6 +70,9 @@ public:
 
   /// The tensors to pass, in the order of the function's inputs.
   ArrayRef<Value> getInputTensors() const { return inputTensors; }
+  int64_t getScratchBytes() const {
+    return graph::getByteSize(cast<ShapedType>(scratch.getType()));
+  }
   OwningOpRef<func::FuncOp> finish();
 
 private:

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 
+#include "compiler/backends/cpu/kernels/Generators.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "runtime/kernels/Arithmetic.h"
@@ -10,11 +11,16 @@ namespace mlir::precast::cpu {
 static constexpr int64_t kMaxRows = 8;
 
 Arithmetic Arithmetic::forOuterProducts(Operation *op, const Target &target) {
-  return {graph::isQuantized(op->getOperand(0)) ? &target.integerDot : nullptr};
+  if (!graph::isQuantized(op->getOperand(0)))
+    return {};
+  graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
+  bool fitsByte = weights.isSymmetric() && weights.highest <= INT8_MAX;
+  return {fitsByte ? &target.integerDot : &target.wideDot};
 }
 
 SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
-    : kernel(kernel), epilogue(kernel, fusion) {
+    : kernel(kernel), epilogue(kernel, fusion),
+      inPlace(!findReusableInputs(fusion).empty()) {
   Operation *op = getAnchor(fusion);
   if (op->getNumOperands() > 2 && !isa<graph::BlockMatMulOp>(op))
     bias = kernel.getInput(op->getOperand(2));
@@ -36,9 +42,13 @@ SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
 }
 
 Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
-  if (!bias || getElementTypeOrSelf(bias) != type)
-    return nullptr;
-  return kernel.load(bias, channel, width);
+  Value sum;
+  for (Value part : {bias, extraBias})
+    if (part && getElementTypeOrSelf(part) == type) {
+      Value loaded = kernel.load(part, channel, width);
+      sum = sum ? arith::AddIOp::create(kernel, sum, loaded) : loaded;
+    }
+  return sum;
 }
 
 void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
@@ -67,6 +77,8 @@ int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
   int64_t most =
       std::min((target.vectorRegisters - others) / vectors, kMaxRows);
   int64_t rows = llvm::divideCeil(total, llvm::divideCeil(total, most));
+  if (arithmetic.pairsRows())
+    return llvm::alignTo(rows, 2);
   // Fewer rows may waste less in the last tile, but load the weights more
   // often.
   auto getCost = [&](int64_t count) {
@@ -124,17 +136,61 @@ Value RegisterTile::loadActivations(Value input, Index offset) {
       words);
 }
 
-Value RegisterTile::multiplyIntegers(Value lhs, Value rhs) {
-  if (arithmetic.dot->intrinsic.empty())
-    return arith::MulIOp::create(kernel, lhs, rhs);
-  return LLVM::CallIntrinsicOp::create(
-             kernel, VectorType::get(lanes, kernel.getI32Type()),
-             kernel.getStringAttr(arithmetic.dot->intrinsic), {lhs, rhs})
-      .getResult(0);
+Value RegisterTile::accumulate(Value sums, Value lhs, Value rhs) {
+  using Form = IntegerDot::Form;
+  const IntegerDot &dot = *arithmetic.dot;
+  auto call = [&](ValueRange arguments) {
+    return LLVM::CallIntrinsicOp::create(kernel, sums.getType(),
+                                         kernel.getStringAttr(dot.intrinsic),
+                                         arguments)
+        .getResult(0);
+  };
+  if (dot.form == Form::Products)
+    return arith::AddIOp::create(kernel, sums, call({lhs, rhs}));
+  if (dot.form != Form::Multiply)
+    return call({sums, lhs, rhs});
+  lhs = kernel.extend(lhs, kernel.getI16Type(), 32);
+  rhs = kernel.extend(rhs, kernel.getI16Type(), 32);
+  return arith::AddIOp::create(kernel, sums,
+                               arith::MulIOp::create(kernel, lhs, rhs));
+}
+
+void RegisterTile::exchangeHalves() {
+  if (!arithmetic.pairsRows())
+    return;
+  for (int64_t row = 0; row * vectors < int64_t(sums.size()); row += 2)
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      Value upper = getSum(row, vector), lower = getSum(row + 1, vector);
+      for (int64_t half : {0, 1})
+        getSum(row + half, vector) = vector::ShuffleOp::create(
+            kernel, upper, lower,
+            ArrayRef<int64_t>{2 * half, 2 * half + 1, 2 * half + 4,
+                              2 * half + 5});
+    }
+}
+
+void RegisterTile::addMatrixProducts(Value input, ArrayRef<Index> rowOffsets,
+                                     ValueRange weights) {
+  int64_t depth = arithmetic.getDepth();
+  for (size_t row = 0; row < rowOffsets.size(); row += 2) {
+    Value upper = kernel.load(input, rowOffsets[row], depth);
+    Value pair = kernel.concatenate(
+        {upper, kernel.load(input, rowOffsets[row + 1], depth)});
+    for (int64_t vector = 0; vector < vectors; ++vector)
+      for (int64_t half : {0, 1}) {
+        Value channels = vector::ShuffleOp::create(
+            kernel, weights[vector], weights[vector],
+            llvm::to_vector(
+                llvm::seq(2 * depth * half, 2 * depth * (half + 1))));
+        addProduct(row + half, vector, pair, channels);
+      }
+  }
 }
 
 void RegisterTile::addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
                                    ValueRange weights) {
+  if (arithmetic.pairsRows())
+    return addMatrixProducts(input, rowOffsets, weights);
   for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
     Value activations = loadActivations(input, offset);
     for (int64_t vector = 0; vector < vectors; ++vector)
@@ -146,7 +202,7 @@ void RegisterTile::addProduct(int64_t row, int64_t vector, Value lhs,
                               Value rhs) {
   Value &sum = getSum(row, vector);
   if (arithmetic.dot)
-    sum = arith::AddIOp::create(kernel, sum, multiplyIntegers(lhs, rhs));
+    sum = accumulate(sum, lhs, rhs);
   else
     sum = vector::FMAOp::create(kernel, lhs, rhs, sum);
 }
@@ -164,6 +220,7 @@ OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
     for (int64_t row = 0; hasBias && row < rows; ++row)
       getSum(row, vector) = kernel.resize(bias, lanes);
   }
+  exchangeHalves();
 }
 
 void OutputTile::prefetch(ArrayRef<Index> outputRows) {
@@ -171,10 +228,21 @@ void OutputTile::prefetch(ArrayRef<Index> outputRows) {
     finisher.prefetch(row, channel);
 }
 
-void OutputTile::finish(ArrayRef<Index> outputRows) {
-  for (auto [row, outputRow] : llvm::enumerate(outputRows)) {
-    Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
-    finisher.emit(kernel.resize(joined, width), hasBias, outputRow, channel);
+void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
+  exchangeHalves();
+  for (size_t row = 0; row < outputRows.size(); ++row) {
+    auto emit = [&] {
+      Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
+      finisher.emit(kernel.resize(joined, width), hasBias, outputRows[row],
+                    channel);
+    };
+    // In place, a second time would read what the first wrote.
+    if (row > 0 && mayRepeat && finisher.isInPlace())
+      kernel.when(kernel.compare(arith::CmpIPredicate::ne, outputRows[row],
+                                 outputRows[row - 1]),
+                  emit);
+    else
+      emit();
   }
 }
 

@@ -17,6 +17,11 @@ struct Arithmetic {
     return dot ? builder.getIntegerType(dot->operandBits)
                : Type(builder.getF32Type());
   }
+  bool pairsRows() const {
+    return dot && dot->form == IntegerDot::Form::Matrix;
+  }
+  /// Whether activations keep their zero point, for the bias to undo.
+  bool keepsZeroPoint() const { return dot && dot->operandBits == 8; }
   int64_t getDepth() const { return dot ? dot->depth : 1; }
 
   /// Null for fused multiply-adds in f32.
@@ -29,6 +34,11 @@ class SumFinisher {
 public:
   SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion);
 
+  /// Adds a constant of i32 to the bias.
+  void addToBias(Value constant) { extraBias = kernel.getInput(constant); }
+  /// Whether the result may take the place of an operand of the epilogue.
+  bool isInPlace() const { return inPlace; }
+
   /// The bias as a vector of `type`, or null if there is none or it cannot be
   /// held in that type.
   Value loadBias(Type type, Index channel, int64_t width);
@@ -39,8 +49,8 @@ public:
 private:
   KernelBuilder &kernel;
   Epilogue epilogue;
-  Value bias;
-  bool keepsSums;
+  Value bias, extraBias;
+  bool keepsSums, inPlace;
   /// For each channel, if the op is quantized.
   Value rescales;
 };
@@ -84,9 +94,15 @@ protected:
   KernelBuilder &kernel;
   int64_t lanes, vectors, width;
 
+  /// Between a vector for each row and the 2x2 blocks of a matrix instruction,
+  /// in either direction. It does nothing for other arithmetic.
+  void exchangeHalves();
+
 private:
   Value loadActivations(Value input, Index offset);
-  Value multiplyIntegers(Value lhs, Value rhs);
+  void addMatrixProducts(Value input, ArrayRef<Index> rowOffsets,
+                         ValueRange weights);
+  Value accumulate(Value sums, Value lhs, Value rhs);
 
   Arithmetic arithmetic;
   SmallVector<Value> sums;
@@ -103,7 +119,7 @@ public:
   /// `outputRows` says where each row goes. Prefetching before the reduction
   /// hides the time that the epilogue would wait for memory.
   void prefetch(ArrayRef<Index> outputRows);
-  void finish(ArrayRef<Index> outputRows);
+  void finish(ArrayRef<Index> outputRows, bool mayRepeat = false);
 
 private:
   SumFinisher &finisher;

@@ -22,6 +22,22 @@ StagedInput::StagedAxis StagedInput::stageAxis(const Axis &axis) const {
   return {1, axis.stride, axis.dilation, axis.getSpan()};
 }
 
+int64_t StagedInput::getStagedZero() const {
+  if (!operandType.isInteger(8))
+    return 0;
+  graph::Encoding encoding = graph::Encoding::get(tensor);
+  return encoding.getZeroPoint() - encoding.lowest + INT8_MIN;
+}
+
+Value StagedInput::getZeros(int64_t width) {
+  if (!operandType.isInteger(8))
+    return kernel.getZeros(operandType, width);
+  return arith::TruncIOp::create(
+      kernel, VectorType::get(width, operandType),
+      kernel.getParameter(tensor, "staged zero", getStagedZero(), width)
+          .toIntegers());
+}
+
 int64_t StagedInput::getBytesPerPixel() const {
   return y.stride * x.stride * geometry.inputChannels *
          graph::getElementBytes(operandType);
@@ -109,6 +125,8 @@ void StagedInput::copy(Index source, Index destination, int64_t count) {
           values = kernel.extend(values, graph::getElementType(tensor), bits);
           values = arith::SubIOp::create(
               kernel, values, getZeroPoint(kernel, tensor, width, bits));
+          if (bits == 8)
+            values = arith::AddIOp::create(kernel, values, getZeros(width));
         }
         kernel.store(values, buffer, destination + offset);
       });
@@ -118,7 +136,7 @@ void StagedInput::clear(Index destination, int64_t count) {
   int64_t step = getCopyWidth(kernel.getTarget(), operandType);
   kernel.forEachVector({0, count}, count, step,
                        [&](Index offset, int64_t width) {
-                         Value zeros = kernel.getZeros(operandType, width);
+                         Value zeros = getZeros(width);
                          kernel.store(zeros, buffer, destination + offset);
                        });
 }

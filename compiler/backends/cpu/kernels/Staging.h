@@ -7,7 +7,8 @@
 namespace mlir::precast::cpu {
 
 /// The input of a dense convolution as a register tile wants it: with real
-/// zeros for padding, and integers widened and less their zero point.
+/// zeros for padding, and integers widened and less their zero point. Operands
+/// of 8 bits have no room for that, and are only made signed.
 ///
 /// If the tensor is already so, this is the tensor. Otherwise the rows that a
 /// block of output pixels needs are copied to scratch, each of them once, which
@@ -23,6 +24,9 @@ public:
   /// Reserves scratch for blocks of pixels, and `slack` elements that may be
   /// read past the end.
   void allocate(const Blocking &pixels, int64_t slack);
+  /// The staged integer that stands for a real zero.
+  int64_t getStagedZero() const;
+
   bool isCopy() const { return copies; }
   Value getBuffer() const { return buffer; }
 
@@ -48,6 +52,7 @@ private:
   StagedAxis stageAxis(const Axis &axis) const;
   void stageRow(Index source, Index destination);
   void copy(Index source, Index destination, int64_t count);
+  Value getZeros(int64_t width);
   void clear(Index destination, int64_t count);
 
   KernelBuilder &kernel;

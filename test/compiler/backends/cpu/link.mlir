@@ -1,7 +1,7 @@
 // RUN: precast-opt %s --cpu-link | FileCheck %s
 
 // The image carries the memcpy that this needs. Its identifier is "PCPU".
-// CHECK: program.delegate @cpu "cpu" dense<"0x{{........}}50435055
+// CHECK: program.delegate @cpu "cpu" {code_alignment = 64 : i64} dense<"0x{{........}}50435055
 // CHECK-NOT: llvm.func
 module attributes {graph.backends = [#graph.backend<"cpu", "x86-64">]} {
   module @cpu {

@@ -1,0 +1,121 @@
+#include "compiler/ports/Passes.h"
+#include "dialects/graph/Builder.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::precast {
+
+#define GEN_PASS_DEF_TAKEFRAMESPASS
+#include "compiler/ports/Passes.h.inc"
+
+using namespace graph;
+
+namespace {
+struct PixelFormat {
+  StringRef name;
+  int64_t bytes;
+  /// The byte for each of the model's channels.
+  SmallVector<int64_t, 3> channels;
+};
+} // namespace
+
+static FailureOr<PixelFormat> findFormat(StringRef name, Location loc) {
+  const PixelFormat formats[] = {{"rgb", 3, {0, 1, 2}},
+                                 {"bgr", 3, {2, 1, 0}},
+                                 {"rgba", 4, {0, 1, 2}},
+                                 {"bgra", 4, {2, 1, 0}},
+                                 {"gray", 1, {0}}};
+  for (const PixelFormat &format : formats)
+    if (format.name == name)
+      return PixelFormat(format);
+  return emitError(loc) << "there is no pixel format \"" << name
+                        << "\"; there are: rgb, bgr, rgba, bgra, gray";
+}
+
+static FailureOr<BlockArgument> findInput(func::FuncOp method, StringRef name,
+                                          Location loc) {
+  if (name.empty() && method.getNumArguments() == 1)
+    return method.getArgument(0);
+  std::string names;
+  for (BlockArgument argument : method.getArguments())
+    if (auto own = method.getArgAttrOfType<StringAttr>(
+            argument.getArgNumber(), GraphDialect::kNameAttrName)) {
+      if (own == name)
+        return argument;
+      names += " \"" + own.str() + '"';
+    }
+  return emitError(loc) << "--frame-input must be INPUT=FORMAT, with one of:"
+                        << names;
+}
+
+/// Applies a list of numbers, if there are any, along the last axis.
+template <typename Op>
+static Value apply(graph::Builder &builder, Value pixels,
+                   ArrayRef<float> numbers) {
+  if (numbers.empty())
+    return pixels;
+  return builder.binary<Op>(pixels, builder.constant(numbers, numbers.size()));
+}
+
+static LogicalResult takeFrames(func::FuncOp method, StringRef request,
+                                ArrayRef<float> mean, ArrayRef<float> scale) {
+  Location loc = UnknownLoc::get(method.getContext());
+  auto [name, formatName] = request.rsplit('=');
+  if (!request.contains('='))
+    std::swap(name, formatName);
+  FailureOr<PixelFormat> format = findFormat(formatName, loc);
+  if (failed(format))
+    return failure();
+  FailureOr<BlockArgument> input = findInput(method, name, loc);
+  if (failed(input))
+    return failure();
+
+  int64_t channels = format->channels.size();
+  ArrayRef<int64_t> shape = getShape(*input);
+  if (!getElementType(*input).isF32() || shape.size() != 4 ||
+      (shape[1] != channels && shape[3] != channels))
+    return emitError(loc) << format->name
+                          << " frames need a float32 input of rank "
+                          << "4 with " << channels << " channel(s), found "
+                          << input->getType();
+  for (ArrayRef<float> list : {mean, scale})
+    if ((list.size() > 1 && int64_t(list.size()) != channels) ||
+        !llvm::all_of(list, [](float each) { return std::isfinite(each); }))
+      return emitError(loc) << "expected 1 or " << channels
+                            << " finite numbers as a frame's mean or scale";
+  bool isChannelsFirst = shape[1] == channels;
+  ArrayRef<int64_t> image = shape.slice(isChannelsFirst ? 2 : 1, 2);
+
+  auto ops = OpBuilder::atBlockBegin(&method.front());
+  graph::Builder builder(ops, input->getLoc());
+  auto uses = llvm::to_vector(llvm::make_pointer_range(input->getUses()));
+  input->setType(
+      RankedTensorType::get({shape[0], image[0], image[1], format->bytes},
+                            ops.getIntegerType(8, false)));
+  Value pixels = *input;
+  if (!llvm::equal(format->channels, llvm::seq(format->bytes)))
+    pixels = builder.create<GatherOp>(
+        pixels, builder.indices(format->channels, channels), 3);
+  pixels = builder.convert<CastOp>(pixels, ops.getF32Type());
+  pixels = apply<MulOp>(builder, apply<SubOp>(builder, pixels, mean), scale);
+  if (isChannelsFirst)
+    pixels = builder.toChannelsFirst(pixels);
+  for (OpOperand *use : uses)
+    use->set(pixels);
+  method.setType(ops.getFunctionType(method.front().getArgumentTypes(),
+                                     method.getResultTypes()));
+  return success();
+}
+
+namespace {
+struct TakeFramesPass : impl::TakeFramesPassBase<TakeFramesPass> {
+  using TakeFramesPassBase::TakeFramesPassBase;
+
+  void runOnOperation() override {
+    for (auto method : getOperation().getOps<func::FuncOp>())
+      if (failed(takeFrames(method, input, mean, scale)))
+        return signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace mlir::precast
