@@ -19,6 +19,7 @@ precast_library(PrecastImport
   decompose/Grids.cpp
   decompose/Indexing.cpp
   decompose/IntegerLayers.cpp
+  decompose/Loops.cpp
   decompose/Losses.cpp
   decompose/Normalizations.cpp
   decompose/Quantization.cpp

@@ -114,8 +114,8 @@ struct Report {
 static LogicalResult formPartitions(Block &block, ArrayRef<StringAttr> turns,
                                     Report &report) {
   for (Operation &op : block.without_terminator()) {
-    if (!isa<graph::KernelOp, graph::ConstantOp, graph::IfOp, graph::WhileOp>(
-            op))
+    if (!isa<graph::KernelOp, graph::ConstantOp, graph::IfOp, graph::RepeatOp,
+             graph::WhileOp>(op))
       return op.emitOpError("cannot be partitioned; expected the ops of a "
                             "model as it is imported");
     if (!llvm::is_contained(turns, getPlacement(&op)))

@@ -171,8 +171,8 @@ private:
   }
 
   /// Ends the current block with a jump to `target`, and goes on in `next`.
-  void jump(Location loc, Block *target, Block *next) {
-    JumpOp::create(builder, loc, ValueRange(), target);
+  void jump(Location loc, Block *target, Block *next, ValueRange values = {}) {
+    JumpOp::create(builder, loc, values, target);
     builder.setInsertionPointToEnd(next);
   }
 
@@ -209,32 +209,89 @@ private:
     return success();
   }
 
+  void startCarrying(ValueRange initial, ValueRange arguments,
+                     ValueRange carried) {
+    for (auto [value, argument, buffer] :
+         llvm::zip(initial, arguments, carried)) {
+      createCopy(argument.getLoc(), buffers.at(value), buffer);
+      buffers[argument] = buffer;
+    }
+  }
+
+  /// A step reads the old values until its end, so the new ones wait.
+  /// `beforeEnd` is the last to see the old.
+  LogicalResult convertStep(
+      Block &body, ValueRange carried, function_ref<void()> beforeEnd = [] {}) {
+    Location loc = body.getParentOp()->getLoc();
+    auto next = llvm::map_to_vector(carried, [&](Value buffer) {
+      return createAlloc(loc, cast<BufferType>(buffer.getType()));
+    });
+    if (failed(convertBlock(body, next)))
+      return failure();
+    beforeEnd();
+    for (auto [source, target] : llvm::zip(next, carried))
+      createCopy(loc, source, target);
+    return success();
+  }
+
   LogicalResult convertWhile(graph::WhileOp op) {
     Location loc = op.getLoc();
     SmallVector<Value> carried = allocateResults(op);
-    for (auto [initial, argument, buffer] :
-         llvm::zip(op.getInitial(), op.getBody()->getArguments(), carried)) {
-      createCopy(loc, buffers.at(initial), buffer);
-      buffers[argument] = buffer;
-    }
+    startCarrying(op.getInitial(), op.getBody()->getArguments(), carried);
     auto [test, step, done] = addBlocks();
     jump(loc, test, test);
     branch(loc, carried.front(), step, done);
-    // A step reads the old values until its end, so the new ones wait.
-    auto next = llvm::map_to_vector(op.getResults(), [&](Value result) {
-      return createAlloc(loc, getBufferType(result));
-    });
-    if (failed(convertBlock(*op.getBody(), next)))
+    if (failed(convertStep(*op.getBody(), carried)))
       return failure();
-    for (auto [source, target] : llvm::zip(next, carried))
-      createCopy(loc, source, target);
     jump(loc, test, done);
+    return success();
+  }
+
+  LogicalResult convertRepeat(graph::RepeatOp op) {
+    Location loc = op.getLoc();
+    Block &body = *op.getBody();
+    SmallVector<Value> results = allocateResults(op);
+    ValueRange carried = ValueRange(results).take_front(op.getInitial().size());
+    startCarrying(op.getInitial(), body.getArguments().drop_front(), carried);
+    auto scalar = [&](int64_t value) -> Value {
+      return ScalarOp::create(builder, loc, builder.getI64Type(), value);
+    };
+    auto compute = [&](Operator kind, Value lhs, int64_t rhs) -> Value {
+      return ComputeOp::create(builder, loc, lhs.getType(), kind, lhs,
+                               scalar(rhs));
+    };
+    auto [test, step, done] = addBlocks();
+    Value index = test->addArgument(builder.getI64Type(), loc);
+    jump(loc, test, test, scalar(0));
+    BranchOp::create(builder, loc,
+                     compute(Operator::Less, index, op.getCount()),
+                     ValueRange(), ValueRange(), step, done);
+    builder.setInsertionPointToEnd(step);
+
+    auto callWithIndex = [&](StringRef kernel, ValueRange inputs,
+                             Value output) {
+      KernelOp::create(builder, loc, TypeRange(), kernel, inputs, output, index,
+                       ArrayRef<int64_t>(), ArrayRef<float>());
+    };
+    Value number = body.getArgument(0);
+    buffers[number] = createAlloc(loc, getBufferType(number));
+    callWithIndex("fill_scalar", {}, buffers.at(number));
+    if (failed(convertStep(body, carried, [&] {
+          for (auto [row, stack] : llvm::drop_begin(
+                   llvm::zip(body.getTerminator()->getOperands(), results),
+                   carried.size()))
+            callWithIndex("store_row", buffers.at(row), stack);
+        })))
+      return failure();
+    jump(loc, test, done, compute(Operator::Add, index, 1));
     return success();
   }
 
   LogicalResult convert(Operation *op) {
     if (auto choice = dyn_cast<graph::IfOp>(op))
       return convertIf(choice);
+    if (auto loop = dyn_cast<graph::RepeatOp>(op))
+      return convertRepeat(loop);
     if (auto loop = dyn_cast<graph::WhileOp>(op))
       return convertWhile(loop);
     if (auto constant = dyn_cast<graph::ConstantOp>(op))

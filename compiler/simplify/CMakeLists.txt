@@ -6,7 +6,9 @@ precast_library(PrecastSimplify
   FoldIntoLinear.cpp
   GuardedSoftmax.cpp
   Matchers.cpp
+  Norms.cpp
   Pipeline.cpp
+  Product.cpp
   Recompose.cpp
   RecomposeAttention.cpp
   SinkTransposes.cpp

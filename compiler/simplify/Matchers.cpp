@@ -16,6 +16,8 @@ std::optional<float> matchScalar(Value value) {
     attribute = deferred.getOperands()[0];
   }
   auto constant = dyn_cast_if_present<SplatElementsAttr>(attribute);
+  if (constant && constant.getElementType().isF64())
+    return static_cast<float>(constant.getSplatValue<double>());
   if (!constant || !constant.getElementType().isF32())
     return std::nullopt;
   return constant.getSplatValue<float>();

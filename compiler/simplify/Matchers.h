@@ -7,7 +7,7 @@
 
 namespace mlir::precast {
 
-/// The value of an f32 constant whose elements are all equal.
+/// The value of an f32 or f64 constant whose elements are all equal.
 std::optional<float> matchScalar(Value value);
 
 /// The quantized tensor of which `value` holds the real values, or null.

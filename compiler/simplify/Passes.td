@@ -76,8 +76,8 @@ def AbsorbWeightsPass : Pass<"absorb-weights", "func::FuncOp"> {
 def RecomposePass : Pass<"recompose", "func::FuncOp"> {
   let summary = "Makes single ops of activations and norms that were spelled out";
   let description = [{
-    It finds SiLU, hard-swish, both forms of GELU, and layer and RMS norms,
-    however their products are ordered and grouped. A norm's scale and bias are
+    It finds SiLU, hard-swish, both forms of GELU, softmax, and layer and RMS
+    norms, however their products are ordered and grouped. A norm's scale and bias are
     left to `fold-into-linear`.
 
     ```mlir

@@ -1,5 +1,7 @@
 #include "compiler/simplify/Matchers.h"
+#include "compiler/simplify/Norms.h"
 #include "compiler/simplify/Passes.h"
+#include "compiler/simplify/Product.h"
 #include "dialects/graph/Builder.h"
 #include "dialects/graph/Constants.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -11,71 +13,11 @@ namespace mlir::precast {
 
 using namespace graph;
 
-/// Exporters write these constants to five digits or more.
-static constexpr float kTolerance = 1e-4f;
-
-/// No spelling has more operations in one product than this.
-static constexpr int kMaxProductDepth = 4;
-
-static bool isNear(float value, float wanted) {
-  return std::abs(value - wanted) <= kTolerance * std::abs(wanted);
-}
-
 /// The x of `x + constant`, or null. Folding has put the constant last.
 static Value matchPlus(Value value, float constant) {
   auto add = value ? value.getDefiningOp<AddOp>() : nullptr;
   return add && matchScalar(add.getRhs()) == constant ? add.getLhs() : nullptr;
 }
-
-namespace {
-/// A tree of multiplications, however it was ordered and grouped.
-struct Product {
-  /// A value with other users is a factor, even if it is a product itself.
-  static Product of(Value value) {
-    Product product;
-    product.expand(value, kMaxProductDepth);
-    return product;
-  }
-
-  /// Whether this is `wanted` times `power` factors of `x`.
-  bool is(float wanted, Value x, size_t power) const {
-    return isNear(coefficient, wanted) && factors.size() == power &&
-           llvm::all_of(factors, [&](Value factor) { return factor == x; });
-  }
-
-  /// If this is `x` times one other factor, that factor.
-  Value getCofactor(Value x) const {
-    if (factors.size() != 2 || !llvm::is_contained(factors, x))
-      return nullptr;
-    return factors[factors[0] == x ? 1 : 0];
-  }
-
-  float coefficient = 1;
-  SmallVector<Value, 3> factors;
-
-private:
-  void add(Value value, int depth) {
-    if (std::optional<float> scalar = matchScalar(value))
-      coefficient *= *scalar;
-    else
-      expand(value, value.hasOneUse() ? depth : 0);
-  }
-
-  void expand(Value value, int depth) {
-    auto mul = value.getDefiningOp<MulOp>();
-    auto div = value.getDefiningOp<DivOp>();
-    if (depth > 0 && mul) {
-      add(mul.getLhs(), depth - 1);
-      add(mul.getRhs(), depth - 1);
-    } else if (depth > 0 && div && matchScalar(div.getRhs())) {
-      coefficient /= *matchScalar(div.getRhs());
-      add(div.getLhs(), depth - 1);
-    } else {
-      factors.push_back(value);
-    }
-  }
-};
-} // namespace
 
 static bool isSigmoidOf(Value gate, Value x) {
   auto sigmoid = gate.getDefiningOp<SigmoidOp>();
@@ -85,7 +27,8 @@ static bool isSigmoidOf(Value gate, Value x) {
 static bool isHardSigmoidOf(Value gate, Value x) {
   auto hard = gate.getDefiningOp<HardSigmoidOp>();
   return hard && hard.getInput() == x && hard.getBeta().isExactlyValue(0.5) &&
-         isNear(hard.getAlpha().convertToFloat(), 1.0f / 6);
+         Product::ofScalar(hard.getAlpha().convertToFloat())
+             .isScaledBy(1.0f / 6);
 }
 
 /// relu6(x + 3)
@@ -111,8 +54,7 @@ static bool isTanhGateOf(Value gate, Value x) {
   if (!tanh)
     return false;
   Product argument = Product::of(tanh.getInput());
-  if (!isNear(argument.coefficient,
-              llvm::numbers::sqrt2f * llvm::numbers::inv_sqrtpif))
+  if (!argument.isScaledBy(llvm::numbers::sqrt2f * llvm::numbers::inv_sqrtpif))
     return false;
   if (Value square = matchPlus(argument.getCofactor(x), 1))
     return Product::of(square).is(cubic, x, 2);
@@ -152,89 +94,95 @@ static Value recomposeActivation(Value result, graph::Builder &builder) {
     if (Value gate = product.getCofactor(x);
         gate && x.getType() == result.getType())
       for (const GatedActivation &activation : kGatedActivations)
-        if (isNear(product.coefficient, activation.coefficient) &&
+        if (product.isScaledBy(activation.coefficient) &&
             activation.isGateOf(gate, x))
           return activation.build(builder, x);
   return nullptr;
 }
 
-/// The input of a mean along the last axis, or null.
-static Value matchRowMean(Value value) {
-  auto mean = value.getDefiningOp<ReduceMeanOp>();
-  return mean && mean.getAxes() == ArrayRef(mean.getType().getRank() - 1)
-             ? mean.getInput()
-             : nullptr;
-}
-
-/// The v of `1 / sqrt(v)` or of `pow(v, -0.5)`, or null.
-static Value matchInverseRoot(Value value) {
-  if (auto pow = value.getDefiningOp<PowOp>())
-    return matchScalar(pow.getRhs()) == -0.5f ? pow.getLhs() : nullptr;
-  auto div = value.getDefiningOp<DivOp>();
-  auto root = div && matchScalar(div.getLhs()) == 1.0f
-                  ? div.getRhs().getDefiningOp<SqrtOp>()
-                  : nullptr;
-  return root ? root.getInput() : nullptr;
-}
-
-/// The norm that is `x / sqrt(radicand)`, or null.
-static Value buildNorm(Value x, Value radicand, graph::Builder &builder) {
-  auto sum = radicand ? radicand.getDefiningOp<AddOp>() : nullptr;
-  std::optional<float> epsilon = sum ? matchScalar(sum.getRhs()) : std::nullopt;
-  Value squares = epsilon ? matchRowMean(sum.getLhs()) : nullptr;
-  if (!squares || !Product::of(squares).is(1, x, 2))
+/// max(x, c) or min(x, c), as a clamp.
+static Value recomposeBound(Value result, graph::Builder &builder) {
+  Operation *op = result.getDefiningOp();
+  std::optional<float> bound = matchScalar(op->getOperand(1));
+  Value x = op->getOperand(0);
+  if (!bound || std::isnan(*bound) || x.getType() != result.getType())
     return nullptr;
-
-  int64_t width = getShape(x).back();
-  Value ones = builder.constant(SmallVector<float>(width, 1), width);
-  auto centered = x.getDefiningOp<SubOp>();
-  if (centered && matchRowMean(centered.getRhs()) == centered.getLhs())
-    return builder.create<LayerNormOp>(centered.getLhs(), ones, Value(),
-                                       APFloat(*epsilon));
-  return builder.create<RmsNormOp>(x, ones, Value(), APFloat(*epsilon));
+  return isa<MaxOp>(op) ? builder.clamp(x, *bound, INFINITY)
+                        : builder.clamp(x, -INFINITY, *bound);
 }
 
-static Value recomposeNorm(Operation *op, graph::Builder &builder) {
-  Type type = op->getResult(0).getType();
-  if (isa<DivOp>(op)) {
-    auto root = op->getOperand(1).getDefiningOp<SqrtOp>();
-    return root && op->getOperand(0).getType() == type
-               ? buildNorm(op->getOperand(0), root.getInput(), builder)
-               : nullptr;
-  }
-  for (unsigned side : {0, 1})
-    if (Value x = op->getOperand(side); x.getType() == type)
-      if (Value norm =
-              buildNorm(x, matchInverseRoot(op->getOperand(1 - side)), builder))
-        return norm;
-  return nullptr;
+static Value mergeClamps(Value result, graph::Builder &builder) {
+  auto outer = result.getDefiningOp<ClampOp>();
+  auto inner = outer.getInput().getDefiningOp<ClampOp>();
+  if (!inner)
+    return nullptr;
+  auto limit = [&](const APFloat &bound) {
+    return llvm::minimum(llvm::maximum(bound, outer.getMin()), outer.getMax())
+        .convertToFloat();
+  };
+  return builder.clamp(inner.getInput(), limit(inner.getMin()),
+                       limit(inner.getMax()));
+}
+
+/// The one axis along which `value` combines `input`.
+static std::optional<int64_t> matchReduction(Value value, Combiner kind,
+                                             Value input) {
+  auto reduce = value.getDefiningOp<ReduceOp>();
+  if (!reduce || reduce.getKind() != kind || reduce.getInput() != input ||
+      reduce.getAxes().size() != 1)
+    return std::nullopt;
+  return reduce.getAxes().front();
+}
+
+/// exp(x) / sum(exp(x))
+static Value recomposeSoftmax(Value result, graph::Builder &builder) {
+  auto div = result.getDefiningOp<DivOp>();
+  auto powers = div.getLhs().getDefiningOp<MathOp>();
+  if (!powers || powers.getKind() != MathFunction::Exp)
+    return nullptr;
+  std::optional<int64_t> axis =
+      matchReduction(div.getRhs(), Combiner::Add, powers);
+  return axis ? builder.create<SoftmaxOp>(powers.getInput(), *axis) : nullptr;
+}
+
+/// A softmax subtracts the greatest value itself.
+static Value dropShift(Value result, graph::Builder &builder) {
+  auto softmax = result.getDefiningOp<SoftmaxOp>();
+  auto shift = softmax.getInput().getDefiningOp<SubOp>();
+  if (!shift || matchReduction(shift.getRhs(), Combiner::Max, shift.getLhs()) !=
+                    int64_t(softmax.getAxis()))
+    return nullptr;
+  return builder.rebuild(softmax, shift.getLhs());
+}
+
+template <typename Op, Value (*Recompose)(Value, graph::Builder &),
+          bool TakesF64 = false>
+static LogicalResult rewrite(Op op, PatternRewriter &rewriter) {
+  Type type = op.getType().getElementType();
+  if (!type.isF32() && !(TakesF64 && type.isF64()))
+    return failure();
+  graph::Builder builder(rewriter, op.getLoc());
+  Value composite = Recompose(op, builder);
+  if (!composite)
+    return failure();
+  rewriter.replaceOp(op, composite);
+  return success();
 }
 
 namespace {
-/// Every composite ends in a multiplication or a division.
-template <typename Op>
-struct RecomposeFrom : OpRewritePattern<Op> {
-  using OpRewritePattern<Op>::OpRewritePattern;
-
-  LogicalResult matchAndRewrite(Op op,
-                                PatternRewriter &rewriter) const override {
-    if (!op.getType().getElementType().isF32())
-      return failure();
-    graph::Builder builder(rewriter, op.getLoc());
-    Value composite = recomposeActivation(op, builder);
-    if (!composite)
-      composite = recomposeNorm(op, builder);
-    if (!composite)
-      return failure();
-    rewriter.replaceOp(op, composite);
-    return success();
-  }
-};
-
 struct RecomposePass : impl::RecomposePassBase<RecomposePass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add<RecomposeFrom<DivOp>, RecomposeFrom<MulOp>>(&getContext());
+    patterns.add(rewrite<AddOp, recomposeShiftedNorm>);
+    patterns.add(rewrite<ClampOp, mergeClamps>);
+    patterns.add(rewrite<DivOp, recomposeActivation>);
+    patterns.add(rewrite<DivOp, recomposeNorm, /*TakesF64=*/true>);
+    patterns.add(rewrite<DivOp, recomposeSoftmax>);
+    patterns.add(rewrite<MaxOp, recomposeBound>);
+    patterns.add(rewrite<MinOp, recomposeBound>);
+    patterns.add(rewrite<MulOp, recomposeActivation>);
+    patterns.add(rewrite<MulOp, recomposeNorm, /*TakesF64=*/true>);
+    patterns.add(rewrite<SoftmaxOp, dropShift>);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

@@ -50,6 +50,8 @@ struct Mask {
   ArrayRef<int64_t> batch;
   /// For a mask of i1 that is true where a key is hidden.
   bool isInverted = false;
+  /// For one that was added before the scores were scaled.
+  float factor = 1;
 };
 
 /// The input of a softmax: a product, scaled and then masked.
@@ -100,8 +102,12 @@ std::optional<Scores> Scores::match(Value value, int depth) {
   float factor = 1;
   if (Value input = matchScaled(value, factor)) {
     std::optional<Scores> scores = match(input, depth);
-    if (!scores || !scores->masks.empty())
+    if (!scores)
       return std::nullopt;
+    for (Mask &mask : scores->masks)
+      mask.factor *= factor;
+    if (scores->fill)
+      *scores->fill *= factor;
     scores->scale *= factor;
     return scores;
   }
@@ -170,6 +176,8 @@ static Value buildAttention(graph::Builder &builder, Scores scores,
       batch = mask.batch;
   auto masks = llvm::map_to_vector(scores.masks, [&](const Mask &mask) {
     Value value = skipBroadcast(mask.value);
+    if (mask.factor != 1 && getElementType(value).isF32())
+      value = builder.binary<MulOp>(value, builder.constant(mask.factor, {}));
     if (mask.isInverted)
       value = builder.binary<BitwiseOp>(
           value,

@@ -18,6 +18,29 @@ static bool onlyPicksValues(Operation *op) {
                 isa<ConcatOp, GatherElementsOp, PadOp, SelectOp>(op));
 }
 
+/// Whether a rounding or an overflow could change the result of `op` by far
+/// more than it changes an operand.
+static bool isDiscontinuous(Operation *op) {
+  if (auto math = dyn_cast<MathOp>(op))
+    return llvm::is_contained(
+        {MathFunction::Ceil, MathFunction::Floor, MathFunction::Round},
+        math.getKind());
+  // A test for NaN is not.
+  if (isa<CompareOp>(op))
+    return op->getOperand(0) != op->getOperand(1);
+  return isa<RemOp, TopKOp>(op) ||
+         (isa<CastOp>(op) && getElementType(op->getResult(0)).isInteger());
+}
+
+/// Models take a softmax in f32 for its accuracy, and narrow its result only
+/// because their next product needs that.
+static bool feedsWeightsToProduct(CastOp widening) {
+  auto rounding = widening.getInput().getDefiningOp<CastOp>();
+  return rounding && isShortFloat(rounding.getType().getElementType()) &&
+         rounding.getInput().getDefiningOp<SoftmaxOp>() &&
+         llvm::all_of(widening->getUsers(), llvm::IsaPred<MatMulOp>);
+}
+
 static bool isProvisional(Value value, int moves) {
   Operation *op = value.getDefiningOp();
   if (!isShortFloat(getElementType(value)))
@@ -36,21 +59,25 @@ static bool isProvisional(Value value, int moves) {
 }
 
 static LogicalResult skipRounding(CastOp widening, PatternRewriter &rewriter) {
-  Type f32 = widening.getType().getElementType();
-  if (!f32.isF32() || !isProvisional(widening.getInput(), kMaxMoves))
+  Type wide = widening.getType().getElementType();
+  if (!(wide.isF32() || wide.isF64()) ||
+      llvm::any_of(widening->getUsers(), isDiscontinuous) ||
+      !(isProvisional(widening.getInput(), kMaxMoves) ||
+        feedsWeightsToProduct(widening)))
     return failure();
   Operation *source = widening.getInput().getDefiningOp();
+  graph::Builder builder(rewriter, source->getLoc());
   if (isa<CastOp>(source)) {
-    rewriter.replaceOp(widening, source->getOperand(0));
+    rewriter.replaceOp(widening,
+                       builder.convert<CastOp>(source->getOperand(0), wide));
     return success();
   }
-  graph::Builder builder(rewriter, source->getLoc());
   auto operands = llvm::map_to_vector(source->getOperands(), [&](Value each) {
     return isShortFloat(getElementType(each))
-               ? builder.convert<CastOp>(each, f32)
+               ? builder.convert<CastOp>(each, wide)
                : each;
   });
-  rewriter.replaceOp(widening, builder.retype(source, operands, f32));
+  rewriter.replaceOp(widening, builder.retype(source, operands, wide));
   return success();
 }
 

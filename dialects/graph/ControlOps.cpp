@@ -24,4 +24,30 @@ LogicalResult WhileOp::verify() {
   return success();
 }
 
+LogicalResult RepeatOp::verify() {
+  TypeRange carried = getOperandTypes();
+  SmallVector<Type> arguments = {
+      RankedTensorType::get({}, IntegerType::get(getContext(), 64))};
+  llvm::append_range(arguments, carried);
+  if (TypeRange(arguments) != TypeRange(getBody()->getArgumentTypes()) ||
+      TypeRange(getResultTypes()).take_front(carried.size()) != carried)
+    return emitOpError() << "expected a step's number and then arguments, and "
+                            "first results, of types ("
+                         << carried << ")";
+  for (Value stacked : getResults().drop_front(carried.size()))
+    if (getShape(stacked).take_front() != ArrayRef<int64_t>(getCount()) ||
+        isPacked(getElementType(stacked)))
+      return emitOpError() << "cannot stack " << getCount() << " steps as "
+                           << stacked.getType();
+  return success();
+}
+
+SmallVector<Type> RepeatOp::getYieldedTypes() {
+  SmallVector<Type> types(getOperandTypes());
+  for (Value stacked : getResults().drop_front(types.size()))
+    types.push_back(
+        getTensorType(stacked).clone(getShape(stacked).drop_front()));
+  return types;
+}
+
 } // namespace mlir::precast::graph

@@ -52,4 +52,32 @@ def Graph_WhileOp : Graph_ControlOp<"while"> {
       "$initial `:` functional-type($initial, $results) $region attr-dict";
 }
 
+def Graph_RepeatOp : Graph_ControlOp<"repeat"> {
+  let summary = "Takes a fixed number of steps, and stacks values from each";
+  let description = [{
+    The region gets the step's number and the carried values. It yields their
+    replacements, and then any values to stack along a new first axis.
+
+    ```mlir
+    %sum, %sums = graph.repeat 100 (%zero) : (tensor<f32>)
+        -> (tensor<f32>, tensor<100xf32>) {
+    ^step(%index: tensor<i64>, %value: tensor<f32>):
+      %term = graph.gather %x, %index {axis = 0} : ...
+      %next = graph.add %value, %term : ...
+      graph.yield %next, %next : tensor<f32>, tensor<f32>
+    }
+    ```
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntPositive]>:$count,
+                       Variadic<Graph_Tensor>:$initial);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $count ` ` `(` $initial `)` `:` functional-type($initial, $results) $region
+    attr-dict
+  }];
+  let extraClassDeclaration = [{
+    SmallVector<Type> getYieldedTypes();
+  }];
+}
+
 #endif // PRECAST_DIALECTS_GRAPH_CONTROLOPS_TD

@@ -74,7 +74,10 @@ OpFoldResult CastOp::fold(FoldAdaptor operands) {
   if (Attribute constant = operands.getInput(); constant && isView(*this))
     return constant;
   auto inner = getInput().getDefiningOp<CastOp>();
-  if (!inner || !isView(inner))
+  // These lose nothing on the way.
+  bool widens = inner && inner.getType().getElementType().isF64() &&
+                isa<FloatType>(getElementType(inner.getInput()));
+  if (!widens && !isView(inner))
     return detail::foldIfSameType(*this);
   if (inner.getInput().getType() == getType())
     return inner.getInput();

@@ -24,8 +24,12 @@ LogicalResult RangeOp::verify() {
 }
 
 LogicalResult YieldOp::verify() {
-  TypeRange expected = (*this)->getParentOp()->getResultTypes();
-  if (TypeRange(getOperandTypes()) != expected)
+  Operation *parent = (*this)->getParentOp();
+  auto repeat = dyn_cast<RepeatOp>(parent);
+  SmallVector<Type> expected =
+      repeat ? repeat.getYieldedTypes()
+             : SmallVector<Type>(parent->getResultTypes());
+  if (!llvm::equal(getOperandTypes(), expected))
     return emitOpError() << "expected values of types (" << expected
                          << "), found (" << getOperandTypes() << ")";
   return success();

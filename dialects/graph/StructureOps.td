@@ -65,8 +65,8 @@ def Graph_FusionOp : Graph_GroupOp<"fusion"> {
 }
 
 def Graph_YieldOp : Graph_Op<"yield",
-    [ParentOneOf<["PartitionOp", "FusionOp", "IfOp", "WhileOp"]>, Pure,
-     Terminator]> {
+    [ParentOneOf<["PartitionOp", "FusionOp", "IfOp", "RepeatOp", "WhileOp"]>,
+     Pure, Terminator]> {
   let summary = "Gives the results of a region";
   let arguments = (ins Variadic<Graph_Tensor>:$values);
   let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];

@@ -59,7 +59,8 @@ runtime::Span<const runtime::Kernel> getAllKernels() {
                                         kAttention,
                                         kBitcast,
                                         kBlockMatmul,
-                                        kDequantizeBlocks};
+                                        kDequantizeBlocks,
+                                        kStoreRow};
   return all;
 #endif
 }

@@ -34,6 +34,8 @@
 //   scatter_elements     x, indices, updates     axis, Combiner
 //   read_scalar   x; no output, but writes one register
 //   fill_scalar   none, but reads one register
+//   store_row     x, for the position on the output's first axis that a
+//   register gives
 //
 // Spatial ops are channels-last with S = 1 to 3 spatial axes, a filter is
 // [spatial..., inputs / groups, outputs], and WINDOW is strides[S],
@@ -88,7 +90,7 @@ extern const runtime::Kernel kBroadcast, kGatherElements, kScatterElements,
     kTopK;
 extern const runtime::Kernel kAttention, kBitcast, kBlockMatmul,
     kDequantizeBlocks;
-extern const runtime::Kernel kReadScalar, kFillScalar;
+extern const runtime::Kernel kReadScalar, kFillScalar, kStoreRow;
 
 /// Those that the build has chosen with PRECAST_KERNELS; by default, all.
 runtime::Span<const runtime::Kernel> getAllKernels();

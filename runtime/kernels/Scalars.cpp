@@ -1,4 +1,4 @@
-// Moves values between tensors and registers.
+// Kernels that read or write registers.
 
 #include "runtime/kernels/Cast.h"
 #include "runtime/kernels/Checks.h"
@@ -55,8 +55,31 @@ Status runFillScalar(const KernelCall &call) {
   return {};
 }
 
+Status checkStoreRow(const KernelCall &call) {
+  Signature signature;
+  signature.reads = 1;
+  PRECAST_RETURN_IF_ERROR(checkSignature(call, signature));
+  const Tensor &output = call.outputs[0];
+  PRECAST_RETURN_IF_ERROR(checkAxis(0, output));
+  PRECAST_RETURN_IF_ERROR(checkSameStorage(call.inputs[0], output));
+  return checkShape("input", call.inputs[0],
+                    output.getShape().slice(1, output.rank - 1));
+}
+
+Status runStoreRow(const KernelCall &call) {
+  const Tensor &output = call.outputs[0];
+  int64_t row = call.reads[0];
+  if (row < 0 || row >= output.extents[0])
+    return indexOutOfRange(row, output.extents[0]);
+  if (size_t bytes = getByteSize(call.inputs[0]))
+    std::memmove(getData<char>(output) + row * bytes, call.inputs[0].data,
+                 bytes);
+  return {};
+}
+
 } // namespace
 
+const runtime::Kernel kStoreRow = {"store_row", checkStoreRow, runStoreRow};
 const runtime::Kernel kReadScalar = {"read_scalar", checkReadScalar,
                                      runReadScalar};
 const runtime::Kernel kFillScalar = {"fill_scalar", checkFillScalar,

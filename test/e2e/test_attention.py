@@ -57,6 +57,20 @@ def filled_with_a_small_number(g, query, key):
     return g.op("Softmax", g.op("Where", hidden, g.constant(-3), product(g, query, key)))
 
 
+def masked_then_scaled(g, query, key):
+    scores = g.op("Add", product(g, query, key), g.normal(QUERIES, KEYS))
+    scores = g.op("Where", g.constant(CAUSAL, bool), scores, g.constant(-2))
+    scores = g.op("Div", scores, g.constant(3))
+    return g.op("Softmax", g.op("Sub", scores, g.op("ReduceMax", scores, g.ints(-1))))
+
+
+def narrowed_for_the_product(g, query, key):
+    """With the weights of a one-hot mask, which lose nothing."""
+    mask = g.constant(np.where(np.arange(KEYS) == 2, 0, -np.inf))
+    weights = g.op("Softmax", g.op("Add", product(g, query, key), mask))
+    return g.op("Cast", g.op("Cast", weights, to=10), to=1)
+
+
 def with_blind_queries(g, query, key):
     mask = g.constant(np.where(WITH_BLIND_QUERIES, 0, -np.inf))
     return g.op("Add", product(g, query, key), mask)
@@ -93,6 +107,8 @@ def regrouped_across_axes(g, query, key):
         scaled_first,
         selected_then_biased,
         filled_with_a_small_number,
+        masked_then_scaled,
+        narrowed_for_the_product,
         guarded_by_nan,
         guarded_by_any,
         in_windows,

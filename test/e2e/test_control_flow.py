@@ -8,6 +8,7 @@ from checks import (
     QNN,
     TARGETS,
     assert_close,
+    assert_float_results,
     assert_near,
     assert_refused,
     calibration_flags,
@@ -15,6 +16,7 @@ from checks import (
     expected_outputs,
 )
 from devkit import binaries
+from graphs import graph_of
 
 
 def save(text):
@@ -145,6 +147,41 @@ def test_long_loop_whose_value_grows_is_unrolled():
             }>
         }"""
     assert_matches(text, samples_with("k", [2], np.float32))
+
+
+def test_long_scan_and_loop_collect_without_unrolling():
+    text = """
+        g (float[3000, 2] x) => (float[2] y, float[2, 3000] all, float[N, 2] more)
+            <float[2] start = {1, 2}, int64 n = {3000}, bool go = {1}> {
+            y, all = Scan (start, x) <num_scan_inputs = 1, scan_input_directions = [1],
+                scan_output_axes = [1], scan_output_directions = [1],
+                body = b (float[2] v, float[2] e) => (float[2] w, float[2] seen) {
+                    w = Add (v, e)
+                    seen = Identity (v)
+                }>
+            more = Loop (n, go) <body = c (int64 i, bool p) => (bool q, float[2] row) {
+                q = Identity (p)
+                picked = Gather (x, i)
+                row = Mul (picked, y)
+            }>
+        }"""
+    assert_matches(text, [{"x": np.random.default_rng(0).standard_normal((3000, 2), np.float32)}])
+    assert sum(binaries.inspect("host.precast")["ops"].values()) < 20
+
+
+@pytest.mark.parametrize(("op_type", "gates"), [("RNN", 1), ("GRU", 3), ("LSTM", 4)])
+@pytest.mark.parametrize("lengths", [None, [2100, 70]])
+def test_long_recurrence_is_a_loop(op_type, gates, lengths):
+    def build(g):
+        weights = [g.normal(2, gates * 5, width, deviation=0.3) for width in (3, 5)]
+        operands = [g.input(2100, 2, 3), *weights, g.normal(2, gates * 10)]
+        if lengths:
+            operands.append(g.constant(lengths, np.int32))
+        results = 3 if op_type == "LSTM" else 2
+        return g.op(op_type, *operands, results=results, hidden_size=5, direction="bidirectional")
+
+    assert_float_results(graph_of(build))
+    assert binaries.inspect("host.precast")["program_bytes"] < 50_000
 
 
 def test_branches_of_different_shapes_are_refused():

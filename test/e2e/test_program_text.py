@@ -49,7 +49,12 @@ def test_run_that_must_fail(program, inputs, message):
 def test_inspect_shows_the_bounds_and_the_state(program):
     report = binaries.inspect(program)
     assert report["methods"][0]["inputs"] == [
-        {"name": "x", "type": "float32", "shape": [{"symbol": "n", "min": 1, "max": 8}, 4]},
+        {
+            "name": "x",
+            "type": "float32",
+            "bytes": 128,
+            "shape": [{"symbol": "n", "min": 1, "max": 8}, 4],
+        },
         {"name": "times", "type": "int"},
     ]
     assert report["states"] == [{"name": "total", "bytes": 16}]

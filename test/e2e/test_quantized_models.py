@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
 from onnxruntime import quantization
@@ -127,3 +128,12 @@ def test_qdq_around_a_product_of_activations():
     quantization.quantize_static(g.save(), "qdq.onnx", Reader(samples))
     assert_targets_agree("qdq.onnx", samples, 50)
     assert not left_to_portable("host.precast")
+
+
+def test_dynamic_quantization_of_zeros_has_a_scale():
+    g = graph_of(lambda g: g.op("DynamicQuantizeLinear", g.input(2, 3), results=3))
+    zeros = [{"x": np.zeros((2, 3), np.float32)}]
+    model = g.save()
+    assert_same_bits(
+        binaries.run_each(compile_for("host", model), zeros), expected_outputs(model, zeros)
+    )

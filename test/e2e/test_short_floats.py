@@ -85,3 +85,27 @@ def test_model_keeps_its_size_and_loses_nothing_between_ops(dtype):
     assert report["ops"]["portable"] == 0
     command = [binaries.PRECAST, "compile", model, "-o", "out.precast"]
     assert "graph.attention" in invoke(*command, "--print-ir-after", "simplify").stdout
+
+
+def test_overflow_and_whole_numbers_are_those_of_the_narrow_type():
+    def build(g):
+        x = g.op("Cast", g.input(4), to=code_of(np.float16))
+        tenths = g.op("Mul", x, g.constant(0.1, np.float16))
+        results = [g.op("IsInf", g.op("Mul", x, x)), g.op("Floor", tenths)]
+        return g.op("Concat", *(g.op("Cast", each, to=1) for each in results), axis=0)
+
+    sample = {"x": np.float32([10, 70, 300, -400])}
+    for output in run_on_each_target(graph_of(build).save(), sample):
+        assert output.tolist() == [0, 0, 1, 1, 1, 7, 30, -40]
+
+
+@pytest.mark.parametrize("dtype", [np.float16, bfloat16])
+def test_gelu_is_found_with_rounded_constants(dtype):
+    def build(g):
+        x = g.op("Cast", g.input(4, 9), to=code_of(dtype))
+        erf = g.op("Erf", g.op("Div", x, g.constant(2**0.5, dtype)))
+        gated = g.op("Mul", x, g.op("Add", erf, g.constant(1, dtype)))
+        return g.op("Cast", g.op("Mul", gated, g.constant(0.5, dtype)), to=1)
+
+    command = [binaries.PRECAST, "compile", graph_of(build).save(), "-o", "out.precast"]
+    assert "graph.gelu" in invoke(*command, "--print-ir-after", "simplify").stdout

@@ -48,6 +48,79 @@ def test_norm_that_is_spelled_out(width, centers):
     assert_one_generated_op(graph_of(build))
 
 
+def mean(g, x, axis=-1):
+    return g.op("ReduceMean", x, g.ints(axis))
+
+
+def inverse_deviation(g, variance):
+    return g.op("Reciprocal", g.op("Sqrt", g.op("Add", variance, g.constant(1e-3))))
+
+
+def norm_as_a_gain_and_a_shift(g, x):
+    centered = g.op("Sub", x, mean(g, x))
+    gain = g.op("Mul", inverse_deviation(g, mean(g, g.op("Mul", centered, centered))), g.normal(21))
+    shift = g.op("Sub", g.normal(21), g.op("Mul", mean(g, x), gain))
+    return g.op("Add", g.op("Mul", x, gain), shift)
+
+
+def norm_from_two_moments(g, x):
+    square = g.op("Mul", mean(g, x), mean(g, x))
+    variance = g.op("Max", g.constant(0), g.op("Sub", mean(g, g.op("Mul", x, x)), square))
+    gain = g.op("Mul", inverse_deviation(g, variance), g.normal(21))
+    return g.op("Mul", g.op("Sub", x, mean(g, x)), gain)
+
+
+def norm_in_float64(g, x):
+    centered = g.op("Cast", g.op("Sub", x, mean(g, x)), to=11)
+    variance = mean(g, g.op("Pow", centered, g.constant(2, np.float64)))
+    deviation = g.op("Sqrt", g.op("Add", variance, g.constant(1e-3, np.float64)))
+    return g.op("Cast", g.op("Div", centered, deviation), to=1)
+
+
+def softmax_in_parts(g, x):
+    powers = g.op("Exp", g.op("Sub", x, g.op("ReduceMax", x, g.ints(-1))))
+    return g.op("Div", powers, g.op("ReduceSum", powers, g.ints(-1)))
+
+
+def hard_swish_by_bounds(g, x):
+    gate = g.op("Min", g.op("Max", g.op("Add", x, g.constant(3)), g.constant(0)), g.constant(6))
+    return g.op("Div", g.op("Mul", x, gate), g.constant(6))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        norm_as_a_gain_and_a_shift,
+        norm_from_two_moments,
+        norm_in_float64,
+        softmax_in_parts,
+        hard_swish_by_bounds,
+    ],
+)
+def test_other_spelling(spell):
+    assert_one_generated_op(graph_of(lambda g: spell(g, g.input(3, 5, 21))))
+
+
+def test_norm_over_channels_that_come_first():
+    def build(g):
+        x = g.input(2, 9, 4, 5)
+        centered = g.op("Sub", x, mean(g, x, 1))
+        return g.op(
+            "Mul", centered, inverse_deviation(g, mean(g, g.op("Mul", centered, centered), 1))
+        )
+
+    g = graph_of(build)
+    assert_float_results(g)
+    assert count_ops(g) == {"qnn": 0, "cpu": 3, "portable": 0}
+
+
+def test_product_that_is_only_nearly_an_activation_is_kept():
+    def build(g):
+        return g.op("Mul", hard_swish_by_bounds(g, g.input(5, 21)), g.constant(1.001))
+
+    assert_float_results(graph_of(build))
+
+
 def silu(g, x):
     return g.op("Mul", x, g.op("Sigmoid", x))
 

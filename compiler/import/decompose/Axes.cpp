@@ -26,7 +26,7 @@ LogicalResult verifyStepCount(int64_t steps, Location loc) {
   if (steps <= kMaxUnrolledSteps)
     return success();
   return emitError(loc)
-         << "loops are unrolled, and this one has more than the limit of "
+         << "this must be unrolled, and has more than the limit of "
          << kMaxUnrolledSteps << " steps";
 }
 

@@ -176,6 +176,7 @@ FailureOr<DynamicallyQuantized> buildDynamicQuantize(graph::Builder &builder,
   Expr min(builder, builder.clamp(findExtreme(Combiner::Min), -INFINITY, 0));
   Expr max(builder, builder.clamp(findExtreme(Combiner::Max), 0, INFINITY));
   Expr scale = (max - min) / 255;
+  scale = select(isEqual(scale, 0), scale.scalar(1), scale);
   if (!scale)
     return failure();
   Type byte = builder.getOpBuilder().getIntegerType(8, /*isSigned=*/false);

@@ -3,6 +3,7 @@
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Loops.h"
 
 namespace mlir::precast {
 
@@ -134,8 +135,6 @@ RecurrentState Stepper::step(Value projected, RecurrentState state) {
 Value buildRecurrence(graph::Builder &builder, Value input, Value lengths,
                       const Recurrence &layer, RecurrentState &state) {
   int64_t steps = getShape(input)[0], batch = getShape(input)[1];
-  if (failed(verifyStepCount(steps, builder.getLoc())))
-    return nullptr;
   if (lengths) {
     lengths = builder.reshape(buildRangeCheck(builder, lengths, steps + 1),
                               {batch, 1});
@@ -147,26 +146,38 @@ Value buildRecurrence(graph::Builder &builder, Value input, Value lengths,
   if (!projected)
     return nullptr;
 
-  SmallVector<Value> outputs(steps);
-  for (int64_t count = 0; count < steps; ++count) {
-    int64_t time = layer.isReversed ? steps - 1 - count : count;
-    RecurrentState next =
-        stepper.step(takeAlong(builder, projected, 0, time), state);
-    outputs[time] = next.hidden;
+  SmallVector<Value> initial = {state.hidden};
+  if (layer.cell == Cell::Lstm)
+    initial.push_back(state.memory);
+  auto step = [&](Value count,
+                  ValueRange carried) -> FailureOr<SmallVector<Value>> {
+    Value time = layer.isReversed ? countDown(builder, count, steps) : count;
+    RecurrentState next = stepper.step(takeStep(builder, projected, 0, time),
+                                       {carried.front(), carried.back()});
+    SmallVector<Value> results = {next.hidden, next.memory};
+    results.truncate(carried.size());
+    results.push_back(next.hidden);
     if (lengths) {
-      Value isActive = builder.compare(graph::Comparison::Less,
-                                       buildIndex(builder, time), lengths);
-      outputs[time] = builder.select(
-          isActive, next.hidden,
-          buildFilled(builder, 0, {}, graph::getElementType(input)));
-      next = {builder.select(isActive, next.hidden, state.hidden),
-              builder.select(isActive, next.memory, state.memory)};
+      Value isActive = builder.compare(graph::Comparison::Less, time, lengths);
+      Value zero = buildFilled(builder, 0, {}, graph::getElementType(input));
+      for (auto [index, result] : llvm::enumerate(results))
+        result = builder.select(isActive, result,
+                                index < carried.size() ? carried[index] : zero);
     }
-    if (!outputs[time])
-      return nullptr;
-    state = next;
-  }
-  return stackAlong(builder, outputs, 0);
+    if (llvm::is_contained(results, Value()))
+      return failure();
+    return results;
+  };
+  FailureOr<SmallVector<Value>> results =
+      buildSteps(builder, steps, initial, step);
+  if (failed(results))
+    return nullptr;
+  state.hidden = results->front();
+  if (layer.cell == Cell::Lstm)
+    state.memory = (*results)[1];
+  return layer.isReversed
+             ? sliceAlong(builder, results->back(), 0, steps - 1, steps, -1)
+             : results->back();
 }
 
 } // namespace mlir::precast

@@ -1,4 +1,4 @@
-// Recurrent layers, unrolled. Only the product with the state is left in the
+// Recurrent layers. Only the product with the state is left in the
 // steps: that with the input is taken for all of them at once.
 
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_RECURRENCE_H

@@ -21,7 +21,8 @@ func.func @scaled_and_masked(%x: !rows, %mask: !mask) -> !rows {
 }
 
 // CHECK-LABEL: @mask_is_scaled_too
-// CHECK-NOT: graph.attention
+// CHECK: %[[MASK:.*]] = graph.mul %arg2
+// CHECK: graph.attention {{.*}}, %[[MASK]] {
 func.func @mask_is_scaled_too(%x: !rows, %keys: !columns, %mask: !mask) -> !rows {
   %four = graph.constant dense<4.0> : !scalar
   %0 = graph.matmul %x, %keys : (!rows, !columns) -> !scores

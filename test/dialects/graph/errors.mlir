@@ -430,3 +430,23 @@ func.func @arithmetic_on_nibbles(%x: tensor<2xi4>) {
   %0 = graph.add %x, %x : (tensor<2xi4>, tensor<2xi4>) -> tensor<2xi4>
   return
 }
+
+// -----
+
+func.func @stack_of_another_length(%x: tensor<f32>) {
+  // expected-error @+1 {{cannot stack 3 steps as}}
+  %0 = graph.repeat 3 () : () -> tensor<4xf32> {
+  ^step(%index: tensor<i64>):
+    graph.yield %x : tensor<f32>
+  }
+  return
+}
+
+// -----
+
+func.func @step_without_its_number() {
+  // expected-error @+1 {{expected a step's number}}
+  graph.repeat 3 () : () -> () {
+  }
+  return
+}

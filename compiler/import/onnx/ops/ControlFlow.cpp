@@ -4,6 +4,7 @@
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Expr.h"
+#include "compiler/import/decompose/Loops.h"
 #include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
@@ -14,9 +15,6 @@ using graph::getShape;
 using graph::Shape;
 using Kind = AttributeKind;
 using Values = SmallVector<Value>;
-
-/// A loop with a fixed count above this stays a loop, if its body allows.
-static constexpr int64_t kMaxStepsWorthUnrolling = 64;
 
 /// `value` decides the node's course, and must be one integer of `bits` bits.
 static LogicalResult verifyDecision(Node &node, Value value, unsigned bits,
@@ -154,7 +152,7 @@ struct LoopState {
 };
 } // namespace
 
-static LogicalResult takeStep(Node &node, LoopState &state) {
+static LogicalResult inlineStep(Node &node, LoopState &state) {
   Values arguments{state.step, state.condition};
   arguments.append(state.values.carried);
   FailureOr<Values> results = inlineBody(node, "body", arguments, 1);
@@ -199,7 +197,7 @@ static FailureOr<Values> buildWhile(Node &node, LoopState state) {
     state.condition =
         buildFilled(builder, 1, getShape(state.condition), ops.getI1Type());
     state.values.carried = arguments.drop_front(2);
-    if (failed(takeStep(node, state)) ||
+    if (failed(inlineStep(node, state)) ||
         failed(expectRunTimeTensors(node, state.values.carried)) ||
         failed(verifySameTypes(node, arguments.drop_front(2),
                                state.values.carried, "carried value")))
@@ -209,17 +207,41 @@ static FailureOr<Values> buildWhile(Node &node, LoopState state) {
   return Values(ops.create(loop)->getResults().drop_front(2));
 }
 
+/// All the steps of a loop whose count is known, if its condition stays true.
+static FailureOr<Values> buildCounted(Node &node, const LoopState &start,
+                                      int64_t count) {
+  auto step = [&](Value index, ValueRange carried) -> FailureOr<Values> {
+    Values values(carried);
+    LoopState state{start.limit, index, start.condition,
+                    LoopValues(values, node.getOutputNames().size())};
+    if (failed(inlineStep(node, state)) ||
+        failed(expectRunTimeTensors(node, state.values.carried)) ||
+        matchConstant<uint8_t>(state.condition).value_or(0) == 0)
+      return failure();
+    for (const Values &collected : state.values.collected)
+      state.values.carried.push_back(collected.front());
+    return state.values.carried;
+  };
+  if (failed(expectRunTimeTensors(node, start.values.carried)))
+    return failure();
+  return buildRepeat(node.getBuilder(), count, start.values.carried, step);
+}
+
 /// Fails silently, as a body may need its step to be a constant.
-static FailureOr<Values> tryToBuildWhile(Node &node, const LoopState &state) {
+static FailureOr<Values> tryNotToUnroll(Node &node, const LoopState &state,
+                                        std::optional<int64_t> count) {
   ScopedDiagnosticHandler silence(node.getLoc().getContext(),
                                   [](Diagnostic &) {});
-  return buildWhile(node, state);
+  return count && !state.values.collected.empty()
+             ? buildCounted(node, state, *count)
+             : buildWhile(node, state);
 }
 
 static FailureOr<Values> buildLoop(Node &node, LoopState state) {
   graph::Builder &builder = node.getBuilder();
-  bool isLong = state.limit &&
-                matchConstant<int64_t>(state.limit) > kMaxStepsWorthUnrolling;
+  std::optional<int64_t> count =
+      state.limit ? matchConstant<int64_t>(state.limit) : std::nullopt;
+  bool isLong = count > kMaxStepsWorthUnrolling;
   int64_t steps = 0;
   for (;; ++steps) {
     std::optional<uint8_t> goesOn =
@@ -229,18 +251,18 @@ static FailureOr<Values> buildLoop(Node &node, LoopState state) {
     if (!*goesOn)
       break;
     if (steps == (isLong ? 0 : kMaxStepsWorthUnrolling))
-      if (FailureOr<Values> results = tryToBuildWhile(node, state);
+      if (FailureOr<Values> results = tryNotToUnroll(node, state, count);
           succeeded(results))
         return results;
     if (failed(verifyStepCount(steps + 1, node.getLoc())) ||
-        failed(takeStep(node, state)))
+        failed(inlineStep(node, state)))
       return failure();
   }
 
   Values results = state.values.carried;
   // Only the body can tell the shapes of what no step has collected.
   if (steps == 0 && !state.values.collected.empty() &&
-      failed(takeStep(node, state)))
+      failed(inlineStep(node, state)))
     return failure();
   for (const Values &each : state.values.collected)
     results.push_back(
@@ -289,57 +311,47 @@ static FailureOr<Shape> readDirections(Node &node, StringRef name,
   return list;
 }
 
-/// For each step, its slice of each of `scanned`.
-static FailureOr<SmallVector<Values>> sliceSteps(Node &node,
-                                                 ArrayRef<Value> scanned) {
-  FailureOr<Shape> axes = readScanList(node, "scan_input_axes", scanned.size());
+namespace {
+/// How Scan walks each of its inputs, or fills each of its outputs.
+struct ScanOrder {
+  Shape axes;
+  Shape reversed;
+};
+} // namespace
+
+/// `side` is "input" or "output". The axes are those of `tensors`.
+static FailureOr<ScanOrder> readOrder(Node &node, StringRef side,
+                                      ArrayRef<Value> tensors) {
+  std::string name = "scan_" + side.str();
+  FailureOr<Shape> axes = readScanList(node, name + "_axes", tensors.size());
   if (failed(axes))
     return failure();
   FailureOr<Shape> reversed =
-      readDirections(node, "scan_input_directions", scanned.size());
+      readDirections(node, name + "_directions", tensors.size());
   if (failed(reversed))
     return failure();
-
-  SmallVector<Values> steps;
-  for (auto [input, given, isReversed] : llvm::zip(scanned, *axes, *reversed)) {
-    ArrayRef<int64_t> shape = getShape(input);
-    FailureOr<int64_t> axis =
-        normalizeAxis(given, int64_t(shape.size()), node.getLoc());
-    if (failed(axis) || failed(verifyStepCount(shape[*axis], node.getLoc())))
+  for (auto [axis, tensor] : llvm::zip(*axes, tensors)) {
+    FailureOr<int64_t> index =
+        normalizeAxis(axis, int64_t(getShape(tensor).size()), node.getLoc());
+    if (failed(index))
       return failure();
-    int64_t count = shape[*axis];
-    if (count == 0 || (!steps.empty() && count != int64_t(steps.size())))
-      return node.emitError()
-             << "the scanned axes must have one extent, above 0";
-    steps.resize(count);
-    for (int64_t step = 0; step < count; ++step)
-      steps[step].push_back(takeAlong(node.getBuilder(), input, *axis,
-                                      isReversed ? count - 1 - step : step));
+    axis = *index;
   }
-  return steps;
+  return ScanOrder{*axes, *reversed};
 }
 
-static LogicalResult addCollected(Node &node,
-                                  MutableArrayRef<Values> collected) {
-  FailureOr<Shape> axes =
-      readScanList(node, "scan_output_axes", collected.size());
-  if (failed(axes))
+static LogicalResult addStacked(Node &node, ArrayRef<Value> stacks) {
+  graph::Builder &builder = node.getBuilder();
+  FailureOr<ScanOrder> order = readOrder(node, "output", stacks);
+  if (failed(order))
     return failure();
-  FailureOr<Shape> reversed =
-      readDirections(node, "scan_output_directions", collected.size());
-  if (failed(reversed))
-    return failure();
-  for (auto [steps, given, isReversed] :
-       llvm::zip(collected, *axes, *reversed)) {
-    if (isReversed)
-      std::reverse(steps.begin(), steps.end());
-    FailureOr<int64_t> axis = normalizeAxis(
-        given, int64_t(getShape(steps.front()).size()) + 1, node.getLoc());
-    if (failed(axis))
-      return failure();
-    graph::Builder &builder = node.getBuilder();
-    if (failed(node.addResult(
-            moveAxis(builder, stackAlong(builder, steps, 0), 0, *axis))))
+  for (auto [stack, axis, isReversed] :
+       llvm::zip(stacks, order->axes, order->reversed)) {
+    int64_t count = getShape(stack).front();
+    Value ordered = isReversed
+                        ? sliceAlong(builder, stack, 0, count - 1, count, -1)
+                        : stack;
+    if (failed(node.addResult(moveAxis(builder, ordered, 0, axis))))
       return failure();
   }
   return success();
@@ -354,22 +366,36 @@ static LogicalResult convertScan(Node &node) {
   if (failed(expectTensors(inputs, "inputs", node.getLoc())) ||
       failed(verifyCarried(node, inputs.drop_back(count))))
     return failure();
-  FailureOr<SmallVector<Values>> steps =
-      sliceSteps(node, inputs.take_back(count));
-  if (failed(steps))
+  ArrayRef<Value> initial = inputs.drop_back(count);
+  ArrayRef<Value> scanned = inputs.take_back(count);
+  FailureOr<ScanOrder> order = readOrder(node, "input", scanned);
+  if (failed(order))
     return failure();
+  int64_t steps = getShape(scanned.front())[order->axes.front()];
+  for (auto [input, axis] : llvm::zip(scanned, order->axes))
+    if (steps == 0 || getShape(input)[axis] != steps)
+      return node.emitError()
+             << "the scanned axes must have one extent, above 0";
 
-  LoopValues values(inputs.drop_back(count), node.getOutputNames().size());
-  for (const Values &slices : *steps) {
-    Values arguments = values.carried;
-    arguments.append(slices);
+  graph::Builder &builder = node.getBuilder();
+  auto step = [&](Value index, ValueRange carried) -> FailureOr<Values> {
+    Values arguments(carried);
+    for (auto [input, axis, isReversed] :
+         llvm::zip(scanned, order->axes, order->reversed))
+      arguments.push_back(
+          takeStep(builder, input, axis,
+                   isReversed ? countDown(builder, index, steps) : index));
     FailureOr<Values> results = inlineBody(node, "body", arguments);
-    if (failed(results) || failed(values.record(*results, node.getLoc())))
+    if (failed(results) ||
+        failed(expectTensors(*results, "Scan's outputs", node.getLoc())))
       return failure();
-  }
-  if (failed(addResults(node, values.carried)))
+    return results;
+  };
+  FailureOr<Values> results = buildSteps(builder, steps, initial, step);
+  if (failed(results) ||
+      failed(addResults(node, ArrayRef(*results).take_front(initial.size()))))
     return failure();
-  return addCollected(node, values.collected);
+  return addStacked(node, ArrayRef(*results).drop_front(initial.size()));
 }
 
 ArrayRef<Converter> getControlFlowConverters() {

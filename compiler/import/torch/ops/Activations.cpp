@@ -100,7 +100,7 @@ ArrayRef<Converter> getActivationConverters() {
       {"silu", "self",
        [](Node &node) -> Value { return buildSwish(node.get(), 1); }},
       {"hardswish", "self", convertActivation<buildHardSwish>},
-      {"sigmoid", "self", convertActivation<buildSigmoid>},
+      {"sigmoid special_expit", "self", convertActivation<buildSigmoid>},
       {"tanh", "self", convertActivation<buildTanh>},
       {"mish", "self", convertActivation<buildMish>},
       {"softplus", "self beta threshold", convertSoftplus},

@@ -1,0 +1,90 @@
+#include "compiler/import/decompose/Loops.h"
+
+#include "compiler/import/decompose/Axes.h"
+#include "dialects/graph/Constants.h"
+
+namespace mlir::precast {
+
+using Values = SmallVector<Value>;
+
+static FailureOr<Values> unroll(graph::Builder &builder, int64_t count,
+                                ValueRange initial, Step step) {
+  if (failed(verifyStepCount(count, builder.getLoc())))
+    return failure();
+  Values results(initial);
+  SmallVector<Values> stacks;
+  for (int64_t number = 0; number < count; ++number) {
+    FailureOr<Values> next = step(buildIndex(builder, number), results);
+    if (failed(next))
+      return failure();
+    stacks.resize(next->size() - initial.size());
+    for (auto [stack, row] :
+         llvm::zip(stacks, llvm::drop_begin(*next, initial.size())))
+      stack.push_back(row);
+    results.assign(next->begin(), next->begin() + initial.size());
+  }
+  for (const Values &rows : stacks) {
+    results.push_back(stackAlong(builder, rows, 0));
+    if (!results.back())
+      return failure();
+  }
+  return results;
+}
+
+FailureOr<Values> buildRepeat(graph::Builder &builder, int64_t count,
+                              ValueRange initial, Step step) {
+  OpBuilder &ops = builder.getOpBuilder();
+  Location loc = builder.getLoc();
+  SmallVector<Type> types(initial.getTypes());
+  Region region;
+  {
+    OpBuilder::InsertionGuard guard(ops);
+    Block *body = ops.createBlock(&region);
+    Value number =
+        body->addArgument(RankedTensorType::get({}, ops.getI64Type()), loc);
+    body->addArguments(types, SmallVector<Location>(types.size(), loc));
+    FailureOr<Values> next = step(number, body->getArguments().drop_front());
+    if (failed(next) ||
+        !llvm::equal(ValueRange(*next).take_front(types.size()).getTypes(),
+                     types))
+      return failure();
+    for (Value row : llvm::drop_begin(*next, initial.size())) {
+      graph::Shape shape(graph::getShape(row));
+      shape.insert(shape.begin(), count);
+      if (!graph::isValidShape(shape))
+        return failure();
+      types.push_back(graph::getTensorType(row).clone(shape));
+    }
+    graph::YieldOp::create(ops, loc, *next);
+  }
+  auto loop = graph::RepeatOp::create(ops, loc, types, count, initial);
+  loop.getRegion().takeBody(region);
+  return Values(loop.getResults());
+}
+
+FailureOr<Values> buildSteps(graph::Builder &builder, int64_t count,
+                             ValueRange initial, Step step) {
+  if (count > kMaxStepsWorthUnrolling) {
+    // Any error that is not the loop's own comes again below.
+    ScopedDiagnosticHandler silence(builder.getLoc().getContext(),
+                                    [](Diagnostic &) {});
+    if (auto results = buildRepeat(builder, count, initial, step);
+        succeeded(results))
+      return results;
+  }
+  return unroll(builder, count, initial, step);
+}
+
+Value takeStep(graph::Builder &builder, Value input, int64_t axis,
+               Value number) {
+  FailureOr<graph::ConstantData> known = graph::evaluate(number);
+  return failed(known)
+             ? gatherAlong(builder, input, axis, number)
+             : takeAlong(builder, input, axis, known->getValues<int64_t>()[0]);
+}
+
+Value countDown(graph::Builder &builder, Value number, int64_t count) {
+  return builder.binary<graph::SubOp>(buildIndex(builder, count - 1), number);
+}
+
+} // namespace mlir::precast
