@@ -5,6 +5,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <map>
+#include <random>
 
 namespace mlir::precast {
 
@@ -103,18 +104,74 @@ private:
 
 } // namespace
 
-/// Puts each request, in turn, in the lowest gap that fits it.
-static ArenaPlan placeInOrder(ArrayRef<ArenaRequest> requests,
-                              ArrayRef<size_t> order, int64_t alignment) {
-  ArenaPlan plan;
-  plan.offsets.resize(requests.size());
-  Occupancy occupancy(requests);
-  for (size_t index : order) {
-    plan.offsets[index] = occupancy.place(requests[index], alignment);
-    plan.bytes =
-        std::max(plan.bytes, plan.offsets[index] + requests[index].bytes);
+namespace {
+/// The plan that puts each request, in turn, in the lowest gap that fits it.
+struct Attempt {
+  Attempt(ArrayRef<ArenaRequest> requests, SmallVector<size_t> order,
+          int64_t alignment, int64_t goal)
+      : order(std::move(order)) {
+    plan.offsets.resize(requests.size());
+    Occupancy occupancy(requests);
+    for (auto [position, index] : llvm::enumerate(this->order)) {
+      plan.offsets[index] = occupancy.place(requests[index], alignment);
+      int64_t end = plan.offsets[index] + requests[index].bytes;
+      plan.bytes = std::max(plan.bytes, end);
+      if (end > goal) {
+        misfits.push_back(position);
+        excess += end - goal;
+      }
+    }
   }
-  return plan;
+
+  SmallVector<size_t> order;
+  ArenaPlan plan;
+  /// The positions in `order` of those that end beyond the goal, and by how
+  /// much in all.
+  SmallVector<size_t> misfits;
+  int64_t excess = 0;
+};
+} // namespace
+
+/// The greatest sum of live bytes.
+static int64_t getPeak(ArrayRef<ArenaRequest> requests, int64_t alignment) {
+  std::map<int64_t, int64_t> changes;
+  for (const ArenaRequest &request : requests) {
+    int64_t bytes = llvm::alignTo(request.bytes, alignment);
+    changes[request.first] += bytes;
+    changes[request.last + 1] -= bytes;
+  }
+  int64_t live = 0, peak = 0;
+  for (auto [step, change] : changes)
+    peak = std::max(peak, live += change);
+  return peak;
+}
+
+/// Lets a request that did not fit choose earlier, until all fit or the effort
+/// is spent.
+static ArenaPlan improve(Attempt current, ArrayRef<ArenaRequest> requests,
+                         int64_t alignment, int64_t goal) {
+  constexpr size_t kMaxPlacements = 300'000, kMaxRounds = 2000, kPatience = 20;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the output must repeat.
+  std::minstd_rand random;
+  ArenaPlan best = current.plan;
+  size_t rounds = std::min(kMaxPlacements / (requests.size() + 1), kMaxRounds);
+  for (size_t setbacks = 0; rounds > 0 && best.bytes > goal; --rounds) {
+    SmallVector<size_t> order = current.order;
+    // Repeated layers repeat a misfit, so several move at once.
+    size_t chosen = current.misfits[random() % current.misfits.size()];
+    bool movesOthers = random() % 2 != 0;
+    for (size_t position : current.misfits)
+      if (position == chosen || movesOthers)
+        std::rotate(&order[random() % (position + 1)], &order[position],
+                    &order[position] + 1);
+    Attempt next(requests, std::move(order), alignment, goal);
+    if (next.plan.bytes < best.bytes)
+      best = next.plan;
+    // Now and then a step back leads out of a dead end.
+    if (next.excess <= current.excess || ++setbacks % kPatience == 0)
+      current = std::move(next);
+  }
+  return best;
 }
 
 ArenaPlan planArena(ArrayRef<ArenaRequest> requests, int64_t alignment) {
@@ -128,18 +185,20 @@ ArenaPlan planArena(ArrayRef<ArenaRequest> requests, int64_t alignment) {
       [](const ArenaRequest &each) { return -static_cast<double>(each.first); },
   };
 
-  std::optional<ArenaPlan> best;
+  int64_t peak = getPeak(requests, alignment);
+  int64_t goal = peak + peak / 100;
+  std::optional<Attempt> best;
   for (Priority priority : priorities) {
     auto order = llvm::to_vector(llvm::seq(requests.size()));
     llvm::sort(order, [&](size_t lhs, size_t rhs) {
       return std::pair(-priority(requests[lhs]), lhs) <
              std::pair(-priority(requests[rhs]), rhs);
     });
-    ArenaPlan plan = placeInOrder(requests, order, alignment);
-    if (!best || plan.bytes < best->bytes)
-      best = std::move(plan);
+    Attempt attempt(requests, std::move(order), alignment, goal);
+    if (!best || attempt.plan.bytes < best->plan.bytes)
+      best = std::move(attempt);
   }
-  return *best;
+  return improve(std::move(*best), requests, alignment, goal);
 }
 
 } // namespace mlir::precast

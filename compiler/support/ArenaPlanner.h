@@ -19,7 +19,9 @@ struct ArenaPlan {
   int64_t bytes = 0;
 };
 
-/// Places the requests so that no two that are live at once overlap.
+/// Places the requests so that no two that are live at once overlap. It
+/// searches, for a bounded time, until it is within 1% of the greatest sum of
+/// live bytes.
 ArenaPlan planArena(ArrayRef<ArenaRequest> requests, int64_t alignment);
 
 } // namespace mlir::precast

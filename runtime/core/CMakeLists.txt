@@ -9,5 +9,6 @@ precast_add_runtime_library(PrecastRuntimeCore
   SchemaViews.cpp
   Session.cpp
   Sizes.cpp
+  Structure.cpp
   Verifier.cpp)
 target_link_libraries(PrecastRuntimeCore PUBLIC PrecastSchema)

@@ -15,6 +15,10 @@ uint64_t rotateLeft(uint64_t value, int bits) {
   return value << bits | value >> (64 - bits);
 }
 
+// On a 32-bit CPU it is much larger than compilers take it to be.
+#if defined(__OPTIMIZE_SIZE__)
+[[gnu::noinline]]
+#endif
 uint64_t absorb(uint64_t lane, uint64_t word) {
   return rotateLeft(lane + word * kPrime2, 31) * kPrime1;
 }

@@ -14,35 +14,38 @@ public:
   explicit Carver(uint8_t *base) : base(base) {}
 
   [[gnu::noinline]] uint8_t *
-  takeBytes(uint64_t count, uint64_t size,
-            uint64_t alignment = Session::kMemoryAlignment) {
-    std::optional<uint64_t> start = checkedAlignUp(used, alignment);
-    std::optional<uint64_t> bytes = checkedMul(count, size);
-    if (!start || !bytes || !fitsWithin(*start, *bytes, PTRDIFF_MAX)) {
-      used = UINT64_MAX;
+  takeBytes(uint64_t bytes, size_t alignment = Session::kMemoryAlignment) {
+    size_t start = (used + alignment - 1) & ~(alignment - 1);
+    if (hasOverflowed() || !fitsWithin(start, bytes, PTRDIFF_MAX)) {
+      used = SIZE_MAX;
       return nullptr;
     }
-    used = *start + *bytes;
-    return base ? base + *start : nullptr;
+    used = start + bytes;
+    return base ? base + start : nullptr;
+  }
+
+  [[gnu::noinline]] void *takeArray(uint32_t count, uint32_t size) {
+    return takeBytes(uint64_t(count) * size, alignof(uint64_t));
   }
 
   template <typename T>
-  void take(T *&array, uint64_t count) {
-    array = reinterpret_cast<T *>(takeBytes(count, sizeof(T), alignof(T)));
+  void take(T *&array, uint32_t count) {
+    static_assert(alignof(T) <= alignof(uint64_t));
+    array = static_cast<T *>(takeArray(count, sizeof(T)));
   }
 
   /// Aligns, and returns the size of what was taken since the last region.
-  size_t endRegion() {
-    takeBytes(0, 0);
-    return static_cast<size_t>(used - std::exchange(regionStart, used));
+  [[gnu::noinline]] size_t endRegion() {
+    takeBytes(0);
+    return used - std::exchange(regionStart, used);
   }
 
-  bool hasOverflowed() const { return used == UINT64_MAX; }
+  bool hasOverflowed() const { return used == SIZE_MAX; }
 
 private:
   uint8_t *base;
-  uint64_t used = 0;
-  uint64_t regionStart = 0;
+  size_t used = 0;
+  size_t regionStart = 0;
 };
 
 /// The most that any method or call needs.
@@ -115,7 +118,7 @@ Status layOutDelegates(Machine &machine, Carver &carver,
     PRECAST_RETURN_IF_ERROR((*found)->checkAvailable(toSpan(delegate.blob())));
     DelegateNeeds needs = (*found)->getNeeds(toSpan(delegate.blob()));
     scratchBytes = std::max(scratchBytes, needs.scratchBytes);
-    uint8_t *instance = carver.takeBytes(1, needs.instanceBytes);
+    uint8_t *instance = carver.takeBytes(needs.instanceBytes);
     if (machine.delegates)
       machine.delegates[index] = {*found, instance, needs.entryCount, false};
   }
@@ -135,11 +138,11 @@ void layOutBindings(Machine &machine, Carver &carver) {
 }
 
 size_t layOutState(Machine &machine, Carver &carver) {
-  uint8_t *start = carver.takeBytes(0, 0);
+  uint8_t *start = carver.takeBytes(0);
   for (uint32_t index = 0; index < getSize(machine.program->states());
        ++index) {
     uint8_t *state =
-        carver.takeBytes(1, machine.program->states()->Get(index)->bytes());
+        carver.takeBytes(machine.program->states()->Get(index)->bytes());
     if (machine.states)
       machine.states[index] = state;
   }
@@ -153,7 +156,7 @@ Result<MemoryNeeds> layOutMachine(const Program &program,
                                   const Environment &environment,
                                   uint8_t *memory) {
   Carver carver(memory);
-  carver.takeBytes(1, sizeof(Machine));
+  carver.takeBytes(sizeof(Machine));
   Machine machine;
   machine.program = &program.getSchema();
   machine.weights = program.getWeights().data();
@@ -175,14 +178,18 @@ Result<MemoryNeeds> layOutMachine(const Program &program,
   needs.bookkeeping = carver.endRegion();
   needs.state = layOutState(machine, carver);
 
-  uint32_t helpers =
-      environment.executor ? environment.executor->getWorkerCount() - 1 : 0;
-  machine.scratch = carver.takeBytes(helpers != 0, scratchBytes);
-  machine.scratchStride = carver.endRegion();
-  carver.takeBytes(helpers - (helpers != 0), machine.scratchStride);
-  needs.scratch = machine.scratchStride + carver.endRegion();
+  uint32_t workers =
+      environment.executor ? environment.executor->getWorkerCount() : 1;
+  machine.scratch = carver.takeBytes(0);
+  machine.scratchStride = 0;
+  // The first worker's is in the arena.
+  for (uint32_t worker = 1; worker < workers; ++worker) {
+    carver.takeBytes(scratchBytes);
+    machine.scratchStride = carver.endRegion();
+    needs.scratch += machine.scratchStride;
+  }
 
-  machine.arena = carver.takeBytes(1, most.arenaBytes);
+  machine.arena = carver.takeBytes(most.arenaBytes);
   needs.arena = carver.endRegion();
 
   if (carver.hasOverflowed())

@@ -4,6 +4,7 @@
 #include "runtime/core/SchemaViews.h"
 #include "runtime/core/Sizes.h"
 #include "runtime/core/Verifier.h"
+#include "runtime/schema/Fields.h"
 #include "runtime/schema/FileLayout.h"
 
 #include <cstring>
@@ -56,15 +57,10 @@ Result<Bytes> checkEnvelope(Bytes bytes) {
 
 /// Trusts no other field, since a newer version may have changed them all.
 uint32_t readVersion(Bytes buffer) {
-  flatbuffers::Verifier verifier(buffer.data(), buffer.size());
-  if (verifier.VerifyOffset(0) == 0)
+  if (!hasStructure(buffer, schema::ProgramIdentifier(),
+                    schema::fields::kVersion))
     return 0;
-  const auto *root = flatbuffers::GetRoot<flatbuffers::Table>(buffer.data());
-  if (!root->VerifyTableStart(verifier) ||
-      !root->VerifyField<uint32_t>(verifier, schema::Program::VT_VERSION,
-                                   sizeof(uint32_t)))
-    return 0;
-  return root->GetField<uint32_t>(schema::Program::VT_VERSION, 0);
+  return schema::GetProgram(buffer.data())->version();
 }
 
 Status checkVersion(uint32_t version) {
@@ -83,8 +79,8 @@ Status checkProgram(Bytes bytes) {
   uint32_t version = readVersion(*buffer);
   PRECAST_RETURN_IF_ERROR(checkVersion(version));
 
-  flatbuffers::Verifier verifier(buffer->data(), buffer->size());
-  if (version == 0 || !schema::VerifyProgramBuffer(verifier))
+  if (version == 0 || !hasStructure(*buffer, schema::ProgramIdentifier(),
+                                    schema::fields::kProgram))
     return Status(StatusCode::InvalidFile,
                   "the program is malformed: it does not follow the schema");
   return verifyProgram(*schema::GetProgram(bytes.data()));

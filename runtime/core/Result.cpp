@@ -29,39 +29,50 @@ void Status::appendInteger(uint64_t bits, bool isSigned) {
   appendText({digits + first, sizeof(digits) - first});
 }
 
-void Status::appendArgument(const MessageArgument &argument) {
-  using Kind = MessageArgument::Kind;
-  auto size = static_cast<size_t>(argument.number);
-  switch (argument.kind) {
-  case Kind::Signed:
-  case Kind::Unsigned:
-    return appendInteger(argument.number, argument.kind == Kind::Signed);
-  case Kind::CString:
-    return appendText(static_cast<const char *>(argument.data));
-  case Kind::Text:
-    return appendText({static_cast<const char *>(argument.data), size});
-  case Kind::Shape:
-    appendText("[");
-    for (size_t axis = 0; axis < size; ++axis) {
-      appendText(axis == 0 ? "" : ", ");
-      appendInteger(static_cast<const int64_t *>(argument.data)[axis], true);
+void Status::appendFormatted(const char *format, uint32_t kinds,
+                             va_list arguments) {
+  text[length] = '\0';
+  for (; *format != '\0'; ++format) {
+    if (format[0] != '{' || format[1] != '}' || kinds == message::End) {
+      appendText({format, 1});
+      continue;
     }
-    return appendText("]");
+    ++format;
+    uint32_t kind = kinds % (1 << message::kKindBits);
+    kinds >>= message::kKindBits;
+    if (kind == message::Int32) {
+      appendInteger(va_arg(arguments, int32_t), /*isSigned=*/true);
+    } else if (kind == message::UInt32) {
+      appendInteger(va_arg(arguments, uint32_t), /*isSigned=*/false);
+    } else if (kind == message::Int64 || kind == message::UInt64) {
+      appendInteger(va_arg(arguments, uint64_t), kind == message::Int64);
+    } else if (kind == message::CString) {
+      appendText(va_arg(arguments, const char *));
+    } else if (kind == message::Text) {
+      appendText(*va_arg(arguments, const std::string_view *));
+    } else {
+      message::Shape shape = *va_arg(arguments, const message::Shape *);
+      appendText("[");
+      for (size_t axis = 0; axis < shape.size(); ++axis)
+        append(axis == 0 ? "{}" : ", {}", shape[axis]);
+      appendText("]");
+    }
   }
 }
 
-void Status::appendFormatted(const char *format,
-                             Span<const MessageArgument> arguments) {
-  text[length] = '\0';
-  const MessageArgument *next = arguments.begin();
-  for (; *format != '\0'; ++format) {
-    if (format[0] == '{' && format[1] == '}' && next != arguments.end()) {
-      appendArgument(*next++);
-      ++format;
-    } else {
-      appendText({format, 1});
-    }
-  }
+Status::Status(const char *format, StatusCode code, uint32_t kinds, ...)
+    : statusCode(code) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  appendFormatted(format, kinds, arguments);
+  va_end(arguments);
+}
+
+void Status::appendPacked(const char *format, uint32_t kinds, ...) {
+  va_list arguments;
+  va_start(arguments, kinds);
+  appendFormatted(format, kinds, arguments);
+  va_end(arguments);
 }
 
 } // namespace precast::runtime

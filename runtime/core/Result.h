@@ -1,9 +1,9 @@
 #ifndef PRECAST_RUNTIME_CORE_RESULT_H
 #define PRECAST_RUNTIME_CORE_RESULT_H
 
-#include "runtime/core/Span.h"
+#include "runtime/core/MessageArguments.h"
 
-#include <cstdint>
+#include <cstdarg>
 #include <optional>
 #include <string_view>
 
@@ -28,40 +28,17 @@ enum class StatusCode : uint8_t {
   SystemError,
 };
 
-/// What replaces one `{}` of a message: an integer, text or a shape. printf is
-/// avoided because it costs a microcontroller more than the rest of the core.
-struct MessageArgument {
-  enum class Kind : uint8_t { Signed, Unsigned, CString, Text, Shape };
-
-  template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
-  MessageArgument(T value)
-      : kind(std::is_signed_v<T> ? Kind::Signed : Kind::Unsigned),
-        number(static_cast<uint64_t>(value)) {}
-  MessageArgument(const char *text) : kind(Kind::CString), data(text) {}
-  MessageArgument(std::string_view text)
-      : kind(Kind::Text), number(text.size()), data(text.data()) {}
-  MessageArgument(Span<const int64_t> shape)
-      : kind(Kind::Shape), number(shape.size()), data(shape.data()) {}
-
-  Kind kind;
-  /// The integer, or the length of `data`.
-  uint64_t number = 0;
-  const void *data = nullptr;
-};
-
 /// Success, or a code and a one-line message. The message is held inline, so
 /// that failing needs no allocation; one that does not fit ends in "...".
 class [[nodiscard]] Status {
 public:
   Status() { text[0] = '\0'; }
 
-  /// Out of line, so that errors with like arguments share their code.
   template <typename... Arguments>
-  [[gnu::noinline]] Status(StatusCode code, const char *format,
-                           Arguments... arguments)
-      : statusCode(code) {
-    append(format, arguments...);
-  }
+  [[gnu::always_inline]] Status(StatusCode code, const char *format,
+                                const Arguments &...arguments)
+      : Status(format, code, message::kKinds<Arguments...>,
+               message::pass(message::convert(arguments))...) {}
 
   bool ok() const { return statusCode == StatusCode::Ok; }
   StatusCode code() const { return statusCode; }
@@ -69,13 +46,10 @@ public:
 
   /// Continues the message.
   template <typename... Arguments>
-  void append(const char *format, const Arguments &...arguments) {
-    if constexpr (sizeof...(arguments) == 0) {
-      appendFormatted(format, {});
-    } else {
-      const MessageArgument list[] = {MessageArgument(arguments)...};
-      appendFormatted(format, list);
-    }
+  [[gnu::always_inline]] void append(const char *format,
+                                     const Arguments &...arguments) {
+    appendPacked(format, message::kKinds<Arguments...>,
+                 message::pass(message::convert(arguments))...);
   }
 
   /// This error, with "context: " before its message.
@@ -87,11 +61,17 @@ public:
   }
 
 private:
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+  /// Several of these are on the stack at once, and a microcontroller's is
+  /// small.
+  static constexpr size_t kCapacity = 124;
+#else
   static constexpr size_t kCapacity = 508;
+#endif
 
-  void appendFormatted(const char *format,
-                       Span<const MessageArgument> arguments);
-  void appendArgument(const MessageArgument &argument);
+  Status(const char *format, StatusCode code, uint32_t kinds, ...);
+  void appendPacked(const char *format, uint32_t kinds, ...);
+  void appendFormatted(const char *format, uint32_t kinds, va_list arguments);
   void appendInteger(uint64_t bits, bool isSigned);
   void appendText(std::string_view piece);
 

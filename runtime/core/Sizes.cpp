@@ -8,7 +8,8 @@ std::optional<size_t> getByteSize(ElementType type, Span<const int64_t> shape) {
   for (int64_t extent : shape) {
     if (extent == 0)
       isEmpty = true;
-    else if (extent < 0 || __builtin_mul_overflow(bytes, extent, &bytes))
+    else if (uint64_t(extent) > uint64_t(PTRDIFF_MAX) ||
+             __builtin_mul_overflow(bytes, ptrdiff_t(extent), &bytes))
       return std::nullopt;
   }
   size_t size = isEmpty ? 0 : static_cast<size_t>(bytes);

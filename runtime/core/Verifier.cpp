@@ -14,12 +14,6 @@ namespace {
 using Fault = const char *;
 using schema::Storage;
 
-/// FlatBuffers checks a vector's alignment only for its 4-byte length.
-template <typename T>
-bool hasAlignedElements(const flatbuffers::Vector<T> *vector) {
-  return getSize(vector) == 0 || isAligned(vector->Data(), sizeof(int64_t));
-}
-
 bool isPort(Storage storage) {
   return storage == Storage::Input || storage == Storage::Output;
 }
@@ -83,8 +77,6 @@ Fault MethodVerifier::checkTensor(uint32_t index) const {
     return "its type is unknown";
   if (tensor.extents()->size() > kMaxRank)
     return "its rank is too great";
-  if (!hasAlignedElements(tensor.extents()))
-    return "its extents are misaligned";
   for (const schema::Extent *extent : *tensor.extents())
     if (!isOptionalRegister(extent->reg()))
       return "an extent's register does not exist";
@@ -193,8 +185,6 @@ Fault MethodVerifier::checkCall(const schema::Call &call) const {
   if (!areAllBelow(call.reads(), method.register_count()) ||
       !areAllBelow(call.writes(), method.register_count()))
     return "a register does not exist";
-  if (!hasAlignedElements(call.ints()))
-    return "its ints are misaligned";
   for (uint32_t index : toSpan(call.outputs())) {
     const schema::Tensor *tensor = tensors[index];
     if (tensor->storage() == Storage::View)

@@ -11,7 +11,7 @@ namespace precast::runtime {
 
 constexpr uint32_t kMaxRegisters = 1 << 20;
 
-/// Checks what FlatBuffers' own verifier, which must have passed, cannot: every
+/// Checks what `hasStructure`, which must have passed, cannot: every
 /// enum, index, offset, size and alignment, and that no call writes to an input
 /// or a constant. What depends on a register's value is checked as it runs, and
 /// a call's operands by its kernel or backend.

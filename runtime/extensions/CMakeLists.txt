@@ -11,7 +11,4 @@ target_link_libraries(PrecastModule
   # The backends that BundledBackends.cpp lists.
   PRIVATE PrecastCpuRuntime PrecastQnnRuntime)
 
-option(PRECAST_BUILD_NUMPY "Build .npy and .npz support, which needs libzip" ON)
-if(PRECAST_BUILD_NUMPY)
-  add_subdirectory(numpy)
-endif()
+add_subdirectory(numpy)

@@ -1,6 +1,7 @@
 #include "runtime/extensions/LoadedProgram.h"
 
 #include "runtime/core/Sizes.h"
+#include "runtime/schema/program_generated.h"
 
 #include <algorithm>
 #include <array>
@@ -48,6 +49,14 @@ static const char *getText(const Buffer &text) {
   return reinterpret_cast<const char *>(text.data());
 }
 
+/// Its code would be called where it lies, and a file is not mapped for that.
+static Status refuseIfLinked(const Program &program) {
+  if (program.getSchema().is_linked())
+    return Status(StatusCode::Unsupported,
+                  "the program is part of an object file; link that instead");
+  return {};
+}
+
 /// The code is WrongWeights for whatever is the matter with the weights file.
 Result<LoadedProgram> LoadedProgram::withWeightsAt(std::string_view programPath,
                                                    const char *extension,
@@ -66,6 +75,7 @@ Result<LoadedProgram> LoadedProgram::withWeightsAt(std::string_view programPath,
                               file.status().message());
   if (!program.ok())
     return program.status();
+  PRECAST_RETURN_IF_ERROR(refuseIfLinked(*program));
 
   LoadedProgram loaded(*program);
   loaded.weightsPath = std::move(*path);
@@ -138,6 +148,7 @@ Result<LoadedProgram> LoadedProgram::fromDescriptor(const FileRange &bytes,
       fromMemory(programFile->getBytes(), weightsFile->getBytes());
   if (!loaded.ok())
     return loaded;
+  PRECAST_RETURN_IF_ERROR(refuseIfLinked(loaded->program));
   if (!loaded->programCopy.data())
     loaded->programFile = std::move(*programFile);
   if (!loaded->weightsCopy.data())

@@ -1,6 +1,5 @@
 find_program(PRECAST_FLATC flatc REQUIRED)
-find_path(PRECAST_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED
-  PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH)
+precast_find_headers(PrecastFlatBuffers flatbuffers/flatbuffers.h)
 
 set(schemas program cpu qnn)
 
@@ -20,15 +19,8 @@ foreach(schema IN LISTS schemas)
 endforeach()
 add_custom_target(PrecastSchemaHeaders DEPENDS ${headers})
 
-# The headers suit any machine, but those beside them may be the build machine's.
-set(flatbuffers_root ${PRECAST_FLATBUFFERS_INCLUDE_DIR})
-if(CMAKE_CROSSCOMPILING)
-  file(COPY ${flatbuffers_root}/flatbuffers DESTINATION ${generated_root})
-  set(flatbuffers_root)
-endif()
-
 add_library(PrecastSchema INTERFACE)
 add_dependencies(PrecastSchema PrecastSchemaHeaders)
 target_include_directories(PrecastSchema INTERFACE ${PRECAST_INCLUDE_ROOT})
-target_include_directories(PrecastSchema SYSTEM INTERFACE
-  ${generated_root} ${flatbuffers_root})
+target_include_directories(PrecastSchema SYSTEM INTERFACE ${generated_root})
+target_link_libraries(PrecastSchema INTERFACE PrecastFlatBuffers)

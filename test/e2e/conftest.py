@@ -1,4 +1,8 @@
+from pathlib import Path
+
 import pytest
+
+from devkit import arm, binaries
 
 pytest.register_assert_rewrite("checks")
 
@@ -6,6 +10,27 @@ pytest.register_assert_rewrite("checks")
 def pytest_addoption(parser):
     parser.addoption("--graphs", type=int, default=40, help="how many random graphs to test")
     parser.addoption("--first-seed", type=int, default=0, help="the first random graph's seed")
+    parser.addoption("--arm", action="store_true", help="test Arm's targets, under qemu-user")
+
+
+def pytest_configure(config):
+    if config.getoption("--arm"):
+        _emulate_arm()
+
+
+def _emulate_arm():
+    """The host stays among the targets, so that integer results are compared with its own."""
+    import checks
+
+    checks.TARGETS[:] = ["host", *arm.CPUS, "portable"]
+    run_natively = binaries.run
+
+    def run(program, inputs, *flags):
+        if Path(program).stem not in checks.TARGETS[1:]:
+            return run_natively(program, inputs, *flags)
+        return arm.run(program, inputs, *flags, cpu=arm.CPUS.get(Path(program).stem, "max"))
+
+    binaries.run = run
 
 
 @pytest.fixture(autouse=True)

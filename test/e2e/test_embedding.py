@@ -12,6 +12,7 @@ import pytest
 
 from devkit import binaries, checkout, tensors
 from devkit.demo import model_file
+from devkit.tvm_files import encode_params, encode_tensor
 
 IMAGE = np.random.default_rng(0).uniform(0, 1, (1, 1, 28, 28)).astype(np.float32)
 
@@ -44,29 +45,25 @@ def test_the_library_exports_exactly_its_headers():
     assert set(symbols.split()) - {"PRECAST_1"} == {f"{name}@@PRECAST_1" for name in declared}
 
 
-def blob(array):
-    header = struct.pack("<QQiiiBBH", 0xDD5E40F096B4A13F, 0, 1, 0, array.ndim, 2, 32, 1)
-    return header + struct.pack(f"<{array.ndim + 1}q", *array.shape, array.nbytes) + array.tobytes()
-
-
-def params(name, array):
-    header = struct.pack("<4Q", 0xF7E58D4F05049CB7, 0, 1, len(name))
-    return header + name.encode() + struct.pack("<Q", 1) + blob(array)
-
-
 def test_precast_run_takes_and_gives_the_files_of_tvm():
     program = binaries.compile_model(model_file.PATH, Path("demo.precast"), "--target", "portable")
     logits = binaries.run(program, {model_file.INPUT_NAME: IMAGE})[model_file.OUTPUT_NAME]
     command = [binaries.PRECAST_RUN, program, "--inputs", "in", "--outputs"]
     for given, name, expected in [
-        (blob(IMAGE), "out.params", params(model_file.OUTPUT_NAME, logits)),
-        (params(model_file.INPUT_NAME, IMAGE), "out.tensor", blob(logits)),
+        (encode_tensor(IMAGE), "out.params", encode_params({model_file.OUTPUT_NAME: logits})),
+        (encode_params({model_file.INPUT_NAME: IMAGE}), "out.tensor", encode_tensor(logits)),
     ]:
         Path("in").write_bytes(given)
         subprocess.run([*command, name], check=True)
         assert Path(name).read_bytes() == expected
 
-    for damaged, message in [(blob(IMAGE)[:-1], "cut short"), (blob(IMAGE) + b"x", "follow")]:
+    subprocess.run([*command, "out.npy"], check=True)
+    np.testing.assert_array_equal(np.load("out.npy"), logits, strict=True)
+
+    for damaged, message in [
+        (encode_tensor(IMAGE)[:-1], "cut short"),
+        (encode_tensor(IMAGE) + b"x", "follow"),
+    ]:
         Path("in").write_bytes(damaged)
         result = subprocess.run([*command, "out.npz"], capture_output=True, text=True)
         assert result.returncode == 1

@@ -86,6 +86,12 @@ def test_header_is_plain_c_with_no_text_of_the_model():
     tool("clang", "-std=c89", "-pedantic", "-Werror", "-c", "use.c")
 
 
+def test_program_taken_out_of_an_object_is_refused():
+    compile_object("net.o", "--external-weights")
+    tool("llvm-objcopy", "-O", "binary", "net.o", "net.precast")
+    assert_refused(binaries.PRECAST_RUN, "net.precast", mentions=["link that instead"])
+
+
 def test_weights_may_stay_outside():
     compile_object("net.o", "--external-weights")
     assert "net_weights" not in tool("llvm-nm", "net.o") + Path("net.h").read_text()

@@ -11,7 +11,7 @@ import pytest
 
 import checks
 import networks
-from devkit import binaries
+from devkit import arena, binaries
 from graphs import Graph, graph_of
 
 ODD_NAMES = ['say "hi"', "back\\slash", "line\nbreak\ttab", "\x1b[31mred", "größe/尺寸", "%s{0}"]
@@ -39,6 +39,7 @@ def test_inspect_gives_sizes_that_agree_with_the_files():
     assert report["program_bytes"] == program.stat().st_size
     assert report["weights_bytes"] == program.with_suffix(".weights").stat().st_size
     assert 0 < report["arena_lower_bound_bytes"] <= report["arena_bytes"] <= report["session_bytes"]
+    assert arena.excess_percent(report) <= arena.MAX_EXCESS_PERCENT
 
 
 def test_inspect_says_where_ops_run():

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from devkit import binaries, tensors
+from devkit import arena, binaries, tensors
 from devkit.models import census, hub, vision
 
 MIN_SQNR_DB = 70
@@ -49,9 +49,12 @@ def test_model(name, file, program, tmp_path, record_property):
     is_published = name in hub.HUB_MODELS and hub.HUB_MODELS[name].published
     ops = compile_and_count_ops(folder / file, program, PUBLISHED_DIMS if is_published else [])
 
+    report = binaries.inspect(program)
+    assert arena.excess_percent(report) <= arena.MAX_EXCESS_PERCENT
+
     inputs = tensors.load(folder / hub.INPUTS_FILE)
     if not is_published:
-        ports = binaries.inspect(program)["methods"][0]["inputs"]
+        ports = report["methods"][0]["inputs"]
         inputs = dict(zip((port["name"] for port in ports), inputs.values(), strict=True))
     given, results = tensors.save(tmp_path / "in.npz", inputs), tmp_path / "out.npz"
     profile = binaries.profile(program, "--inputs", given, "--outputs", results)

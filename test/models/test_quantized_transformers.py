@@ -3,7 +3,7 @@
 import onnx
 import pytest
 
-from devkit import binaries, onnx_runtime, tensors
+from devkit import arena, binaries, onnx_runtime, tensors
 from devkit.models import hub
 
 NAME = "minilm_published"
@@ -59,6 +59,7 @@ def test_minilm(make, tmp_path, record_property):
     record_property("size beside the model's (%)", 100 * size)
     assert our_sqnr >= their_sqnr - 1
     assert size < 1.02
+    assert arena.excess_percent(binaries.inspect(program)) <= arena.MAX_EXCESS_PERCENT
 
     profile = binaries.profile(program, "--inputs", tensors.save(tmp_path / "in.npz", inputs))
     portable = profile["backends"]["portable"]["share"]

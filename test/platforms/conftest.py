@@ -1,30 +1,9 @@
-import os
-import subprocess
-from collections.abc import Callable
 from pathlib import Path
 
 import onnx
 import pytest
 
-from devkit import binaries, checkout
-
-
-@pytest.fixture(scope="session")
-def build_runtime() -> Callable[..., Path]:
-    """Configures runtime/ alone in a folder that is kept, and builds the targets, or all."""
-
-    def build(name: str, arguments: list[str], *targets: str) -> Path:
-        folder = checkout.BUILD / "platforms" / name
-        # Relative paths let the folders share ccache's results.
-        environment = {**os.environ, "CCACHE_BASEDIR": str(checkout.ROOT)}
-        configure = ["cmake", "-G", "Ninja", "-S", checkout.ROOT / "runtime", "-B", folder]
-        common = ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
-        subprocess.run([*configure, *common, *arguments], check=True, env=environment)
-        jobs = f"-j{len(os.sched_getaffinity(0))}"
-        subprocess.run(["ninja", jobs, "-C", folder, *targets], check=True, env=environment)
-        return folder
-
-    return build
+from devkit import binaries
 
 
 @pytest.fixture(scope="session")

@@ -4,18 +4,18 @@ import subprocess
 
 import pytest
 
-from devkit import cache, checkout
+from devkit import cache, checkout, cross
 from devkit.lint import optional
 
 CURRENT = cache.ROOT / "env" / "torch"
 
 
-def build_with_debian(build_runtime, clang):
-    return build_runtime("aten-debian", [*clang, "-DPRECAST_BUILD_ATEN=ON"], "precast-aten-tests")
+def build_with_debian(clang):
+    return cross.build("aten-debian", [*clang, "-DPRECAST_BUILD_ATEN=ON"], "precast-aten-tests")
 
 
-def test_debian(build_runtime, clang, square_program):
-    folder = build_with_debian(build_runtime, clang)
+def test_debian(clang, square_program):
+    folder = build_with_debian(clang)
     subprocess.run([folder / "test" / "precast-aten-tests", square_program], check=True)
 
 
@@ -23,7 +23,7 @@ def test_debian(build_runtime, clang, square_program):
     not (CURRENT / "include" / "ATen").exists(),
     reason="no current PyTorch; `tools/dev test-models` installs it",
 )
-def test_current(build_runtime, clang, square_program):
+def test_current(clang, square_program):
     arguments = [
         *clang,
         "-DPRECAST_BUILD_ATEN=ON",
@@ -33,11 +33,11 @@ def test_current(build_runtime, clang, square_program):
         # It needs the newer C++ library that lies beside it.
         f"-DCMAKE_EXE_LINKER_FLAGS=-L{CURRENT}/lib -Wl,-rpath,{CURRENT}/lib",
     ]
-    folder = build_runtime("aten-current", arguments, "precast-aten-tests")
+    folder = cross.build("aten-current", arguments, "precast-aten-tests")
     subprocess.run([folder / "test" / "precast-aten-tests", square_program], check=True)
 
 
-def test_clang_tidy(build_runtime, clang):
-    folder = build_with_debian(build_runtime, clang)
+def test_clang_tidy(clang):
+    folder = build_with_debian(clang)
     sources = [checkout.ROOT / source for source in optional.NEED_LIBTORCH]
     subprocess.run(["clang-tidy-22", "--quiet", "-p", folder, *sources], check=True)

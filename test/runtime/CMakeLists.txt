@@ -1,5 +1,13 @@
-find_package(GTest REQUIRED)
-find_library(PRECAST_XXHASH_LIBRARY xxhash REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  find_path(PRECAST_GTEST_SOURCE googletest/src/gtest.cc REQUIRED
+    PATHS /usr/src/googletest NO_CMAKE_FIND_ROOT_PATH)
+  set(BUILD_GMOCK OFF)
+  add_subdirectory(${PRECAST_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
+precast_find_headers(PrecastXxHash xxhash.h)
+target_compile_definitions(PrecastXxHash INTERFACE XXH_INLINE_ALL)
 
 add_executable(precast-runtime-tests
   CApiTest.cpp
@@ -8,20 +16,32 @@ add_executable(precast-runtime-tests
   LinearTest.cpp
   ModuleTest.cpp
   MovementTest.cpp
-  NumpyTest.cpp
   PlatformTest.cpp
   ProgramBuilder.cpp
   ProgramTest.cpp
   QnnGraph.cpp
   QnnSimulatorTest.cpp
   SessionTest.cpp
+  StructureTest.cpp
   TensorApiTest.cpp)
 target_link_libraries(precast-runtime-tests PRIVATE
   PrecastC PrecastCpuRuntime PrecastModule PrecastNumpy PrecastQnnRuntime
-  GTest::gtest_main
-  ${PRECAST_LIBZIP_LIBRARY} ${PRECAST_XXHASH_LIBRARY})
+  PrecastXxHash GTest::gtest_main)
+if(PRECAST_USE_LIBZIP)
+  target_sources(precast-runtime-tests PRIVATE NumpyTest.cpp)
+  target_link_libraries(precast-runtime-tests PRIVATE ${PRECAST_LIBZIP_LIBRARY})
+endif()
 # Optimizing the tests would take longer than running them.
 target_compile_options(precast-runtime-tests PRIVATE -O0 -Wall -Wextra)
+
+foreach(name program cpu)
+  set(schema ${CMAKE_CURRENT_SOURCE_DIR}/../../runtime/schema/${name}.fbs)
+  add_custom_command(OUTPUT ${name}.bfbs DEPENDS ${schema}
+    COMMAND ${PRECAST_FLATC} --binary --schema ${schema} VERBATIM)
+  target_sources(precast-runtime-tests PRIVATE ${name}.bfbs)
+endforeach()
+set_source_files_properties(StructureTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS PRECAST_SCHEMAS="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_test(NAME runtime COMMAND precast-runtime-tests)
 

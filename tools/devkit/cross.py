@@ -1,5 +1,7 @@
-"""Builds the runtime alone for small and foreign machines, and measures its code."""
+"""Builds the runtime alone for other machines and compilers, and measures its code."""
 
+import fcntl
+import os
 import re
 import subprocess
 import tempfile
@@ -8,12 +10,11 @@ from pathlib import Path
 
 from devkit import checkout, firmware
 
-_SOURCE = checkout.ROOT / "runtime"
-_SMALL = ["-DCMAKE_BUILD_TYPE=MinSizeRel", "-DPRECAST_KERNELS=", "-DPRECAST_BUILD_NUMPY=OFF"]
+SOURCE = checkout.ROOT / "runtime"
+_SMALL = ["-DCMAKE_BUILD_TYPE=MinSizeRel", "-DPRECAST_KERNELS=", "-DPRECAST_USE_LIBZIP=OFF"]
 
-CORTEX_M = [f"--toolchain={_SOURCE}/cmake/cortex-m4f.cmake", *_SMALL]
+CORTEX_M = [f"--toolchain={SOURCE}/cmake/cortex-m4f.cmake", *_SMALL]
 SMALL_HOST = ["-DCMAKE_CXX_COMPILER=g++", *_SMALL]
-AARCH64 = [f"--toolchain={_SOURCE}/cmake/aarch64-linux.cmake", "-DPRECAST_BUILD_NUMPY=OFF"]
 
 # What an application calls, from loading a program to reading its outputs.
 _APPLICATION = """
@@ -21,7 +22,8 @@ _APPLICATION = """
 #include "runtime/backends/cpu/LinkedBackend.h"
 #include "runtime/core/Session.h"
 using namespace precast::runtime;
-extern "C" bool use(Span<uint8_t> bytes, const char *name, const Value &input) {
+extern "C" [[gnu::section(".application")]]
+bool use(Span<uint8_t> bytes, const char *name, const Value &input) {
   const Backend *backends[] = {&cpu::BACKEND()};
   Result<Program> program = Program::LOAD(bytes, bytes);
   Result<Method> method = program->findMethod(name);
@@ -35,20 +37,27 @@ extern "C" bool use(Span<uint8_t> bytes, const char *name, const Value &input) {
 
 @dataclass(frozen=True)
 class CodeSize:
-    """In bytes. The constants are nearly all messages."""
+    """In bytes. The constants are mostly messages."""
 
     code: int
     constants: int
 
 
 def build(name: str, arguments: list[str], *targets: str) -> Path:
-    """Brings build/cross/NAME up to date."""
+    """Brings the targets, or all, up to date in build/cross/NAME."""
     folder = checkout.BUILD / "cross" / name
-    configure = ["cmake", "-G", "Ninja", "-S", str(_SOURCE), "-B", str(folder), "--log-level=ERROR"]
-    subprocess.run([*configure, *arguments], check=True, stdout=subprocess.DEVNULL)
-    result = subprocess.run(["ninja", "-C", folder, *targets], capture_output=True, text=True)
-    if result.returncode != 0:
-        raise RuntimeError(f"cannot build the runtime for {name}:\n{result.stdout}")
+    configure = ["cmake", "-G", "Ninja", "-S", str(SOURCE), "-B", str(folder), *arguments]
+    configure += ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    make = ["ninja", f"-j{len(os.sched_getaffinity(0))}", "-C", str(folder), *targets]
+    # Relative paths let the folders share ccache's results.
+    environment = {**os.environ, "CCACHE_BASEDIR": str(checkout.ROOT)}
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for command in (configure, make):
+            result = subprocess.run(command, capture_output=True, text=True, env=environment)
+            if result.returncode != 0:
+                raise RuntimeError(f"cannot build for {name}:\n{result.stdout}{result.stderr}")
     return folder
 
 
@@ -69,7 +78,7 @@ def measure(machine: str, load: str = "load") -> CodeSize:
         source, image = Path(scratch, "use.cpp"), Path(scratch, "use")
         source.write_text(_APPLICATION.replace("LOAD", load).replace("BACKEND", backend))
         flags = ["-std=c++17", "-Os", "-fno-exceptions", "-fno-rtti", f"-I{checkout.ROOT}"]
-        # The C library is the application's, and so is not counted.
+        # The C library and the compiler's own are the application's, and so are not counted.
         flags += ["-nostdlib", "-Wl,--gc-sections,--entry=use,--unresolved-symbols=ignore-all"]
         subprocess.run([*compiler, *flags, source, *libraries, "-o", image], check=True)
         listing = subprocess.check_output(["llvm-size-22", "-A", image], text=True)

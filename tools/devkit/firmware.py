@@ -137,15 +137,14 @@ def libraries(runtime_build: Path) -> list[Path]:
     return [next(runtime_build.rglob(f"libPrecast{name}.a")) for name in names]
 
 
-def link_for_board(source: str, model: Path, runtime_build: Path) -> Path:
+def link_for_board(source: str, folder: Path, runtime_build: Path, *extras: str | Path) -> Path:
     """Links with no start-up files and no system calls, so any use of the heap fails here."""
-    folder = model.parent
     (folder / "main.cpp").write_text(source + _BOARD_MAIN)
     (folder / "board.ld").write_text(_MEMORY_MAP)
     command: list[str | Path] = ["arm-none-eabi-g++", *CORTEX_M_FLAGS, "-std=c++17", "-Os"]
     command += ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", f"-I{checkout.ROOT}"]
     command += ["-nostartfiles", "--specs=nano.specs", "-Tboard.ld", "-Wl,--gc-sections"]
-    command += ["main.cpp", model.name, *libraries(runtime_build), "-o", "firmware.elf"]
+    command += ["main.cpp", *extras, *libraries(runtime_build), "-o", "firmware.elf"]
     subprocess.run(command, cwd=folder, check=True)
     return folder / "firmware.elf"
 

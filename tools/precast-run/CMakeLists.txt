@@ -1,4 +1,4 @@
-find_package(CLI11 REQUIRED)
+precast_find_headers(PrecastCLI11 CLI/CLI.hpp)
 
 add_executable(precast-run
   Inputs.cpp
@@ -9,7 +9,7 @@ add_executable(precast-run
   Run.cpp
   TensorFiles.cpp)
 target_link_libraries(precast-run PRIVATE
-  PrecastModule PrecastNumpy PrecastQnnRuntime PrecastTensors CLI11::CLI11)
+  PrecastModule PrecastNumpy PrecastQnnRuntime PrecastTensors PrecastCLI11)
 target_compile_options(precast-run PRIVATE -Wall -Wextra)
 set_target_properties(precast-run PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)

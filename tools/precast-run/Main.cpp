@@ -25,8 +25,8 @@ static void declareOptions(CLI::App &app, Options &options) {
                                        "or TVM (default: seeded random values)")
                             ->option_text("IN.npz");
   app.add_option("--outputs", options.outputs,
-                 "Where to save the outputs; .params and .tensor are in TVM's "
-                 "formats (default: print a summary)")
+                 "Where to save the outputs: .npz, .npy, or TVM's .params or "
+                 ".tensor (default: print a summary)")
       ->option_text("OUT.npz");
   app.add_option("--threads", options.threads, "Threads to use (default: 1)")
       ->check(CLI::Range(1, kMaxThreads))

@@ -97,11 +97,6 @@ Result<Arrays> readTensorFile(const std::string &path) {
 }
 
 static Result<Buffer> encodeTvm(const Arrays &arrays, bool isParams) {
-  if (!isParams && arrays.size() != 1)
-    return Status(
-        StatusCode::InvalidArgument,
-        "a .tensor file holds one output, but there are {}; use .params",
-        arrays.size());
   std::vector<Tensor> tensors(arrays.size());
   std::vector<DLTensor> views(arrays.size());
   std::vector<const DLTensor *> pointers(arrays.size());
@@ -131,6 +126,13 @@ static Result<Buffer> encodeTvm(const Arrays &arrays, bool isParams) {
 
 Status writeTensorFile(const std::string &path, const Arrays &arrays) {
   std::filesystem::path extension = std::filesystem::path(path).extension();
+  if ((extension == ".tensor" || extension == ".npy") && arrays.size() != 1)
+    return Status(
+        StatusCode::InvalidArgument,
+        "{}: a {} file holds one output, but there are {}; use .npz or .params",
+        path.c_str(), extension.c_str(), arrays.size());
+  if (extension == ".npy")
+    return numpy::writeNpy(path, arrays.front().tensor);
   if (extension != ".params" && extension != ".tensor")
     return numpy::writeNpz(path, arrays);
   Result<Buffer> bytes = encodeTvm(arrays, extension == ".params");

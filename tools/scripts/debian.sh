@@ -8,6 +8,8 @@ build_packages=(
   flatbuffers-compiler libflatbuffers-dev libprotozero-dev libxxhash-dev libzip-dev libcli11-dev
   libdlpack-dev libgtest-dev libgmock-dev python3
 )
+# shellcheck disable=SC2034
+cortex_m_packages=(gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]

@@ -4,7 +4,7 @@
 #include "runtime/core/SchemaViews.h"
 #include "runtime/core/Sizes.h"
 #include "runtime/platform/CpuFeatures.h"
-#include "runtime/schema/cpu_generated.h"
+#include "runtime/schema/Fields.h"
 
 #include <atomic>
 #include <new>
@@ -49,15 +49,13 @@ const Tables<Image> &getImages(Span<const uint8_t> blob) {
 }
 
 bool isWellFormed(Span<const uint8_t> blob) {
-  flatbuffers::Verifier verifier(blob.data(), blob.size());
-  if (!schema::cpu::VerifyLibraryBuffer(verifier))
+  if (!hasStructure(blob, schema::cpu::LibraryIdentifier(),
+                    schema::fields::kCpuLibrary))
     return false;
   const Tables<Image> &images = getImages(blob);
   for (const Image *image : images) {
     const auto &kernels = *image->kernels();
-    if (kernels.size() != images[0]->kernels()->size() ||
-        (kernels.size() != 0 &&
-         !isAligned(kernels.Data(), alignof(schema::cpu::Kernel))))
+    if (kernels.size() != images[0]->kernels()->size())
       return false;
     for (const schema::cpu::Kernel *kernel : kernels)
       if (kernel->offset() >= image->code()->size() ||

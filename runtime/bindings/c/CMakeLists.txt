@@ -1,12 +1,8 @@
-# A copy keeps the host's other headers off a cross compiler's path.
-find_file(PRECAST_DLPACK_HEADER dlpack/dlpack.h PATHS /usr/include
-  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-configure_file(${PRECAST_DLPACK_HEADER} include/dlpack/dlpack.h COPYONLY)
+precast_find_headers(PrecastDLPack dlpack/dlpack.h)
 
 add_library(PrecastCHeaders INTERFACE)
 target_include_directories(PrecastCHeaders INTERFACE include)
-target_include_directories(PrecastCHeaders SYSTEM INTERFACE
-  ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_link_libraries(PrecastCHeaders INTERFACE PrecastDLPack)
 
 precast_add_runtime_library(PrecastTensors
   Boundary.cpp

@@ -1,29 +1,14 @@
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/numpy/Archive.h"
 #include "runtime/extensions/numpy/NpyHeader.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/kernels/Kernels.h"
 #include "runtime/platform/Mapping.h"
 
 #include <algorithm>
-#include <functional>
-#include <set>
-#include <zip.h>
 
 namespace precast::runtime::numpy {
 namespace {
-
-/// The bytes of one .npy, in order, from a file or an archive's entry.
-struct Stream {
-  Status read(void *target, size_t size) {
-    if (size > remaining)
-      return Status(StatusCode::InvalidFile, "it is cut short");
-    remaining -= size;
-    return size == 0 ? Status() : readExactly(target, size);
-  }
-
-  uint64_t remaining;
-  std::function<Status(void *, size_t)> readExactly;
-};
 
 Result<NpyHeader> readHeader(Stream &stream) {
   constexpr uint32_t kMaxHeaderBytes = 1 << 16;
@@ -72,6 +57,26 @@ Result<Array> convertFromFortranOrder(const Array &array) {
   return result;
 }
 
+Status readContents(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
+  std::string_view text(reinterpret_cast<const char *>(bytes.data()),
+                        bytes.size());
+  if (text.substr(0, 2) == "PK")
+    return readArchive(bytes, arrays);
+  if (text.substr(0, kNpyMagic.size()) != kNpyMagic)
+    return Status(StatusCode::InvalidFile, "this is not an .npz or .npy file");
+
+  auto readExactly = [&](void *target, size_t count) {
+    text.remove_prefix(text.copy(static_cast<char *>(target), count));
+    return Status();
+  };
+  Result<Array> array = readArray("", {bytes.size(), readExactly});
+  if (array.ok())
+    arrays.push_back(std::move(*array));
+  return array.status();
+}
+
+} // namespace
+
 Result<Array> readArray(std::string name, Stream stream) {
   Result<NpyHeader> header = readHeader(stream);
   if (!header.ok())
@@ -95,89 +100,6 @@ Result<Array> readArray(std::string name, Stream stream) {
     return convertFromFortranOrder(*array);
   return array;
 }
-
-Result<Array> readEntry(zip_t *archive, uint64_t index, uint64_t size,
-                        std::string name) {
-  std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> file(
-      zip_fopen_index(archive, index, 0), zip_fclose);
-  if (!file)
-    return Status(StatusCode::InvalidFile, "it cannot be unpacked ({})",
-                  zip_strerror(archive));
-  auto reportDamage = [&] {
-    return Status(StatusCode::InvalidFile, "it is damaged ({})",
-                  zip_file_strerror(file.get()));
-  };
-  auto readExactly = [&](void *target, size_t count) {
-    bool isWhole = zip_fread(file.get(), target, count) == int64_t(count);
-    return isWhole ? Status() : reportDamage();
-  };
-  Result<Array> array = readArray(std::move(name), {size, readExactly});
-  // libzip compares the checksum only when a read reaches the end.
-  char beyond;
-  if (array.ok() && zip_fread(file.get(), &beyond, 1) != 0)
-    return reportDamage();
-  return array;
-}
-
-bool endsWith(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() &&
-         text.substr(text.size() - suffix.size()) == suffix;
-}
-
-Status readArchive(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
-  zip_source_t *source =
-      zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-  std::unique_ptr<zip_t, void (*)(zip_t *)> archive(
-      source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr,
-      zip_discard);
-  if (!archive) {
-    zip_source_free(source);
-    return Status(StatusCode::InvalidFile,
-                  "the archive is cut short or damaged");
-  }
-
-  std::set<std::string> names;
-  for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0);
-       ++index) {
-    zip_stat_t entry;
-    if (zip_stat_index(archive.get(), index, 0, &entry) != 0)
-      return Status(StatusCode::InvalidFile, "the archive is damaged ({})",
-                    zip_strerror(archive.get()));
-    std::string name = entry.name;
-    if (endsWith(name, "/"))
-      continue;
-    if (endsWith(name, kNpySuffix))
-      name.resize(name.size() - kNpySuffix.size());
-    if (!names.insert(name).second)
-      return Status(StatusCode::InvalidFile, "two arrays are named \"{}\"",
-                    name.c_str());
-    Result<Array> array = readEntry(archive.get(), index, entry.size, name);
-    if (!array.ok())
-      return array.status().withContext("array \"{}\"", name.c_str());
-    arrays.push_back(std::move(*array));
-  }
-  return {};
-}
-
-Status readContents(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
-  std::string_view text(reinterpret_cast<const char *>(bytes.data()),
-                        bytes.size());
-  if (text.substr(0, 2) == "PK")
-    return readArchive(bytes, arrays);
-  if (text.substr(0, kNpyMagic.size()) != kNpyMagic)
-    return Status(StatusCode::InvalidFile, "this is not an .npz or .npy file");
-
-  auto readExactly = [&](void *target, size_t count) {
-    text.remove_prefix(text.copy(static_cast<char *>(target), count));
-    return Status();
-  };
-  Result<Array> array = readArray("", {bytes.size(), readExactly});
-  if (array.ok())
-    arrays.push_back(std::move(*array));
-  return array.status();
-}
-
-} // namespace
 
 Result<std::vector<Array>> readArrays(const std::string &path) {
   Result<Mapping> file = Mapping::mapFile(path.c_str());

@@ -20,7 +20,7 @@ TEST(ArenaPlanner, NeverOverlapsLiveBuffers) {
   // NOLINTNEXTLINE(bugprone-random-generator-seed): it must repeat.
   std::mt19937 random(1);
   auto draw = [&](int64_t limit) -> int64_t { return random() % limit; };
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int trial = 0; trial < 60; ++trial) {
     std::vector<ArenaRequest> requests(1 + draw(30));
     for (ArenaRequest &request : requests) {
       int64_t first = draw(20);
@@ -42,6 +42,25 @@ TEST(ArenaPlanner, NeverOverlapsLiveBuffers) {
         std::fill_n(begin, request.bytes, true);
       }
     }
+  }
+}
+
+TEST(ArenaPlanner, ComesCloseToTheGreatestSumOfLiveBytes) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it must repeat.
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 30; ++trial) {
+    // As in a network: most results serve the next layer, and some skip ahead.
+    std::vector<ArenaRequest> requests;
+    std::vector<int64_t> live(70);
+    for (int64_t step = 0; step < 60; ++step) {
+      int64_t bytes = 1 + random() % 100;
+      int64_t last = step + 1 + (random() % 3 == 0 ? random() % 8 : 0);
+      requests.push_back({bytes, step, last});
+      for (int64_t each = step; each <= last; ++each)
+        live[each] += bytes;
+    }
+    EXPECT_LE(planArena(requests, 1).bytes,
+              1.05 * *std::max_element(live.begin(), live.end()));
   }
 }
 

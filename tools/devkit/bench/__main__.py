@@ -4,7 +4,7 @@ import argparse
 import itertools
 import sys
 
-from devkit import binaries, checkout
+from devkit import binaries, checkout, cross
 from devkit.bench import report, requirements
 from devkit.bench.engines import PRECISIONS, Cell, OnnxRuntime, Precast
 from devkit.bench.rounds import time_cells
@@ -28,15 +28,19 @@ def main() -> int:
         rounds=options.rounds,
         runs=options.runs,
     )
+    builds = itertools.product(requirements.MAX_CODE_BYTES, ["load", "loadLinked"])
+    sizes = {build: cross.measure(*build) for build in builds}
     print(
         report.setting(options.rounds, options.runs),
         report.latencies(timings),
         report.compile_costs(precast.compile_costs),
+        report.code_sizes(sizes),
         sep="\n\n",
         flush=True,
     )
 
     shortfalls = requirements.shortfalls(timings, precast.compile_costs)
+    shortfalls += requirements.size_shortfalls(sizes)
     for shortfall in shortfalls:
         print(f"error: {shortfall}", file=sys.stderr)
     return 1 if shortfalls else 0

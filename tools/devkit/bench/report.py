@@ -14,6 +14,7 @@ from devkit import checkout, onnx_runtime
 from devkit.bench.requirements import mean_ratio
 from devkit.bench.rounds import Timing
 from devkit.binaries import CompileCost
+from devkit.cross import CodeSize
 
 
 def setting(rounds: int, runs: int) -> str:
@@ -41,6 +42,12 @@ def compile_costs(costs: Mapping[tuple[str, str], CompileCost]) -> str:
     headers = ["Model", "Precision", "Compile time (s)", "Peak memory (MB)"]
     rows = [[*key, cost.seconds, round(cost.peak_bytes / 1e6)] for key, cost in costs.items()]
     return tabulate(rows, headers, tablefmt="pipe", floatfmt=".1f")
+
+
+def code_sizes(sizes: Mapping[tuple[str, str], CodeSize]) -> str:
+    headers = ["Runtime for", "Opens with", "Code (bytes)", "Constants (bytes)"]
+    rows = [[*key, size.code, size.constants] for key, size in sizes.items()]
+    return tabulate(rows, headers, tablefmt="pipe")
 
 
 def _cpu_name() -> str:

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from devkit.bench.rounds import Timing
 from devkit.binaries import CompileCost
+from devkit.cross import CodeSize
 
 MIN_RATIO = 0.6
 MIN_MEAN_RATIO = 0.8
 
 COMPILE_BUDGET_MODEL = "resnet50"
 COMPILE_BUDGET = CompileCost(seconds=30, peak_bytes=10**9)
+
+MAX_CODE_BYTES = {"x86-64": 30_000, "cortex-m": 16_000}
 
 
 def mean_ratio(timings: Sequence[Timing]) -> float:
@@ -38,3 +41,11 @@ def shortfalls(
         if model == COMPILE_BUDGET_MODEL and not is_within_budget(cost)
     ]
     return found
+
+
+def size_shortfalls(sizes: Mapping[tuple[str, str], CodeSize]) -> list[str]:
+    return [
+        f"the runtime has {size.code} bytes of code on {machine}, over {MAX_CODE_BYTES[machine]}"
+        for (machine, _), size in sizes.items()
+        if size.code > MAX_CODE_BYTES[machine]
+    ]
