@@ -3,6 +3,7 @@
 #ifndef PRECAST_COMPILER_PIPELINE_COMPILE_H
 #define PRECAST_COMPILER_PIPELINE_COMPILE_H
 
+#include "compiler/samples/SampleOptions.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/JSON.h"
@@ -27,7 +28,7 @@ struct CompileOptions {
 
   /// "w8a8", or empty to stay in float.
   std::string quantize;
-  std::string calibration;
+  SampleOptions calibration;
 
   /// A backend to offer ops to before the CPU, or empty.
   std::string delegate;

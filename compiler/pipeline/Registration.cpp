@@ -31,7 +31,7 @@ static void registerPipelines() {
   PassPipelineRegistration<QuantizeOptions>(
       "precast-quantize", "Calibrates, and turns float ops into integer ops",
       [](OpPassManager &passes, const QuantizeOptions &options) {
-        buildQuantizePipeline(passes, options.calibration);
+        buildQuantizePipeline(passes, {options.calibration});
       });
   PassPipelineRegistration<>(
       "precast-partition", "Settles placement and forms partitions",

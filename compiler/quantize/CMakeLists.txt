@@ -2,10 +2,9 @@ precast_passes(Quantize)
 precast_library(PrecastQuantize
   ApplyEncodings.cpp
   Calibrate.cpp
-  CalibrationData.cpp
   Eligibility.cpp
   EncodingPlan.cpp
   Encodings.cpp
   Pipeline.cpp
   Ranges.cpp
-  LINK PrecastExecute PrecastNumpy)
+  LINK PrecastExecute PrecastSamples)

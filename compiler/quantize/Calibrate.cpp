@@ -1,11 +1,10 @@
 #include "compiler/execute/HostProgram.h"
-#include "compiler/quantize/CalibrationData.h"
 #include "compiler/quantize/Passes.h"
 #include "compiler/quantize/Ranges.h"
+#include "compiler/samples/Samples.h"
 #include "compiler/support/Progress.h"
 #include "mlir/IR/IRMapping.h"
 #include "runtime/core/Sizes.h"
-#include "runtime/extensions/Ports.h"
 
 namespace mlir::precast {
 
@@ -37,22 +36,15 @@ static OwningOpRef<ModuleOp> createTappedCopy(func::FuncOp method,
 }
 
 static FailureOr<SmallVector<Interval>> observe(runtime::Module &runner,
-                                                const CalibrationData &data) {
+                                                const Samples &data) {
   runtime::Method method = runner.getProgram().getMethod(0);
   SmallVector<Interval> ranges(method.getOutputCount());
   Progress progress("calibrating", data.size());
   for (size_t index = 0; index < data.size(); ++index) {
-    FailureOr<CalibrationData::Sample> sample = data.read(index, method);
+    FailureOr<Sample> sample = data.read(index, method);
     if (failed(sample))
       return failure();
-    SmallVector<runtime::Value> inputs;
-    for (auto [port, array] : llvm::enumerate(*sample)) {
-      auto input = runtime::toInputValue(method.getInput(port), array.tensor);
-      if (!input.ok())
-        return data.emitError(index) << Twine(input.status().message());
-      inputs.push_back(*input);
-    }
-    auto outputs = runner.run(method, inputs);
+    auto outputs = runner.run(method, sample->inputs);
     if (!outputs.ok())
       return data.emitError(index) << Twine(outputs.status().message());
     for (auto [range, output] : llvm::zip(ranges, *outputs))
@@ -64,7 +56,7 @@ static FailureOr<SmallVector<Interval>> observe(runtime::Module &runner,
 }
 
 static LogicalResult calibrate(func::FuncOp method,
-                               const CalibrationData &data) {
+                               const SampleOptions &options) {
   if (!method.getBody().hasOneBlock())
     return method.emitError("expected a body of one block");
   SmallVector<Value> taps = findTaps(method);
@@ -72,7 +64,12 @@ static LogicalResult calibrate(func::FuncOp method,
       compileForHost(*createTappedCopy(method, taps));
   if (!runner)
     return failure();
-  FailureOr<SmallVector<Interval>> ranges = observe(*runner, data);
+  FailureOr<Samples> data =
+      Samples::open(options, runner->getProgram().getMethod(0),
+                    UnknownLoc::get(method.getContext()));
+  if (failed(data))
+    return failure();
+  FailureOr<SmallVector<Interval>> ranges = observe(*runner, *data);
   if (failed(ranges))
     return failure();
 
@@ -95,15 +92,21 @@ struct CalibratePass : impl::CalibratePassBase<CalibratePass> {
   }
 
   void runOnOperation() override {
-    FailureOr<CalibrationData> samples =
-        CalibrationData::open(data, UnknownLoc::get(&getContext()));
-    if (failed(samples))
-      return signalPassFailure();
+    if (samples.path.empty())
+      samples.path = data;
     for (auto method : getOperation().getOps<func::FuncOp>())
-      if (failed(calibrate(method, *samples)))
+      if (failed(calibrate(method, samples)))
         return signalPassFailure();
   }
+
+  SampleOptions samples;
 };
 } // namespace
+
+std::unique_ptr<Pass> createCalibratePass(const SampleOptions &samples) {
+  auto pass = std::make_unique<CalibratePass>();
+  pass->samples = samples;
+  return pass;
+}
 
 } // namespace mlir::precast

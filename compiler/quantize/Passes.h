@@ -1,6 +1,7 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_PASSES_H
 #define PRECAST_COMPILER_QUANTIZE_PASSES_H
 
+#include "compiler/samples/SampleOptions.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
@@ -10,7 +11,9 @@ namespace mlir::precast {
 #define GEN_PASS_REGISTRATION
 #include "compiler/quantize/Passes.h.inc"
 
-void buildQuantizePipeline(OpPassManager &passes, StringRef calibrationPath);
+std::unique_ptr<Pass> createCalibratePass(const SampleOptions &samples);
+
+void buildQuantizePipeline(OpPassManager &passes, const SampleOptions &samples);
 
 } // namespace mlir::precast
 

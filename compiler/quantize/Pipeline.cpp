@@ -4,8 +4,9 @@
 
 namespace mlir::precast {
 
-void buildQuantizePipeline(OpPassManager &passes, StringRef calibrationPath) {
-  passes.addPass(createCalibratePass({calibrationPath.str()}));
+void buildQuantizePipeline(OpPassManager &passes,
+                           const SampleOptions &samples) {
+  passes.addPass(createCalibratePass(samples));
   passes.addPass(createApplyEncodingsPass());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());

@@ -1,7 +1,14 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(precast Main.cpp)
+add_executable(precast
+  CompileCommand.cpp
+  InspectCommand.cpp
+  Main.cpp
+  ModelFlags.cpp
+  OperatorsCommand.cpp
+  SampleFlags.cpp)
 target_link_libraries(precast PRIVATE PrecastInspect PrecastPipeline CLI11::CLI11)
 target_compile_definitions(precast PRIVATE PRECAST_VERSION="${PROJECT_VERSION}")
 # CLI11 reports wrong usage by throwing.
-set_source_files_properties(Main.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
+get_target_property(sources precast SOURCES)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fexceptions)

@@ -1,8 +1,9 @@
-#include "compiler/quantize/CalibrationData.h"
+#include "compiler/samples/Samples.h"
 
 #include "dialects/graph/Types.h"
 #include "mlir/IR/Diagnostics.h"
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/Ports.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -18,8 +19,10 @@ static bool isSample(StringRef path) {
          !llvm::sys::path::filename(path).starts_with(".");
 }
 
-FailureOr<CalibrationData> CalibrationData::open(StringRef path, Location loc) {
-  CalibrationData data(loc);
+FailureOr<Samples> Samples::open(const SampleOptions &options,
+                                 const runtime::Method &, Location loc) {
+  StringRef path = options.path;
+  Samples data(loc);
   if (fs::is_regular_file(path)) {
     data.files.push_back(path.str());
     return data;
@@ -40,7 +43,7 @@ FailureOr<CalibrationData> CalibrationData::open(StringRef path, Location loc) {
   return data;
 }
 
-InFlightDiagnostic CalibrationData::emitError(size_t index) const {
+InFlightDiagnostic Samples::emitError(size_t index) const {
   return mlir::emitError(loc) << files[index] << ": ";
 }
 
@@ -51,25 +54,31 @@ static bool hasNaN(const runtime::Tensor &tensor) {
                       [](float value) { return std::isnan(value); });
 }
 
-FailureOr<CalibrationData::Sample>
-CalibrationData::read(size_t index, const runtime::Method &method) const {
-  runtime::Result<Sample> arrays = numpy::readArrays(files[index]);
+FailureOr<Sample> Samples::read(size_t index,
+                                const runtime::Method &method) const {
+  auto arrays = numpy::readArrays(files[index]);
   if (!arrays.ok())
     return mlir::emitError(loc) << Twine(arrays.status().message());
 
-  Sample sample(method.getInputCount());
+  Sample sample;
+  sample.arrays.resize(method.getInputCount());
   for (numpy::Array &array : *arrays) {
     runtime::Result<size_t> input = method.findInput(array.name);
     if (!input.ok())
       return emitError(index) << Twine(input.status().message());
     if (hasNaN(array.tensor))
       return emitError(index) << "input \"" << array.name << "\" holds NaN";
-    sample[*input] = std::move(array);
+    sample.arrays[*input] = std::move(array);
   }
-  for (auto [input, array] : llvm::enumerate(sample))
+  for (auto [input, array] : llvm::enumerate(sample.arrays)) {
     if (!array.storage.data() && !method.getInput(input).isFixed)
       return emitError(index) << "there is no array for input \""
                               << StringRef(method.getInput(input).name) << '"';
+    auto value = runtime::toInputValue(method.getInput(input), array.tensor);
+    if (!value.ok())
+      return emitError(index) << Twine(value.status().message());
+    sample.inputs.push_back(*value);
+  }
   return sample;
 }
 

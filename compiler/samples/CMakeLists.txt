@@ -1,0 +1,3 @@
+precast_library(PrecastSamples
+  Samples.cpp
+  LINK PrecastModule PrecastNumpy)

@@ -1,0 +1,36 @@
+#ifndef PRECAST_TOOLS_PRECAST_COMMANDS_H
+#define PRECAST_TOOLS_PRECAST_COMMANDS_H
+
+#include "llvm/Support/JSON.h"
+
+#include <CLI/CLI.hpp>
+
+namespace mlir::precast {
+
+constexpr int kRefused = 1;
+constexpr int kWrongUsage = 2;
+
+struct Command {
+  CLI::App *parser;
+  /// Called once the arguments are parsed. It gives the exit status.
+  std::function<int()> run;
+};
+
+Command declareCompile(CLI::App &app);
+Command declareInspect(CLI::App &app);
+Command declareOperators(CLI::App &app);
+
+/// Prints an error, and gives `exitStatus`.
+inline int fail(int exitStatus, const llvm::Twine &message) {
+  llvm::errs() << "error: " << message << '\n';
+  return exitStatus;
+}
+
+inline void printJson(llvm::json::Object report) {
+  llvm::json::OStream(llvm::outs(), /*IndentSize=*/2).value(std::move(report));
+  llvm::outs() << '\n';
+}
+
+} // namespace mlir::precast
+
+#endif // PRECAST_TOOLS_PRECAST_COMMANDS_H

@@ -1,0 +1,120 @@
+#include "compiler/inspect/Inspect.h"
+#include "compiler/pipeline/Compile.h"
+#include "tools/precast/Commands.h"
+#include "tools/precast/ModelFlags.h"
+#include "tools/precast/SampleFlags.h"
+
+namespace mlir::precast {
+
+static void declarePorts(CLI::App &command, CompileOptions &options) {
+  command.add_flag("--integer-inputs", options.integerInputs,
+                   "Take quantized inputs, in place of floats");
+  command.add_flag("--integer-outputs", options.integerOutputs,
+                   "Give quantized outputs, in place of floats");
+  CLI::Option *frame =
+      command
+          .add_option(
+              "--frame-input", options.frameInput,
+              "Take an image as 8-bit pixels: rgb, bgr, rgba, bgra or gray")
+          ->option_text("[INPUT=]FORMAT");
+  for (CLI::Option *list :
+       {command.add_option("--frame-mean", options.frameMean,
+                           "Subtract this from the pixels, which are 0 to 255"),
+        command.add_option("--frame-scale", options.frameScale,
+                           "Then multiply them by this")})
+    list->option_text("R,G,B")->delimiter(',')->allow_extra_args(false)->needs(
+        frame);
+}
+
+static void declareEmission(CLI::App &command, CompileOptions &options) {
+  command
+      .add_option("--emit", options.emit,
+                  "A program (the default), or an object file and a C header")
+      ->check(CLI::IsMember({"program", "object"}));
+  CLI::Option *prefix =
+      command
+          .add_option("--symbol-prefix", options.symbolPrefix,
+                      "Starts an object's symbols (default: its name)")
+          ->option_text("NAME");
+  CLI::Option *external =
+      command.add_flag("--external-weights", options.externalWeights,
+                       "Leave an object's weights in a file beside it");
+  command.final_callback([&options, prefix, external] {
+    for (CLI::Option *option : {prefix, external})
+      if (*option && options.emit != "object")
+        throw CLI::RequiresError(option->get_name(), "--emit object");
+  });
+  for (CLI::Option *limit :
+       {command.add_option("--max-ram", options.maxRam,
+                           "Fail if it needs more RAM, as in 256KiB"),
+        command.add_option("--max-flash", options.maxFlash,
+                           "Fail if the program and its weights are larger")})
+    limit->option_text("SIZE")->transform(
+        CLI::AsSizeValue(/*kb_is_1000=*/true));
+}
+
+static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
+  CLI::App *command =
+      app.add_subcommand("compile", "Compile a model to a program");
+  declareModelFlags(*command, options.model, options.dims,
+                    options.outputTensors);
+  command
+      ->add_option("-o", options.output,
+                   "The program to write; OUT.weights goes beside it")
+      ->option_text("OUT.precast")
+      ->required();
+  command
+      ->add_option("--target", options.target,
+                   "CPUs, with commas: host (the default), names such as "
+                   "x86-64-v3 and aarch64-i8mm, or TRIPLE+FEATURE; portable "
+                   "emits no machine code")
+      ->option_text("TARGETS")
+      ->check(checkTarget);
+
+  CLI::Option *calibration =
+      declareSampleFlags(*command, "--calibration", options.calibration);
+  CLI::Option *quantize = command
+                              ->add_option("--quantize", options.quantize,
+                                           "Use 8-bit weights and activations")
+                              ->check(CLI::IsMember({"w8a8"}))
+                              ->needs(calibration);
+  calibration->needs(quantize);
+
+  CLI::Option *delegate =
+      command
+          ->add_option("--delegate", options.delegate,
+                       "Offer each op to this backend before the CPU")
+          ->check(CLI::IsMember({"qnn"}));
+  command
+      ->add_option("--soc", options.soc, "The delegate's SoC (default: SM8650)")
+      ->option_text("NAME")
+      ->needs(delegate);
+  command
+      ->add_flag("--require-full-delegation", options.requireFullDelegation,
+                 "Fail if the delegate declines any op")
+      ->needs(delegate);
+
+  declarePorts(*command, options);
+  declareEmission(*command, options);
+  command
+      ->add_option("--print-ir-after", options.printIrAfter,
+                   "Print the IR after a stage, in place of the summary")
+      ->check(CLI::IsMember(getStageNames()));
+  return command;
+}
+
+static int run(const CompileOptions &options) {
+  auto description = compile(options, llvm::errs());
+  if (failed(description))
+    return kRefused;
+  if (options.printIrAfter.empty())
+    printSummary(*description, llvm::outs());
+  return 0;
+}
+
+Command declareCompile(CLI::App &app) {
+  auto options = std::make_shared<CompileOptions>();
+  return {declareFlags(app, *options), [options] { return run(*options); }};
+}
+
+} // namespace mlir::precast
