@@ -130,6 +130,16 @@ Result<Program> Program::load(Bytes bytes, Bytes weights) {
 Result<Program> Program::loadLinked(Bytes bytes, Bytes weights) {
   const schema::Program &program = *schema::GetProgram(bytes.data());
   PRECAST_RETURN_IF_ERROR(checkVersion(program.version()));
+  // Weights that were left outside the object may be stale or misplaced.
+  schema::WeightsHeader header = {};
+  if (weights.size() >= sizeof(header))
+    std::memcpy(&header, weights.data(), sizeof(header));
+  if (weights.size() != program.weights_bytes() ||
+      header.hash != program.weights_hash() ||
+      !isAligned(weights.data(), schema::kTensorAlignment))
+    return Status(StatusCode::WrongWeights,
+                  "the weights must be this program's, aligned to {} bytes",
+                  schema::kTensorAlignment);
   return Program(program, weights);
 }
 

@@ -23,9 +23,9 @@ public:
   static Result<Program> load(Span<const uint8_t> bytes,
                               Span<const uint8_t> weights);
 
-  /// For a program and its weights that are both in an object file, and so as
-  /// trusted as the application itself. It checks only the format's version,
-  /// which spares firmware the verifier's code.
+  /// For a program in an object file, which is as trusted as the application
+  /// itself. It checks only the format's version and that the weights are the
+  /// right ones, which spares firmware the verifier's code.
   static Result<Program> loadLinked(Span<const uint8_t> bytes,
                                     Span<const uint8_t> weights);
 

@@ -88,6 +88,24 @@ Status load(const ProgramFiles &files) {
   return Module::fromMemory(files.program, files.weights).status();
 }
 
+TEST(Program, LinkedOneTakesOnlyItsOwnWeights) {
+  ProgramFiles files = buildVariedProgram();
+  auto load = [&](const Bytes &weights, size_t offset = 0) {
+    Buffer memory = unwrap(Buffer::allocate(offset + weights.size()));
+    std::copy(weights.begin(), weights.end(), memory.data() + offset);
+    return Program::loadLinked(files.program,
+                               {memory.data() + offset, weights.size()})
+        .status()
+        .code();
+  };
+  EXPECT_EQ(load(files.weights), StatusCode::Ok);
+  EXPECT_EQ(load(buildVariedProgram(2).weights), StatusCode::WrongWeights);
+  EXPECT_EQ(load({}), StatusCode::WrongWeights);
+  EXPECT_EQ(load({files.weights.begin(), files.weights.end() - 1}),
+            StatusCode::WrongWeights);
+  EXPECT_EQ(load(files.weights, 4), StatusCode::WrongWeights);
+}
+
 TEST(Program, DescribesItsMethods) {
   ProgramFiles files = buildVariedProgram();
   LoadedProgram loaded =
