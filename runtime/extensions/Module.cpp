@@ -1,5 +1,10 @@
 #include "runtime/extensions/Module.h"
 
+#include "runtime/core/Sizes.h"
+
+#include <algorithm>
+#include <functional>
+
 namespace precast::runtime {
 
 Result<Module> Module::fromFile(const std::string &path,
@@ -42,32 +47,58 @@ Result<Module> Module::create(SharedProgram program,
   return Module(std::move(program), std::move(*owned));
 }
 
-Status Module::bindOutputs(const Method &method,
+static bool overlap(Span<const uint8_t> lhs, Span<const uint8_t> rhs) {
+  std::less<const uint8_t *> isBefore;
+  return !lhs.empty() && !rhs.empty() && isBefore(lhs.begin(), rhs.end()) &&
+         isBefore(rhs.begin(), lhs.end());
+}
+
+Status Module::bindOutputs(const Method &method, Span<const Value> inputs,
                            Span<const Span<uint8_t>> given) {
   if (!given.empty() && given.size() != method.getOutputCount())
     return Status(StatusCode::InvalidArgument,
                   "method \"{}\" has {} outputs, found {} buffers",
                   method.getName(), method.getOutputCount(), given.size());
-  Session &session = getSession();
-  std::vector<Buffer> &buffers = outputBuffers[&method.getSchema()];
+  std::vector<Span<const uint8_t>> taken;
+  for (const Value &input : inputs)
+    if (input.kind == ValueKind::Tensor)
+      taken.emplace_back(static_cast<const uint8_t *>(input.tensor.data),
+                         getByteSize(input.tensor));
+  auto isTaken = [&](Span<const uint8_t> bytes) {
+    return std::any_of(taken.begin(), taken.end(),
+                       [&](auto other) { return overlap(bytes, other); });
+  };
+
+  std::vector<OutputBuffers> &buffers = outputBuffers[&method.getSchema()];
   buffers.resize(method.getOutputCount());
   for (size_t index = 0; index < buffers.size(); ++index) {
     PortInfo port = method.getOutput(index);
-    if (!given.empty() && given[index].data()) {
-      PRECAST_RETURN_IF_ERROR(session.bindOutput(method, index, given[index]));
-      continue;
+    Span<uint8_t> target = given.empty() ? Span<uint8_t>() : given[index];
+    if (!target.data()) {
+      if (port.kind != ValueKind::Tensor)
+        continue;
+      auto &[current, spare] = buffers[index];
+      if (isTaken(current))
+        std::swap(current, spare);
+      if (!current.data()) {
+        Result<Buffer> buffer = Buffer::allocate(port.bytes);
+        if (!buffer.ok())
+          return buffer.status();
+        // A method need not write all of an output.
+        std::memset(buffer->data(), 0, buffer->size());
+        current = std::move(*buffer);
+      }
+      target = current;
     }
-    if (port.kind != ValueKind::Tensor)
-      continue;
-    if (!buffers[index].data()) {
-      Result<Buffer> buffer = Buffer::allocate(port.bytes);
-      if (!buffer.ok())
-        return buffer.status();
-      // A method need not write all of an output.
-      std::memset(buffer->data(), 0, buffer->size());
-      buffers[index] = std::move(*buffer);
-    }
-    PRECAST_RETURN_IF_ERROR(session.bindOutput(method, index, buffers[index]));
+    Span<uint8_t> written =
+        target.slice(0, std::min<size_t>(target.size(), port.bytes));
+    if (isTaken(written))
+      return Status(
+          StatusCode::InvalidArgument,
+          "the buffer of output \"{}\" overlaps an input or another output",
+          port.name);
+    taken.emplace_back(written);
+    PRECAST_RETURN_IF_ERROR(getSession().bindOutput(method, index, target));
   }
   return {};
 }
@@ -97,7 +128,7 @@ Result<std::vector<Value>> Module::run(const Method &method,
   for (size_t index = 0; index < inputs.size(); ++index)
     PRECAST_RETURN_IF_ERROR(
         session.bindInput(method, ports[index], inputs[index]));
-  PRECAST_RETURN_IF_ERROR(bindOutputs(method, buffers));
+  PRECAST_RETURN_IF_ERROR(bindOutputs(method, inputs, buffers));
   PRECAST_RETURN_IF_ERROR(session.run(method));
 
   std::vector<Value> outputs;

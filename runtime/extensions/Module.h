@@ -45,8 +45,9 @@ public:
 
   /// Inputs and outputs are in the order of the method's ports, and the fixed
   /// inputs may all be left out. An output goes to its entry of `buffers`. With
-  /// none, or a null one, it is the module's, and the method's next run
-  /// overwrites it.
+  /// none, or a null one, it is the module's: it lasts until the method's next
+  /// run, and may be an input of that run. A buffer that overlaps an input or
+  /// another buffer is refused.
   Result<std::vector<Value>> run(const Method &method, Span<const Value> inputs,
                                  Span<const Span<uint8_t>> buffers = {});
 
@@ -63,6 +64,12 @@ public:
 private:
   using SharedProgram = std::shared_ptr<const LoadedProgram>;
 
+  /// The two take turns while an output is fed back as an input.
+  struct OutputBuffers {
+    Buffer current;
+    Buffer spare;
+  };
+
   Module(SharedProgram program, OwnedSession owned)
       : program(std::move(program)), owned(std::move(owned)) {}
 
@@ -70,10 +77,11 @@ private:
                               const ModuleOptions &options);
   static Result<Module> create(SharedProgram program,
                                const ModuleOptions &options);
-  Status bindOutputs(const Method &method, Span<const Span<uint8_t>> given);
+  Status bindOutputs(const Method &method, Span<const Value> inputs,
+                     Span<const Span<uint8_t>> given);
 
   SharedProgram program;
-  std::map<const schema::Method *, std::vector<Buffer>> outputBuffers;
+  std::map<const schema::Method *, std::vector<OutputBuffers>> outputBuffers;
   /// Last, so that it ends before what it borrows.
   OwnedSession owned;
 };

@@ -70,6 +70,49 @@ TEST(Module, WritesIntoTheCallersBuffers) {
   EXPECT_EQ(y[0], 1);
 }
 
+/// It reads x after it has written y, so the two cannot share memory.
+ProgramFiles buildTwoOutputProgram() {
+  ProgramBuilder b;
+  uint32_t x = b.addPort("x", {Storage::Input, {2}});
+  b.call("add", {{x, x}, {b.addPort("y", {Storage::Output, {2}})}});
+  b.call("mul", {{x, x}, {b.addPort("z", {Storage::Output, {2}})}});
+  return b.finish();
+}
+
+TEST(Module, TakesItsOwnOutputAsTheNextInput) {
+  ProgramFiles files = buildTwoOutputProgram();
+  Module module = unwrap(Module::fromMemory(files.program, files.weights));
+  float first[] = {1, 3};
+  Value x = Tensor{Type::F32, 1, {2}, {}, first};
+  for (float factor : Floats{1, 2, 4, 8}) {
+    std::vector<Value> outputs = unwrap(module.run("forward", {x}));
+    EXPECT_EQ(getFloats(outputs[0].tensor), (Floats{2 * factor, 6 * factor}));
+    EXPECT_EQ(getFloats(outputs[1].tensor),
+              (Floats{factor * factor, 9 * factor * factor}));
+    x = outputs[0];
+  }
+}
+
+TEST(Module, RefusesBuffersThatOverlap) {
+  ProgramFiles files = buildTwoOutputProgram();
+  Module module = unwrap(Module::fromMemory(files.program, files.weights));
+  Floats memory = {0, 0, 1, 3, 0, 0};
+  Tensor x{Type::F32, 1, {2}, {}, &memory[2]};
+  // Each buffer runs to the end, but only what may be written counts.
+  auto runInto = [&](size_t y, size_t z) {
+    auto from = [&](size_t index) {
+      return Span<uint8_t>(reinterpret_cast<uint8_t *>(&memory[index]),
+                           (memory.size() - index) * sizeof(float));
+    };
+    return module.run("forward", {x}, {from(y), from(z)}).status();
+  };
+  EXPECT_TRUE(failsWith(runInto(1, 4), "output \"y\" overlaps"));
+  EXPECT_TRUE(failsWith(runInto(0, 3), "output \"z\" overlaps"));
+  EXPECT_TRUE(failsWith(runInto(4, 4), "output \"z\" overlaps"));
+  EXPECT_TRUE(succeeds(runInto(0, 4)));
+  EXPECT_EQ(memory, (Floats{2, 6, 1, 3, 1, 9}));
+}
+
 TEST(Module, ManyRunAtOnceOverOneProgram) {
   ProgramFiles files = buildSquareProgram();
   TemporaryFolder folder;
