@@ -49,7 +49,8 @@ static const char *getText(const Buffer &text) {
   return reinterpret_cast<const char *>(text.data());
 }
 
-/// Its code would be called where it lies, and a file is not mapped for that.
+/// Its code would be called where it lies, which a file or a copy does not
+/// allow.
 static Status refuseIfLinked(const Program &program) {
   if (program.getSchema().is_linked())
     return Status(StatusCode::Unsupported,
@@ -130,6 +131,8 @@ Result<LoadedProgram> LoadedProgram::fromMemory(Span<const uint8_t> bytes,
   Result<Program> program = Program::load(bytes, weights);
   if (!program.ok())
     return program.status();
+  if (programCopy.data())
+    PRECAST_RETURN_IF_ERROR(refuseIfLinked(*program));
   LoadedProgram loaded(*program);
   loaded.programCopy = std::move(programCopy);
   loaded.weightsCopy = std::move(weightsCopy);

@@ -113,6 +113,18 @@ TEST(Module, RefusesBuffersThatOverlap) {
   EXPECT_EQ(memory, (Floats{2, 6, 1, 3, 1, 9}));
 }
 
+TEST(Module, RefusesToCopyALinkedProgram) {
+  ProgramBuilder b;
+  b.isLinked = true;
+  ProgramFiles files = b.finish();
+  EXPECT_TRUE(
+      succeeds(Module::fromMemory(files.program, files.weights).status()));
+  files.program.insert(files.program.begin(), 0);
+  Span<const uint8_t> moved(&files.program[1], files.program.size() - 1);
+  EXPECT_TRUE(failsWith(Module::fromMemory(moved, files.weights).status(),
+                        "link that instead"));
+}
+
 TEST(Module, ManyRunAtOnceOverOneProgram) {
   ProgramFiles files = buildSquareProgram();
   TemporaryFolder folder;

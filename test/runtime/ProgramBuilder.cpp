@@ -122,7 +122,7 @@ ProgramFiles ProgramBuilder::finish() {
   schema::FinishProgramBuffer(
       builder, schema::CreateProgramDirect(builder, version, &methods, &states,
                                            &delegates, &kernels, header.bytes,
-                                           header.hash));
+                                           header.hash, isLinked));
 
   ProgramFiles files;
   files.weights.resize(sizeof(header));

@@ -64,6 +64,7 @@ public:
   uint32_t version = schema::kFormatVersion;
   uint32_t registerCount = 8;
   uint64_t arenaBytes = 1024;
+  bool isLinked = false;
 
 private:
   template <typename T>
