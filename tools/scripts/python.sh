@@ -13,8 +13,16 @@ use_platforms_environment() {
   use_environment platforms common.txt light.txt tvm.txt
 }
 
+torch_requirements=(common.txt torch.txt transformers.txt torchao.txt torch-conda.txt)
+
 use_torch_environment() {
-  use_environment torch common.txt torch.txt transformers.txt torchao.txt torch-conda.txt
+  use_environment torch "${torch_requirements[@]}"
+}
+
+# The torch environment, with the peers that only the benchmark needs.
+use_bench_environment() {
+  use_torch_environment
+  use_environment bench "${torch_requirements[@]}" openvino.txt
 }
 
 create_light_environment() {
@@ -39,6 +47,11 @@ create_torch_environment() {
   install_from_pypi "$1" common.txt torch.txt transformers.txt
   # Its dependencies could replace conda-forge's PyTorch.
   PIP_NO_DEPS=1 install_from_pypi "$1" torchao.txt
+}
+
+create_bench_environment() {
+  "$cache/env/torch/bin/python" -m venv --system-site-packages "$1"
+  PIP_NO_DEPS=1 install_from_pypi "$1" openvino.txt
 }
 
 # install_from_pypi PREFIX FILE...

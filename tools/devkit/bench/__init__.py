@@ -1,1 +1,1 @@
-"""Precast timed beside other inference engines."""
+"""Precast measured beside other inference engines."""

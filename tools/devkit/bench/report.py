@@ -17,12 +17,15 @@ from devkit.binaries import CompileCost
 from devkit.cross import CodeSize
 
 
-def setting(rounds: int, runs: int) -> str:
+def versions() -> str:
     return (
         f"{_cpu_name()}, {len(os.sched_getaffinity(0))} logical cores. "
-        f"Precast {_revision()}, ONNX Runtime {onnx_runtime.VERSION}.\n"
-        f"Batch 1; medians of {rounds} interleaved rounds of {runs} runs."
+        f"Precast {_revision()}, ONNX Runtime {onnx_runtime.VERSION}."
     )
+
+
+def setting(rounds: int, runs: int) -> str:
+    return f"{versions()}\nBatch 1; medians of {rounds} interleaved rounds of {runs} runs."
 
 
 def latencies(timings: Sequence[Timing]) -> str:

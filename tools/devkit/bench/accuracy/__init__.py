@@ -1,0 +1,1 @@
+"""How close to float an int8 model stays, in Precast and in other toolchains."""
