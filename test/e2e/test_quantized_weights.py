@@ -92,6 +92,56 @@ def test_float_times_quantized_matrix(dtype, granularity, symmetric):
     assert_all_generated()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "shape", "groups", "axis", "block"),
+    [
+        (int4, (37, 64, 3, 3), 1, 1, 32),
+        (uint4, (37, 21, 3, 2), 1, 1, 8),
+        (int4, (5, 40, 1, 1), 1, 1, 16),
+        (uint4, (18, 20, 3), 1, 1, 16),
+        (np.uint8, (18, 6, 3, 3), 3, 1, 4),
+        (int4, (18, 6, 3, 3), 3, 1, 16),
+        (uint4, (20, 3, 3, 3), 1, 0, 8),
+        (int4, (20, 5, 3, 5), 1, 2, 2),
+        (uint4, (20, 5, 3, 5), 1, 3, 2),
+        (uint4, (20, 1, 3, 3), 20, 0, 8),
+    ],
+)
+def test_conv_with_filter_in_blocks(dtype, shape, groups, axis, block):
+    random = np.random.default_rng(shape)
+    grid = [-(-extent // block) if index == axis else extent for index, extent in enumerate(shape)]
+    constants, operands = parameters(random, dtype, grid, symmetric=dtype is int4)
+    constants |= {"w": draw(random, dtype, *shape), "b": scales(random, shape[0])}
+    pixels = (6, 7)[: len(shape) - 2]
+    inputs = {"x": random.standard_normal((2, groups * shape[1], *pixels), np.float32)}
+    nodes = [
+        node("DequantizeLinear", operands, "r", axis=axis, block_size=block),
+        node("Conv", "x r b", "y", group=groups, pads=[1] * 2 * len(pixels)),
+    ]
+    model = save(nodes, inputs, constants)
+    assert_results(model, inputs, by_definition(model, inputs))
+    assert_all_generated()
+
+
+def test_filter_in_blocks_stays_narrow_for_convolutions_in_two_partitions():
+    random = np.random.default_rng(0)
+    constants = {"w": draw(random, int4, 64, 64, 3, 3), "s": scales(random, 64, 2, 3, 3)}
+    inputs = {"x": random.standard_normal((1, 64, 5, 5), np.float32)}
+    nodes = [
+        node("DequantizeLinear", "w s", "r", axis=1, block_size=32),
+        node("Conv", "x r", "a"),
+        node("Sin", "a", "b"),
+        node("Conv", "b r", "y"),
+    ]
+    model = save(nodes, inputs, constants)
+    assert_results(model, inputs, by_definition(model, inputs))
+    report = binaries.inspect("host.precast")
+    assert report["ops"]["portable"] == 1
+    # Five bits a weight with the scales, stored once, and never all decoded.
+    assert report["weights_bytes"] < constants["w"].size * 0.75
+    assert report["arena_bytes"] < constants["w"].size
+
+
 @pytest.mark.parametrize("dtype", [int4, uint4, np.uint8])
 @pytest.mark.parametrize("groups", [1, 3, 9])
 @pytest.mark.parametrize("quantized", ["weights", "input too", "output too"])

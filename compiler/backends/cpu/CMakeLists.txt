@@ -10,6 +10,7 @@ precast_library(PrecastCpuBackend
   Target.cpp
   kernels/Attention.cpp
   kernels/BatchMatMul.cpp
+  kernels/BlockedFilter.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
   kernels/Depthwise.cpp
@@ -28,6 +29,7 @@ precast_library(PrecastCpuBackend
   kernels/ShortFloats.cpp
   kernels/Staging.cpp
   kernels/Transcendentals.cpp
+  kernels/WideSums.cpp
   LINK PrecastBackend PrecastSupport PrecastPlatform PrecastSchema lldELF
        lldCommon)
 target_include_directories(PrecastCpuBackend SYSTEM PRIVATE ${LLD_INCLUDE_DIRS})

@@ -50,7 +50,8 @@ static void fuse(graph::PartitionOp partition) {
   DenseMap<Operation *, Fusion *> fusionOf;
   for (Operation &op :
        llvm::reverse(partition.getBody()->without_terminator())) {
-    if (graph::isView(&op))
+    // Blocks are decoded by the convolutions that read them.
+    if (graph::isView(&op) || isa<graph::DequantizeBlocksOp>(op))
       continue;
     Fusion *fusion = findFusion(&op, fusionOf);
     if (!fusion)

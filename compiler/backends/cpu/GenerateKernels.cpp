@@ -104,6 +104,14 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
   return success();
 }
 
+template <typename Op>
+static void eraseUnused(ModuleOp module) {
+  module.walk([](Op op) {
+    if (op->use_empty())
+      op.erase();
+  });
+}
+
 namespace {
 struct GenerateKernelsPass
     : impl::GenerateKernelsPassBase<GenerateKernelsPass> {
@@ -121,10 +129,9 @@ struct GenerateKernelsPass
       if (failed(replaceByDispatch(fusion, *targets, library)))
         return signalPassFailure();
     // The weights as they were before packing.
-    getOperation().walk([](graph::ConstantOp constant) {
-      if (constant->use_empty())
-        constant.erase();
-    });
+    eraseUnused<graph::ReshapeOp>(getOperation());
+    eraseUnused<graph::DequantizeBlocksOp>(getOperation());
+    eraseUnused<graph::ConstantOp>(getOperation());
   }
 };
 } // namespace

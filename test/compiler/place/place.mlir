@@ -8,7 +8,7 @@ module attributes {graph.backends = [#graph.backend<"cpu", "x86-64">]} {
     %0 = graph.tanh %x : (!t) -> !t
     // CHECK: graph.softmax %arg0 {axis = 0 : i64, graph.declined = {cpu = "its axis is not the last"}} :
     %1 = graph.softmax %x {axis = 0, graph.placement = "cpu"} : (!t) -> !t
-    // CHECK: graph.add {{.*}}cpu = "only f32 and 8-bit
+    // CHECK: graph.add {{.*}}cpu = "only f32 values, and
     %2 = graph.add %i, %i : (tensor<2xi64>, tensor<2xi64>) -> tensor<2xi64>
     return
   }

@@ -22,20 +22,18 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
   int64_t lanes = kernel.getTarget().getLanes();
   bool isQuantized = graph::isQuantized(op.getLhs());
   Arithmetic arithmetic =
-      isQuantized ? Arithmetic::forPlainIntegers() : Arithmetic();
+      isQuantized ? Arithmetic::forPlainIntegers(op) : Arithmetic();
   int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(), arithmetic,
                                               kTileVectors, rows);
   Blocking blocks = Blocking::balance(rows, kTilesPerItem * tileRows, tileRows);
+  Blocking parts =
+      Blocking::balance(depth, std::min(depth, arithmetic.maxUnflushed));
 
   SumFinisher finisher(kernel, fusion);
   Value lhs = kernel.getInput(op.getLhs());
   Value rhs = kernel.getInput(op.getRhs());
   auto center = [&](Value tensor, Value stored) -> Value {
-    if (!isQuantized)
-      return stored;
-    Value wide = kernel.extend(stored, graph::getElementType(tensor), 32);
-    return arith::SubIOp::create(kernel, wide,
-                                 getZeroPoint(kernel, tensor, lanes, 32));
+    return isQuantized ? centerIntegers(kernel, tensor, stored) : stored;
   };
 
   auto emitTile = [&](Index batch, Index first, Index column, int64_t width) {
@@ -47,7 +45,7 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
       outputRows.push_back(batch * rows + row);
     }
     OutputTile tile(kernel, finisher, arithmetic, tileRows, column, width);
-    tile.loop({0, depth}, 1, [&](Index step) {
+    auto addStep = [&](Index step) {
       SmallVector<Value> factors;
       for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
         Index offset = rhsStart + step * columns + vector * lanes;
@@ -60,6 +58,10 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
         for (auto [vector, factor] : llvm::enumerate(factors))
           tile.addProduct(row, vector, value, factor);
       }
+    };
+    tile.loop({0, parts.getCount()}, 1, [&](Index part) {
+      tile.loop(parts.getBlock(part), 1, addStep);
+      tile.flush();
     });
     tile.finish(outputRows, rows % tileRows != 0);
   };

@@ -41,7 +41,7 @@ public:
               arithmetic.getOperandType(kernel)),
         finisher(kernel, fusion), panels(kernel, op, geometry, arithmetic) {
     chooseBlocks();
-    if (arithmetic.keepsZeroPoint())
+    if (input.keepsZeroPoint())
       undoZeroPoint(op->getOperand(1));
     // A padded run reads activations beyond its end, which meet weights of
     // zero.
@@ -71,13 +71,20 @@ private:
     graph::Builder &builder = kernel.getGraphBuilder();
     Type i32 = kernel.getI32Type();
     int64_t channels = geometry.outputChannels;
+    int64_t depth = graph::getElementCount(filter) / channels;
     Value sums = builder.create<graph::ReduceOp>(
         builder.reshape(builder.convert<graph::CastOp>(filter, i32),
-                        {graph::getElementCount(filter) / channels, channels}),
+                        {depth, channels}),
         graph::Combiner::Add, ArrayRef<int64_t>{0});
-    Value factor = builder.convert<graph::CastOp>(
-        builder.indices(-input.getStagedZero(), {}), i32);
-    finisher.addToBias(builder.binary<graph::MulOp>(sums, factor));
+    auto zeroSums = llvm::map_to_vector(
+        graph::Encoding::get(filter).zeroPoints,
+        [&](int64_t zeroPoint) { return zeroPoint * depth; });
+    sums = builder.binary<graph::SubOp>(
+        builder.convert<graph::CastOp>(sums, kernel.getI64Type()),
+        builder.indices(zeroSums, static_cast<int64_t>(zeroSums.size())));
+    finisher.addToBias(builder.binary<graph::MulOp>(
+                           sums, builder.indices(-input.getStagedZero(), {})),
+                       arithmetic);
   }
 
   void chooseBlocks() {
@@ -176,16 +183,28 @@ private:
       body(step);
   }
 
+  /// Of nested parts of a sum, flushes after the largest that is sure to fit.
+  void flushIfLargest(RegisterTile &tile, int64_t products, int64_t enclosing) {
+    if (products <= arithmetic.maxUnflushed &&
+        enclosing > arithmetic.maxUnflushed)
+      tile.flush();
+  }
+
   void reduce(RegisterTile &tile, ArrayRef<Index> windows, Index firstChannel,
               Index panel, std::optional<Index> ahead) {
-    tile.loop({0, panels.blocks.getCount()}, 1, [&](Index block) {
-      Panels::Decoding decoding = panels.loadDecoding(panel, block);
-      tile.loop({0, geometry.height.taps}, 1, [&](Index y) {
-        tile.loop({0, panels.runsPerRow}, 1, [&](Index x) {
-          Index start = firstChannel + y * input.getTapPitchY();
-          start = start + x * input.getTapPitchX();
-          Index run = panel * panels.depth;
-          run = run + (y * panels.runsPerRow + x) * panels.paddedRun;
+    Panels::Decoding decoding;
+    if (!panels.decodesByBlock())
+      decoding = panels.loadDecoding(panel, 0, 0, 0);
+    int64_t rowDepth = panels.runsPerRow * panels.paddedRun;
+    tile.loop({0, geometry.height.taps}, 1, [&](Index y) {
+      tile.loop({0, panels.runsPerRow}, 1, [&](Index x) {
+        Index start = firstChannel + y * input.getTapPitchY();
+        start = start + x * input.getTapPitchX();
+        Index run = panel * panels.depth;
+        run = run + (y * panels.runsPerRow + x) * panels.paddedRun;
+        tile.loop({0, panels.blocks.getCount()}, 1, [&](Index block) {
+          if (panels.decodesByBlock())
+            decoding = panels.loadDecoding(panel, y, x, block);
           forEachStep(tile, panels.blocks.getBlock(block), [&](Index step) {
             Index position = run + step;
             if (ahead)
@@ -195,8 +214,11 @@ private:
             tile.addOuterProduct(input.getBuffer(), offsets,
                                  panels.load(position, decoding));
           });
+          flushIfLargest(tile, panels.blocks.size, panels.paddedRun);
         });
+        flushIfLargest(tile, panels.paddedRun, rowDepth);
       });
+      flushIfLargest(tile, rowDepth, panels.depth);
     });
   }
 

@@ -1,8 +1,9 @@
 // Depthwise convolution. A tile is a few neighbouring pixels of one output row
 // by some channels, so each input is loaded once for all the taps that use it.
-// Quantized values are summed as whole numbers in f32, which is exact for such
-// short sums and has a multiply-add on every target.
+// Quantized values are summed as whole numbers in f32 where that is exact, as
+// it has a multiply-add on every target, and else in i32.
 
+#include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
@@ -16,8 +17,19 @@ static constexpr int64_t kTileVectors = 2;
 /// Taps along a row are unrolled, and so are tiles that touch the padding.
 static constexpr int64_t kMaxUnrolledSpan = 16;
 
-/// Sums of this many products of 255 and 255 stay below 2^24.
-static constexpr int64_t kMaxExactTaps = 256;
+static constexpr int64_t kMaxTaps = 256;
+
+/// Up to here, f32 has every whole number.
+static constexpr int64_t kMaxExactInF32 = 1 << 24;
+
+static Arithmetic chooseArithmetic(graph::ConvOp conv) {
+  if (!graph::isQuantized(conv.getInput()))
+    return {};
+  SumBounds bounds = SumBounds::get(conv);
+  return bounds.getProducts() <= kMaxExactInF32 && !bounds.isWide()
+             ? Arithmetic()
+             : Arithmetic::forPlainIntegers(conv);
+}
 
 bool suitsDepthwise(graph::ConvOp conv) {
   Geometry geometry = *Geometry::get(conv);
@@ -25,12 +37,15 @@ bool suitsDepthwise(graph::ConvOp conv) {
   return geometry.groups > 1 && geometry.getGroupInputs() == 1 &&
          geometry.getGroupOutputs() == 1 && width.taps <= kMaxUnrolledSpan &&
          std::max(width.padBefore, width.padAfter) <= 2 * kMaxUnrolledSpan &&
-         geometry.height.taps * width.taps <= kMaxExactTaps;
+         geometry.height.taps * width.taps <=
+             std::min(kMaxTaps, chooseArithmetic(conv).maxUnflushed);
 }
 
 /// The filter as f32 or as signed bytes, with nothing more to undo. It is so
 /// small that to widen an unusual one costs little.
 static Value prepareFilter(graph::Builder &builder, graph::ConvOp conv) {
+  if (graph::DequantizeBlocksOp blocked = findBlockedFilter(conv))
+    return decodeWhole(builder, blocked);
   Value filter = conv.getFilter();
   if (!graph::isQuantized(filter))
     return filter;
@@ -58,8 +73,8 @@ public:
                      graph::ConvOp conv)
       : kernel(kernel), conv(conv),
         filter(prepareFilter(kernel.getGraphBuilder(), conv)),
-        geometry(*Geometry::get(conv)), finisher(kernel, fusion),
-        lanes(kernel.getTarget().getLanes()),
+        geometry(*Geometry::get(conv)), arithmetic(chooseArithmetic(conv)),
+        finisher(kernel, fusion), lanes(kernel.getTarget().getLanes()),
         // Half of the registers are left for weights and inputs.
         tilePixels(kernel.getTarget().vectorRegisters / 2 / kTileVectors) {}
 
@@ -108,7 +123,7 @@ private:
     const Axis &height = geometry.height;
     Index image = row / height.output;
     Index y = row % height.output;
-    OutputTile tile(kernel, finisher, Arithmetic(), pixels, channel, width);
+    OutputTile tile(kernel, finisher, arithmetic, pixels, channel, width);
     tile.loop(height.getTapsInside(y), 1, [&](Index tap) {
       Index inputY = height.getStart(y);
       inputY = inputY + tap * height.dilation;
@@ -148,17 +163,23 @@ private:
       if (std::optional<int64_t> known = x.getConstant())
         if (*known < 0 || *known >= axis.input)
           continue;
-      Value values = kernel.resize(
-          loadCentered(kernel, conv.getInput(), input + x * channels, width)
-              .get(),
-          lanes);
+      Value values = loadInputs(input + x * channels, width);
       for (auto [pixel, tap] : users)
         tile.addProduct(pixel, vector, values, taps[tap]);
     }
   }
 
+  Value loadInputs(Index offset, int64_t width) {
+    Value input = conv.getInput();
+    Value stored = kernel.load(kernel.getInput(input), offset, width);
+    return kernel.resize(arithmetic.dot ? centerIntegers(kernel, input, stored)
+                                        : center(kernel, input, stored).get(),
+                         lanes);
+  }
+
   Value loadWeights(Index offset, int64_t width) {
-    return kernel.resize(loadCentered(kernel, filter, offset, width).get(),
+    Floats weights = loadCentered(kernel, filter, offset, width);
+    return kernel.resize(arithmetic.dot ? weights.toIntegers() : weights.get(),
                          lanes);
   }
 
@@ -166,6 +187,7 @@ private:
   graph::ConvOp conv;
   Value filter;
   Geometry geometry;
+  Arithmetic arithmetic;
   SumFinisher finisher;
   int64_t lanes;
   int64_t tilePixels;

@@ -33,6 +33,13 @@ Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
       VectorType::get(width, kernel.getIntegerType(bits)), zeroPoint);
 }
 
+Value centerIntegers(KernelBuilder &kernel, Value tensor, Value stored) {
+  int64_t width = cast<VectorType>(stored.getType()).getNumElements();
+  Value wide = kernel.extend(stored, getElementType(tensor), 32);
+  return arith::SubIOp::create(kernel, wide,
+                               getZeroPoint(kernel, tensor, width, 32));
+}
+
 static bool isBool(Value tensor) { return getElementType(tensor).isInteger(1); }
 
 /// 1 where `mask` is set and 0 elsewhere, as wide as `like`.

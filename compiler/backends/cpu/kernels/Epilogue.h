@@ -24,6 +24,9 @@ Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
 Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
                    unsigned bits);
 
+/// Stored elements of a quantized tensor, less its zero point, as i32.
+Value centerIntegers(KernelBuilder &kernel, Value tensor, Value stored);
+
 /// The pointwise ops of a fusion, and the store of its result. It sees the
 /// result as rows of columns, and is emitted for some columns of one row.
 class Epilogue {

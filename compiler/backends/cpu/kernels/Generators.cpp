@@ -1,7 +1,9 @@
 #include "compiler/backends/cpu/kernels/Generators.h"
 
+#include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/WideSums.h"
 #include "dialects/graph/Constants.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -10,9 +12,6 @@ namespace mlir::precast::cpu {
 using namespace graph;
 using Reason = std::optional<std::string>;
 
-/// The greatest magnitude of 8 bits, less a zero point.
-static constexpr int64_t kMaxCentered = 255;
-
 /// Each input has loops of its own, and LLVM's time grows much faster than
 /// their number.
 static constexpr size_t kMaxConcatInputs = 64;
@@ -20,47 +19,38 @@ static constexpr size_t kMaxConcatInputs = 64;
 static bool isActivation(Value value) {
   Type type = getElementType(value);
   auto quantized = dyn_cast<quant::UniformQuantizedType>(type);
-  return quantized ? quantized.getStorageTypeIntegralWidth() == 8
+  return quantized ? llvm::is_contained({8u, 16u},
+                                        quantized.getStorageTypeIntegralWidth())
                    : type.isF32();
 }
 
 static Reason checkActivations(ValueRange operands, Value result) {
   if (llvm::all_of(operands, isActivation) && isActivation(result))
     return std::nullopt;
-  return "only f32 and 8-bit per-tensor quantized values have generated code";
+  return "only f32 values, and those quantized per tensor to 8 or 16 bits, "
+         "have generated code";
 }
 
 static Reason checkIntegerSums(Operation *op) {
   Value weights = op->getOperand(1);
   if (getElementBytes(getElementType(weights)) > 1)
     return "the weights have more than 8 bits";
-  // Plain sums are defined to wrap.
-  if (!isQuantized(op->getResult(0)))
+  SumBounds bounds = SumBounds::get(op);
+  if (!bounds.isWide())
     return std::nullopt;
-
-  Encoding encoding = Encoding::get(weights);
-  ArrayRef<int64_t> shape = getShape(weights).drop_back();
-  int64_t greatestWeight = encoding.isSymmetric()
-                               ? std::max(-encoding.lowest, encoding.highest)
-                               : encoding.highest - encoding.lowest;
-  int64_t bound = kMaxCentered * greatestWeight *
-                  (isa<ConvOp>(op) ? llvm::product_of(shape) : shape.back());
-  int64_t greatestBias = 0;
-  if (op->getNumOperands() > 2) {
-    FailureOr<ConstantData> bias = evaluate(op->getOperand(2));
-    if (failed(bias))
-      return "the bias is not constant";
-    for (int64_t value : bias->getValues<int32_t>())
-      greatestBias = std::max(greatestBias, std::abs(value));
-  }
-  if (bound + greatestBias > INT32_MAX)
-    return "its sums could overflow 32 bits";
+  if (bounds.getProducts() + bounds.bias > WideSums::kLimit)
+    return "its sums could overflow 40 bits";
+  // Each tap may be a term, beside those into which long runs are cut.
+  if (isa<ConvOp>(op) && llvm::product_of(getShape(weights).drop_back(2)) >
+                             WideSums::kMaxTerms / 2)
+    return "its window is too large for sums beyond 32 bits";
   return std::nullopt;
 }
 
 /// Whether there is one matrix or filter that can be packed ahead of time.
 static bool hasPackableWeights(Operation *op) {
-  return getConstantAttr(op->getOperand(1)) && Geometry::get(op);
+  return (getConstantAttr(op->getOperand(1)) || findBlockedFilter(op)) &&
+         Geometry::get(op);
 }
 
 static Reason checkLinear(Operation *op) {
@@ -87,6 +77,20 @@ static Reason checkBlockMatMul(BlockMatMulOp op) {
   return "the weights are not constant";
 }
 
+static bool isDecodedByUser(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (isa<ReshapeOp>(user))
+    return llvm::all_of(user->getUses(), isDecodedByUser);
+  return use.getOperandNumber() == 1 && findBlockedFilter(user) &&
+         !whyNoKernel(user);
+}
+
+static Reason checkDequantizeBlocks(DequantizeBlocksOp op) {
+  if (llvm::all_of(op->getUses(), isDecodedByUser))
+    return std::nullopt;
+  return "only constant blocks that convolutions read have generated code";
+}
+
 static bool hasEmptyWindow(const Axis &axis) {
   return llvm::any_of(llvm::seq(axis.output), [&](int64_t position) {
     Range taps = axis.getTapsInside(position);
@@ -102,8 +106,11 @@ static Reason checkPooling(Operation *op) {
   if (hasEmptyWindow(geometry->height) || hasEmptyWindow(geometry->width))
     return "a window holds only padding";
   if (isQuantized(op->getResult(0)) &&
-      geometry->height.taps * geometry->width.taps > INT32_MAX / kMaxCentered)
-    return "its sums could overflow 32 bits";
+      geometry->height.taps * geometry->width.taps >
+          std::min<int64_t>(INT32_MAX,
+                            WideSums::kLimit /
+                                getGreatestCentered(op->getOperand(0))))
+    return "its sums could overflow 40 bits";
   return checkActivations(op->getOperands(), op->getResult(0));
 }
 
@@ -172,6 +179,7 @@ Reason whyNoKernel(Operation *op) {
       .Case<SoftmaxOp>(checkSoftmax)
       .Case<MathOp>(checkMath)
       .Case<BlockMatMulOp>(checkBlockMatMul)
+      .Case<DequantizeBlocksOp>(checkDequantizeBlocks)
       .Case<GatherOp>(checkGather)
       .Case<CastOp>(checkCast)
       .Case<ReduceOp>(checkReduce)

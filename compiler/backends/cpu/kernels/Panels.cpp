@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Panels.h"
 
+#include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
 #include "dialects/graph/Constants.h"
 
@@ -32,13 +33,15 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
                Arithmetic arithmetic)
     : kernel(kernel), geometry(geometry), arithmetic(arithmetic) {
   graph::Builder &builder = kernel.getGraphBuilder();
-  Value given = op->getOperand(1);
+  DequantizeBlocksOp blockedFilter = findBlockedFilter(op);
+  Value given = blockedFilter ? blockedFilter.getInput() : op->getOperand(1);
   Type storage = findShortSource(given);
   if (!storage)
     storage = getStorageType(getElementType(given));
-  chooseLayout(isPacked(storage));
-  blocks = {paddedRun, paddedRun};
-  if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
+  chooseLayout(isPacked(storage), blockedFilter != nullptr);
+  if (blockedFilter) {
+    takeBlocks(blockedFilter);
+  } else if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
     blocks.size = std::min<int64_t>(blocked.getBlockSize(), paddedRun);
     zeroPoints = blocked.getZeroPoints();
     scales = blocked.getScales();
@@ -46,6 +49,8 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
     std::tie(zeroPoints, scales) = spreadEncoding(builder, given);
   }
 
+  if (scales)
+    decodings = getShape(scales).front();
   Value wideZeroPoints = builder.getStoredValues(zeroPoints);
   weights =
       pack(padRuns(builder.getStoredValues(given), wideZeroPoints), storage);
@@ -60,17 +65,42 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
       scales && !arithmetic.dot ? pack(scales, kernel.getF32Type()) : nullptr;
 }
 
-void Panels::chooseLayout(bool hasNibbles) {
+void Panels::takeBlocks(DequantizeBlocksOp filter) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  ArrayRef<int64_t> block = filter.getBlock();
+  int64_t last = filter.getType().getRank() - 1;
+  blocks.size = std::min(block[last - 1], paddedRun);
+  tapsAcross = {geometry.width.taps, block[last - 2]};
+  tapsDown = {geometry.height.taps, last > 2 ? block.front() : 1};
+  auto toRows = [&](Value perBlock) {
+    int64_t channels = geometry.outputChannels;
+    Value spread = spreadOverBlocks(builder, filter,
+                                    builder.getStoredValues(perBlock), last);
+    return builder.convert<CastOp>(
+        builder.reshape(spread, {getElementCount(spread) / channels, channels}),
+        getElementType(perBlock));
+  };
+  scales = toRows(filter.getScales());
+  if (filter.getZeroPoints())
+    zeroPoints = toRows(filter.getZeroPoints());
+}
+
+void Panels::chooseLayout(bool hasNibbles, bool hasScalesByTap) {
   int64_t lanes = kernel.getTarget().getLanes();
   int64_t outputs = geometry.getGroupOutputs();
   // A byte of nibbles has one for each vector.
   width = outputs > lanes || hasNibbles ? kPanelVectors * lanes : lanes;
   count = llvm::divideCeil(outputs, width);
-  bool tapsAdjoin = geometry.groups == 1 && geometry.width.dilation == 1;
+  bool tapsAdjoin =
+      geometry.groups == 1 && geometry.width.dilation == 1 && !hasScalesByTap;
   runsPerRow = tapsAdjoin ? 1 : geometry.width.taps;
   runLength = geometry.getGroupInputs() * geometry.width.taps / runsPerRow;
   paddedRun = llvm::alignTo(runLength, arithmetic.getDepth());
   depth = geometry.height.taps * runsPerRow * paddedRun;
+  int64_t step = arithmetic.getDepth();
+  blocks = Blocking::balance(
+      paddedRun, std::min(paddedRun, arithmetic.maxUnflushed / step * step),
+      step);
 }
 
 /// Gives [depth, channels], with real zeros to fill up each run.
@@ -145,8 +175,13 @@ SmallVector<Value> Panels::loadVectors(Value table, Index position) {
   return vectors;
 }
 
-Panels::Decoding Panels::loadDecoding(Index panel, Index block) {
-  Index position = (panel * blocks.getCount() + block) * arithmetic.getDepth();
+Panels::Decoding Panels::loadDecoding(Index panel, Index y, Index x,
+                                      Index block) {
+  Index taps = y / tapsDown.size * tapsAcross.getCount();
+  taps = taps + x / tapsAcross.size;
+  Index position = panel * decodings;
+  position =
+      (position + taps * blocks.getCount() + block) * arithmetic.getDepth();
   Decoding decoding;
   if (zeroPoints)
     decoding.zeroPoints = loadVectors(zeroPoints, position);

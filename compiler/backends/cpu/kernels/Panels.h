@@ -26,7 +26,10 @@ public:
   }
   int64_t getPanelBytes() const;
 
-  Decoding loadDecoding(Index panel, Index block);
+  /// Whether a channel has more than one scale.
+  bool decodesByBlock() const { return decodings > 1; }
+  /// For a block of the run `x` in the row `y` of the window.
+  Decoding loadDecoding(Index panel, Index y, Index x, Index block);
   /// One step of the reduction, as the tile multiplies it. `position` counts
   /// weights of one channel through all the panels.
   SmallVector<Value> load(Index position, const Decoding &decoding);
@@ -38,11 +41,13 @@ public:
   int64_t width = 0, count = 0, depth = 0;
   /// A row of a window is read as runs of neighbouring activations.
   int64_t runsPerRow = 0, paddedRun = 0;
-  /// The parts of a run that have scales of their own.
+  /// The parts of a run that have scales of their own, or that are summed apart
+  /// to fit 32 bits.
   Blocking blocks{};
 
 private:
-  void chooseLayout(bool hasNibbles);
+  void chooseLayout(bool hasNibbles, bool hasScalesByTap);
+  void takeBlocks(graph::DequantizeBlocksOp filter);
   Value padRuns(Value stored, Value zeroPoints);
   Value pack(Value rows, Type type);
   SmallVector<Value> loadVectors(Value table, Index position);
@@ -51,6 +56,10 @@ private:
   Geometry geometry;
   Arithmetic arithmetic;
   int64_t runLength = 0;
+  /// How many scales a channel has.
+  int64_t decodings = 1;
+  /// The taps of the window that share them, down and across.
+  Blocking tapsDown{1, 1}, tapsAcross{1, 1};
   /// All three are packed alike. The last two may be null.
   Value weights, zeroPoints, scales;
 };

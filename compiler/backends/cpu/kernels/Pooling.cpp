@@ -3,6 +3,7 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/WideSums.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "runtime/kernels/Arithmetic.h"
 
@@ -97,10 +98,11 @@ private:
               kernel};
 
     int64_t lowest = graph::Encoding::get(input).lowest;
+    Type type = getElementTypeOrSelf(kernel.getInput(input));
     Value initial = arith::ConstantOp::create(
-        kernel,
-        DenseElementsAttr::get(VectorType::get(width, kernel.getI8Type()),
-                               static_cast<int8_t>(lowest)));
+        kernel, DenseElementsAttr::get(VectorType::get(width, type),
+                                       APInt(type.getIntOrFloatBitWidth(),
+                                             lowest, /*isSigned=*/true)));
     Value stored = reduce(
         row, x, channel, initial, [&](Value greatest, Value next) -> Value {
           if (lowest < 0)
@@ -142,19 +144,27 @@ private:
     return {sum, kernel};
   }
 
+  Floats sumIntegers(Index row, Index x, Index channel, int64_t width) {
+    bool isWide = geometry.height.taps * geometry.width.taps >
+                  INT32_MAX / getGreatestCentered(input);
+    unsigned bits = isWide ? 64 : 32;
+    Value sum = reduce(
+        row, x, channel, kernel.getZeros(kernel.getIntegerType(bits), width),
+        [&](Value sum, Value next) {
+          next = centerIntegers(kernel, input, next);
+          return arith::AddIOp::create(
+              kernel, sum, kernel.extend(next, kernel.getI32Type(), bits));
+        });
+    return isWide ? WideSums::from(kernel, sum).toFloats(kernel)
+                  : kernel.toFloats(sum);
+  }
+
   Floats findMean(Index row, Index x, Index channel, int64_t width) {
     Floats count = countTaps(row, x, width);
     if (!graph::isQuantized(input))
       return sumFloats(row, x, channel, width) / count;
 
-    Value zeroPoint = getZeroPoint(kernel, input, width, 32);
-    Value sum =
-        reduce(row, x, channel, kernel.getZeros(kernel.getI32Type(), width),
-               [&](Value sum, Value next) {
-                 next = kernel.extend(next, graph::getElementType(input), 32);
-                 next = arith::SubIOp::create(kernel, next, zeroPoint);
-                 return arith::AddIOp::create(kernel, sum, next);
-               });
+    Floats sum = sumIntegers(row, x, channel, width);
     Value result = op->getResult(0);
     Floats rescale = kernel.getParameter(
         result, "rescale",
@@ -162,7 +172,7 @@ private:
                                        graph::Encoding::get(result).getScale()),
         width);
     Floats factor = rescale / count;
-    return kernel.toFloats(sum) * factor;
+    return sum * factor;
   }
 
   KernelBuilder &kernel;

@@ -10,12 +10,27 @@ namespace mlir::precast::cpu {
 /// Each row needs an address register too, and x86-64 has few.
 static constexpr int64_t kMaxRows = 8;
 
+static Arithmetic forIntegers(const IntegerDot &dot, SumBounds bounds) {
+  if (!bounds.isWide())
+    return {&dot};
+  // An activation as wide as the operand is staged about the middle of its
+  // range.
+  int64_t operand = std::min(bounds.input, int64_t(1) << (dot.operandBits - 1));
+  return {&dot, /*isWide=*/true, INT32_MAX / (operand * bounds.weight)};
+}
+
 Arithmetic Arithmetic::forOuterProducts(Operation *op, const Target &target) {
   if (!graph::isQuantized(op->getOperand(0)))
     return {};
+  SumBounds bounds = SumBounds::get(op);
   graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
-  bool fitsByte = weights.isSymmetric() && weights.highest <= INT8_MAX;
-  return {fitsByte ? &target.integerDot : &target.wideDot};
+  bool fitsBytes = weights.isSymmetric() && weights.highest <= INT8_MAX &&
+                   bounds.input <= UINT8_MAX && !bounds.isWide();
+  return forIntegers(fitsBytes ? target.integerDot : target.wideDot, bounds);
+}
+
+Arithmetic Arithmetic::forPlainIntegers(Operation *op) {
+  return forIntegers(kPlainMultiply, SumBounds::get(op));
 }
 
 SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
@@ -41,9 +56,33 @@ SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
       kernel.getInput(kernel.getGraphBuilder().constant(factors, channels));
 }
 
+void SumFinisher::addToBias(Value constant, Arithmetic arithmetic) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  auto narrow = [&](Value wide) {
+    return kernel.getInput(
+        builder.convert<graph::CastOp>(wide, kernel.getI32Type()));
+  };
+  extraBias.wrapped = narrow(constant);
+  if (arithmetic.isWide)
+    extraBias.coarse = narrow(builder.binary<graph::DivOp>(
+        constant, builder.indices(WideSums::kUnit, {})));
+}
+
+WideSums SumFinisher::addBias(WideSums sums, Index channel, int64_t width) {
+  auto load = [&](Value buffer) {
+    return kernel.resize(kernel.load(buffer, channel, width),
+                         kernel.getTarget().getLanes());
+  };
+  if (bias)
+    sums = sums.plus(kernel, WideSums::from(kernel, load(bias)));
+  if (extraBias.wrapped)
+    sums = sums.plus(kernel, {load(extraBias.wrapped), load(extraBias.coarse)});
+  return sums;
+}
+
 Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
   Value sum;
-  for (Value part : {bias, extraBias})
+  for (Value part : {bias, extraBias.wrapped})
     if (part && getElementTypeOrSelf(part) == type) {
       Value loaded = kernel.load(part, channel, width);
       sum = sum ? arith::AddIOp::create(kernel, sum, loaded) : loaded;
@@ -103,7 +142,10 @@ RegisterTile::RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic,
       sums(rows * vectors,
            kernel.getZeros(arithmetic.dot ? kernel.getI32Type()
                                           : Type(kernel.getF32Type()),
-                           lanes)) {}
+                           lanes)) {
+  if (arithmetic.isWide)
+    totals.assign(sums.size(), {sums.front(), sums.front()});
+}
 
 int64_t RegisterTile::getWidth(int64_t vector) const {
   return std::min(lanes, width - vector * lanes);
@@ -111,13 +153,31 @@ int64_t RegisterTile::getWidth(int64_t vector) const {
 
 void RegisterTile::loop(Range range, int64_t step,
                         function_ref<void(Index)> body) {
-  SmallVector<Value> initial = sums;
-  sums =
-      kernel.loop(range, step, initial, [&](Index index, ValueRange carried) {
-        sums = carried;
+  auto gather = [&] {
+    SmallVector<Value> state = sums;
+    for (WideSums total : totals)
+      state.append({total.wrapped, total.coarse});
+    return state;
+  };
+  auto scatter = [&](ValueRange state) {
+    sums = state.take_front(sums.size());
+    state = state.drop_front(sums.size());
+    for (auto [index, total] : llvm::enumerate(totals))
+      total = {state[2 * index], state[2 * index + 1]};
+  };
+  scatter(
+      kernel.loop(range, step, gather(), [&](Index index, ValueRange carried) {
+        scatter(carried);
         body(index);
-        return sums;
-      });
+        return gather();
+      }));
+}
+
+void RegisterTile::flush() {
+  for (auto [total, sum] : llvm::zip(totals, sums)) {
+    total = total.plus(kernel, WideSums::from(kernel, sum));
+    sum = kernel.getZeros(kernel.getI32Type(), lanes);
+  }
 }
 
 Value RegisterTile::loadActivations(Value input, Index offset) {
@@ -212,6 +272,8 @@ OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
                        int64_t width)
     : RegisterTile(kernel, arithmetic, rows, width), finisher(finisher),
       channel(channel) {
+  if (arithmetic.isWide)
+    return;
   Type type = getElementTypeOrSelf(getSum(0, 0));
   for (int64_t vector = 0; vector < vectors; ++vector) {
     Value bias =
@@ -228,7 +290,21 @@ void OutputTile::prefetch(ArrayRef<Index> outputRows) {
     finisher.prefetch(row, channel);
 }
 
+void OutputTile::roundTotals() {
+  flush();
+  for (auto [index, total] : llvm::enumerate(totals)) {
+    int64_t row = index / vectors, vector = index % vectors;
+    getSum(row, vector) =
+        finisher.addBias(total, channel + vector * lanes, getWidth(vector))
+            .toFloats(kernel)
+            .get();
+  }
+  hasBias = true;
+}
+
 void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
+  if (!totals.empty())
+    roundTotals();
   exchangeHalves();
   for (size_t row = 0; row < outputRows.size(); ++row) {
     auto emit = [&] {

@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_REGISTERTILE_H
 
 #include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/WideSums.h"
 
 namespace mlir::precast::cpu {
 
@@ -11,7 +12,8 @@ struct Arithmetic {
   static Arithmetic forOuterProducts(Operation *op, const Target &target);
 
   /// For integers that nothing has packed or staged.
-  static Arithmetic forPlainIntegers() { return {&kPlainMultiply}; }
+  static Arithmetic forPlainIntegers(Operation *op);
+
   /// The type that the activations must have in memory.
   Type getOperandType(Builder &builder) const {
     return dot ? builder.getIntegerType(dot->operandBits)
@@ -20,12 +22,14 @@ struct Arithmetic {
   bool pairsRows() const {
     return dot && dot->form == IntegerDot::Form::Matrix;
   }
-  /// Whether activations keep their zero point, for the bias to undo.
-  bool keepsZeroPoint() const { return dot && dot->operandBits == 8; }
   int64_t getDepth() const { return dot ? dot->depth : 1; }
 
   /// Null for fused multiply-adds in f32.
   const IntegerDot *dot = nullptr;
+  /// Whether a sum may pass 32 bits. If so, a tile must be flushed before it
+  /// has summed more than `maxUnflushed` products.
+  bool isWide = false;
+  int64_t maxUnflushed = INT64_MAX;
 };
 
 /// What becomes of the sums of a conv or matmul: they get the bias, and are
@@ -34,14 +38,16 @@ class SumFinisher {
 public:
   SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion);
 
-  /// Adds a constant of i32 to the bias.
-  void addToBias(Value constant) { extraBias = kernel.getInput(constant); }
+  /// Adds a constant of i64 to the bias.
+  void addToBias(Value constant, Arithmetic arithmetic);
   /// Whether the result may take the place of an operand of the epilogue.
   bool isInPlace() const { return inPlace; }
 
   /// The bias as a vector of `type`, or null if there is none or it cannot be
   /// held in that type.
   Value loadBias(Type type, Index channel, int64_t width);
+  /// A vector of `sums` plus the bias, of which `width` lanes are channels.
+  WideSums addBias(WideSums sums, Index channel, int64_t width);
   /// `hasBias` says whether the sums started from the bias.
   void emit(Value sums, bool hasBias, Index row, Index channel);
   void prefetch(Index row, Index channel) { epilogue.prefetch(row, channel); }
@@ -49,7 +55,9 @@ public:
 private:
   KernelBuilder &kernel;
   Epilogue epilogue;
-  Value bias, extraBias;
+  Value bias;
+  /// Buffers. The coarse one is only for wide sums.
+  WideSums extraBias;
   bool keepsSums, inPlace;
   /// For each channel, if the op is quantized.
   Value rescales;
@@ -86,6 +94,9 @@ public:
   /// One step for a single vector of sums.
   void addProduct(int64_t row, int64_t vector, Value lhs, Value rhs);
 
+  /// Moves the sums into their wide totals, if there are any.
+  void flush();
+
   Value &getSum(int64_t row, int64_t vector) {
     return sums[row * vectors + vector];
   }
@@ -93,6 +104,9 @@ public:
 protected:
   KernelBuilder &kernel;
   int64_t lanes, vectors, width;
+  /// One for each vector of sums, if the arithmetic is wide. LLVM keeps them on
+  /// the stack.
+  SmallVector<WideSums> totals;
 
   /// Between a vector for each row and the 2x2 blocks of a matrix instruction,
   /// in either direction. It does nothing for other arithmetic.
@@ -122,6 +136,9 @@ public:
   void finish(ArrayRef<Index> outputRows, bool mayRepeat = false);
 
 private:
+  /// Leaves the totals, with the bias and in f32, as the sums.
+  void roundTotals();
+
   SumFinisher &finisher;
   Index channel;
   bool hasBias = false;

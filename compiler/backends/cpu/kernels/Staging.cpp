@@ -22,15 +22,22 @@ StagedInput::StagedAxis StagedInput::stageAxis(const Axis &axis) const {
   return {1, axis.stride, axis.dilation, axis.getSpan()};
 }
 
+bool StagedInput::keepsZeroPoint() const {
+  return graph::isQuantized(tensor) &&
+         graph::getElementBytes(operandType) ==
+             graph::getElementBytes(graph::getElementType(tensor));
+}
+
 int64_t StagedInput::getStagedZero() const {
-  if (!operandType.isInteger(8))
+  if (!keepsZeroPoint())
     return 0;
   graph::Encoding encoding = graph::Encoding::get(tensor);
-  return encoding.getZeroPoint() - encoding.lowest + INT8_MIN;
+  return encoding.getZeroPoint() - encoding.lowest +
+         llvm::minIntN(operandType.getIntOrFloatBitWidth());
 }
 
 Value StagedInput::getZeros(int64_t width) {
-  if (!operandType.isInteger(8))
+  if (!keepsZeroPoint())
     return kernel.getZeros(operandType, width);
   return arith::TruncIOp::create(
       kernel, VectorType::get(width, operandType),
@@ -125,7 +132,7 @@ void StagedInput::copy(Index source, Index destination, int64_t count) {
           values = kernel.extend(values, graph::getElementType(tensor), bits);
           values = arith::SubIOp::create(
               kernel, values, getZeroPoint(kernel, tensor, width, bits));
-          if (bits == 8)
+          if (keepsZeroPoint())
             values = arith::AddIOp::create(kernel, values, getZeros(width));
         }
         kernel.store(values, buffer, destination + offset);

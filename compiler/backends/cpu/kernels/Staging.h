@@ -8,7 +8,7 @@ namespace mlir::precast::cpu {
 
 /// The input of a dense convolution as a register tile wants it: with real
 /// zeros for padding, and integers widened and less their zero point. Operands
-/// of 8 bits have no room for that, and are only made signed.
+/// no wider than the tensor's have no room for that, and are only made signed.
 ///
 /// If the tensor is already so, this is the tensor. Otherwise the rows that a
 /// block of output pixels needs are copied to scratch, each of them once, which
@@ -24,6 +24,8 @@ public:
   /// Reserves scratch for blocks of pixels, and `slack` elements that may be
   /// read past the end.
   void allocate(const Blocking &pixels, int64_t slack);
+  /// Whether staged integers keep a zero point, for the bias to undo.
+  bool keepsZeroPoint() const;
   /// The staged integer that stands for a real zero.
   int64_t getStagedZero() const;
 

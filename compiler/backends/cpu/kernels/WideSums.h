@@ -1,0 +1,51 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WIDESUMS_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WIDESUMS_H
+
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
+
+namespace mlir::precast::cpu {
+
+/// The greatest magnitude of a quantized tensor's values, less a zero point.
+int64_t getGreatestCentered(Value tensor);
+
+/// How large the sums of a conv or matmul of quantized values can be.
+struct SumBounds {
+  static SumBounds get(Operation *op);
+
+  int64_t getProducts() const { return input * weight * depth; }
+  /// Plain i32 sums are defined to wrap, so they never are.
+  bool isWide() const { return !wraps && getProducts() + bias > INT32_MAX; }
+
+  /// The greatest magnitudes.
+  int64_t input, weight, bias;
+  /// How many products a sum has.
+  int64_t depth;
+  bool wraps;
+};
+
+/// A vector of exact sums beyond 32 bits. It is two vectors of i32, since few
+/// targets convert vectors of i64 to f32, and a 32-bit CPU not even one.
+struct WideSums {
+  /// The unit of `coarse`.
+  static constexpr int64_t kUnit = 1 << 16;
+  /// So that `coarse` is exact in f32, with room for its error.
+  static constexpr int64_t kLimit = (kUnit << 24) - (int64_t(1) << 32);
+  /// So that its error fits an i32.
+  static constexpr int64_t kMaxTerms = INT32_MAX / kUnit;
+
+  /// From a vector of i32 or i64.
+  static WideSums from(KernelBuilder &kernel, Value integers);
+
+  WideSums plus(KernelBuilder &kernel, WideSums term) const;
+  /// With one rounding, as a conversion from i64 has.
+  Floats toFloats(KernelBuilder &kernel) const;
+
+  /// The low 32 bits of each sum.
+  Value wrapped;
+  /// Each sum in units, wrong by less than one for each term.
+  Value coarse;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WIDESUMS_H
