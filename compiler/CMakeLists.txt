@@ -12,6 +12,7 @@ add_subdirectory(lower)
 add_subdirectory(plan)
 add_subdirectory(emit)
 
+add_subdirectory(compare)
 add_subdirectory(execute)
 add_subdirectory(inspect)
 add_subdirectory(pipeline)

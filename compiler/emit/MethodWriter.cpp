@@ -2,6 +2,7 @@
 
 #include "compiler/emit/InstructionWriter.h"
 #include "compiler/plan/Lifetimes.h"
+#include "dialects/graph/Reports.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast {
@@ -63,10 +64,16 @@ public:
     }
     writePorts();
     writeReport();
+    std::vector<Offset<schema::Equalization>> equalizations =
+        writeEqualizations();
+    auto multiplies =
+        method->getAttrOfType<DenseI64ArrayAttr>(graph::kMultipliesAttrName);
     return schema::CreateMethodDirect(
         builder, method.getSymName().str().c_str(), &inputs, &outputs, &tensors,
         code.getRegisterCount(), &symbols, &instructions, arenaBytes,
-        &partitions, &fallbacks);
+        &partitions, &fallbacks,
+        equalizations.empty() ? nullptr : &equalizations,
+        multiplies ? multiplies[0] : 0, multiplies ? multiplies[1] : 0);
   }
 
 private:
@@ -199,6 +206,23 @@ private:
       fallbacks.push_back(
           schema::CreateFallback(builder, source, op, backend, reason));
     }
+  }
+
+  std::vector<Offset<schema::Equalization>> writeEqualizations() {
+    std::vector<Offset<schema::Equalization>> tables;
+    auto list =
+        graph::parseEqualized(method->getAttr(graph::kEqualizedAttrName));
+    if (!list)
+      return tables;
+    for (const graph::Equalization &each : *list) {
+      std::vector<Offset<flatbuffers::String>> nodes;
+      for (StringRef node : each.nodes)
+        nodes.push_back(context.addString(node));
+      std::vector<float> factors = each.factors.vec();
+      tables.push_back(
+          schema::CreateEqualizationDirect(builder, &nodes, &factors));
+    }
+    return tables;
   }
 
   MethodOp method;

@@ -1,5 +1,6 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/inspect/Inspect.h"
+#include "compiler/support/Json.h"
 #include "dialects/graph/Types.h"
 #include "runtime/backends/cpu/CpuBackend.h"
 #include "runtime/core/Session.h"
@@ -18,13 +19,8 @@ namespace mlir::precast {
 namespace json = llvm::json;
 namespace schema = ::precast::schema;
 
-/// Names come from models, and need not be valid UTF-8.
-static json::Value toText(std::string_view text) {
-  return json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
-}
-
 static json::Value toText(const flatbuffers::String *text) {
-  return toText(text ? text->string_view() : "");
+  return toJsonText(text ? text->string_view() : "");
 }
 
 /// `describe` of each element of a table's optional vector.
@@ -42,16 +38,11 @@ static json::Value describeScalar(const runtime::Value &value) {
     return value.integer != 0;
   if (value.kind == runtime::ValueKind::Int)
     return value.integer;
-  // JSON has no numbers for these.
-  if (std::isnan(value.real))
-    return "NaN";
-  if (std::isinf(value.real))
-    return value.real < 0 ? "-Infinity" : "Infinity";
-  return value.real;
+  return toJsonNumber(value.real);
 }
 
 static json::Value describePort(const runtime::PortInfo &port) {
-  json::Object description{{"name", toText(port.name)}};
+  json::Object description{{"name", toJsonText(port.name)}};
   if (port.kind != runtime::ValueKind::Tensor) {
     description["type"] =
         StringRef(schema::EnumNameValueKind(
@@ -67,7 +58,7 @@ static json::Value describePort(const runtime::PortInfo &port) {
     if (extent.min == extent.max)
       shape.push_back(extent.max);
     else
-      shape.push_back(json::Object{{"symbol", toText(extent.symbol)},
+      shape.push_back(json::Object{{"symbol", toJsonText(extent.symbol)},
                                    {"min", extent.min},
                                    {"max", extent.max}});
   description["type"] = runtime::getInfo(port.tensor.type).name;
@@ -116,7 +107,7 @@ static json::Value describeMethod(const runtime::Method &method) {
                                      {"first_use", tensor->first_use()},
                                      {"last_use", tensor->last_use()}});
   return json::Object{
-      {"name", toText(method.getName())},
+      {"name", toJsonText(method.getName())},
       {"inputs", std::move(inputs)},
       {"outputs", std::move(outputs)},
       {"instructions", table.instructions()->size()},
@@ -150,6 +141,17 @@ static void describePlacement(const schema::Program &program,
   }
   description["ops"] = std::move(ops);
   description["partitions"] = std::move(partitions);
+}
+
+static void describeMultiplies(const schema::Program &program,
+                               json::Object &description) {
+  uint64_t all = 0, narrow = 0;
+  for (const schema::Method *method : *program.methods()) {
+    all = llvm::SaturatingAdd(all, method->weight_multiplies());
+    narrow = llvm::SaturatingAdd(narrow, method->int8_multiplies());
+  }
+  description["weight_multiplies"] = all;
+  description["int8_multiply_share"] = all == 0 ? 0.0 : double(narrow) / all;
 }
 
 static llvm::Error toError(const runtime::Status &status) {
@@ -223,6 +225,7 @@ static llvm::Expected<json::Object> describe(const runtime::Program &program,
                              {"bytes", delegate.blob()->size()}};
        })}};
   describePlacement(table, description);
+  describeMultiplies(table, description);
   return description;
 }
 

@@ -50,6 +50,12 @@ static void printOverview(const json::Object &program, raw_ostream &stream) {
              << (*partitions == 1 ? " partition" : " partitions");
     stream << '\n';
   }
+  // Rounded down, so that 100% means all.
+  if (double count = *program.getNumber("weight_multiplies"); count > 0)
+    stream << llvm::formatv(
+        "int8   {0:F1}% of {1:N0} multiplications by weights\n",
+        std::floor(*program.getNumber("int8_multiply_share") * 1000) / 10,
+        *program.get("weight_multiplies")->getAsUINT64());
 }
 
 static std::string describeDecliner(const std::string &backend) {

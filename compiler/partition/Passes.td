@@ -1,5 +1,19 @@
 include "mlir/Pass/PassBase.td"
 
+def CountMultipliesPass : Pass<"count-multiplies", "ModuleOp"> {
+  let summary = "Counts the multiplications by weights, for reports";
+  let description = [{
+    Those of convolutions and of matmuls with constant weights count, and the
+    second number is for operands of at most 8 bits on both sides.
+
+    ```mlir
+    func.func @f(%x: tensor<2x3xf32>) -> tensor<2x5xf32> {
+      %y = graph.matmul %x, %constant
+    ```
+    gains `graph.multiplies = array<i64: 30, 0>`.
+  }];
+}
+
 def FormPartitionsPass : Pass<"form-partitions", "ModuleOp"> {
   let summary = "Gathers placed ops into few partitions, with no cycle among "
                 "them";

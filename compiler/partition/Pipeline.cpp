@@ -9,6 +9,7 @@ void buildPartitionPipeline(OpPassManager &passes, StringRef requiredBackend) {
   passes.addPass(createPlacePass());
   if (!requiredBackend.empty())
     passes.addPass(createRequireDelegationPass({requiredBackend.str()}));
+  passes.addPass(createCountMultipliesPass());
   passes.addPass(createFormPartitionsPass());
 }
 

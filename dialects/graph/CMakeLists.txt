@@ -21,6 +21,7 @@ precast_library(PrecastGraphDialect
   LinearOps.cpp
   MovementOps.cpp
   ReductionOps.cpp
+  Reports.cpp
   StructureOps.cpp
   Types.cpp
   Window.cpp

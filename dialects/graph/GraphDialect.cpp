@@ -1,5 +1,6 @@
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/GraphOps.h"
+#include "dialects/graph/Reports.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -119,6 +120,17 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
                                      return isa<StringAttr>(reason.getValue());
                                    }),
                   "a dictionary of strings");
+  }
+  bool isMethod = isa<SymbolOpInterface>(op) && !isa<ModuleOp>(op);
+  if (name == kEqualizedAttrName)
+    return expect(
+        isMethod && parseEqualized(value),
+        "a list of nodes with finite factors other than 0, on a method");
+  if (name == kMultipliesAttrName) {
+    auto counts = dyn_cast<DenseI64ArrayAttr>(value);
+    return expect(isMethod && counts && counts.size() == 2 && counts[1] >= 0 &&
+                      counts[1] <= counts[0],
+                  "a count and a part of it, on a method");
   }
   return op->emitError() << "unknown attribute " << name;
 }

@@ -18,6 +18,8 @@ public:
   /// Takes the inputs from the bindings, and leaves the results in them.
   Status run(Observer *observer);
 
+  Status resolve(uint32_t index, Span<const uint32_t> pending, Tensor &tensor);
+
 private:
   const schema::Port &getPort(uint32_t index) const;
   Status locateError(const Status &error, uint32_t position) const;
@@ -26,7 +28,6 @@ private:
   Status setInputRegisters(bool onlyCompare);
   Status leave();
 
-  Status resolve(uint32_t index, Span<const uint32_t> pending, Tensor &tensor);
   Status locate(uint32_t index, Tensor &tensor);
 
   KernelCall getKernelCall(const schema::Call &call) const;

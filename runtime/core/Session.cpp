@@ -209,6 +209,17 @@ Result<Value> Session::getOutput(const Method &method, size_t index) const {
   return value;
 }
 
+Result<Tensor> Session::getTensor(const Method &method, uint32_t index) const {
+  Binding *bindings = findBindings(*machine, method);
+  if (!bindings || index >= method.getSchema().tensors()->size())
+    return invalid("this session has no tensor {} of method \"{}\"", index,
+                   method.getName());
+  Tensor tensor;
+  PRECAST_RETURN_IF_ERROR(Interpreter(*machine, method.getSchema(), bindings)
+                              .resolve(index, {}, tensor));
+  return tensor;
+}
+
 void Session::resetState() {
   std::memset(machine->allState.data(), 0, machine->allState.size());
 }

@@ -76,6 +76,11 @@ public:
   /// the bound buffer with its actual shape.
   Result<Value> getOutput(const Method &method, size_t index) const;
 
+  /// Only for an Observer of this method, or right after its run: where the
+  /// method's tensor `index` lies now. What it holds is meaningful only while
+  /// that tensor is live.
+  Result<Tensor> getTensor(const Method &method, uint32_t index) const;
+
   /// Sets all state back to zeros.
   void resetState();
 

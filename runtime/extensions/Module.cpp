@@ -114,7 +114,8 @@ Module::run(std::string_view name, const std::vector<Value> &inputs,
 
 Result<std::vector<Value>> Module::run(const Method &method,
                                        Span<const Value> inputs,
-                                       Span<const Span<uint8_t>> buffers) {
+                                       Span<const Span<uint8_t>> buffers,
+                                       Observer *observer) {
   Session &session = getSession();
   std::vector<size_t> ports;
   for (size_t index = 0; index < method.getInputCount(); ++index)
@@ -129,7 +130,7 @@ Result<std::vector<Value>> Module::run(const Method &method,
     PRECAST_RETURN_IF_ERROR(
         session.bindInput(method, ports[index], inputs[index]));
   PRECAST_RETURN_IF_ERROR(bindOutputs(method, inputs, buffers));
-  PRECAST_RETURN_IF_ERROR(session.run(method));
+  PRECAST_RETURN_IF_ERROR(session.run(method, observer));
 
   std::vector<Value> outputs;
   for (size_t index = 0; index < method.getOutputCount(); ++index) {

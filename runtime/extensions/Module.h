@@ -49,7 +49,8 @@ public:
   /// run, and may be an input of that run. A buffer that overlaps an input or
   /// another buffer is refused.
   Result<std::vector<Value>> run(const Method &method, Span<const Value> inputs,
-                                 Span<const Span<uint8_t>> buffers = {});
+                                 Span<const Span<uint8_t>> buffers = {},
+                                 Observer *observer = nullptr);
 
   /// The same for a method by name.
   Result<std::vector<Value>>

@@ -38,11 +38,12 @@ inline constexpr Field kInstruction[] = {
 
 inline constexpr Field kPartition[] = {kText, k32, {}};
 inline constexpr Field kFallback[] = {kText, kText, kText, kText, {}};
+inline constexpr Field kEqualization[] = {Field::strings().required(), kWords.required(), {}};
 inline constexpr Field kMethod[] = {
     kText, Field::tables(kPort).required(), Field::tables(kPort).required(),
     Field::tables(kTensor).required(), k32, Field::tables(kSymbol),
     Field::tables(kInstruction).required(), k64, Field::tables(kPartition),
-    Field::tables(kFallback), {}};
+    Field::tables(kFallback), Field::tables(kEqualization), k64, k64, {}};
 
 inline constexpr Field kState[] = {kText, k64, {}};
 inline constexpr Field kDelegate[] = {kText, kBytes, {}};

@@ -308,6 +308,23 @@ module attributes {graph.kept_float} {}
 
 // -----
 
+// expected-error @+1 {{nodes with finite factors other than 0}}
+func.func private @f() attributes {
+    graph.equalized = [{nodes = ["a"], factors = array<f32: 1.0, 0.0>}]}
+
+// -----
+
+// expected-error @+1 {{nodes with finite factors other than 0}}
+func.func private @f() attributes {
+    graph.equalized = [{nodes = [1], factors = array<f32: 1.0>}]}
+
+// -----
+
+// expected-error @+1 {{a count and a part of it}}
+func.func private @f() attributes {graph.multiplies = array<i64: 1, 2>}
+
+// -----
+
 // expected-error @+1 {{unknown attribute "graph.layout"}}
 module attributes {graph.layout = "nhwc"} {}
 

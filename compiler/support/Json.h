@@ -1,0 +1,29 @@
+// Values that JSON cannot hold as they are.
+
+#ifndef PRECAST_COMPILER_SUPPORT_JSON_H
+#define PRECAST_COMPILER_SUPPORT_JSON_H
+
+#include "llvm/Support/JSON.h"
+
+#include <cmath>
+
+namespace mlir::precast {
+
+/// Names come from models, and need not be valid UTF-8.
+inline llvm::json::Value toJsonText(std::string_view text) {
+  return llvm::json::isUTF8(text) ? std::string(text)
+                                  : llvm::json::fixUTF8(text);
+}
+
+/// What is not finite becomes a string.
+inline llvm::json::Value toJsonNumber(double number) {
+  if (std::isnan(number))
+    return "NaN";
+  if (std::isinf(number))
+    return number < 0 ? "-Infinity" : "Infinity";
+  return number;
+}
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_SUPPORT_JSON_H
