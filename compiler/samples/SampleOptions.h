@@ -33,6 +33,8 @@ struct ImageOptions {
 struct SampleOptions {
   std::string path;
   ImageOptions image = {};
+  /// Raw files have axis 1 of an input of rank 4 last.
+  bool isRawChannelsLast = false;
 };
 
 } // namespace mlir::precast

@@ -1,85 +1,88 @@
 #include "compiler/samples/Samples.h"
 
-#include "dialects/graph/Types.h"
+#include "compiler/samples/Files.h"
+#include "compiler/samples/Inputs.h"
 #include "mlir/IR/Diagnostics.h"
-#include "runtime/core/Sizes.h"
 #include "runtime/extensions/Ports.h"
-#include "runtime/extensions/numpy/Numpy.h"
+#include "runtime/extensions/numpy/NpyHeader.h"
+#include "runtime/platform/Mapping.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 namespace mlir::precast {
 
-namespace fs = llvm::sys::fs;
-namespace numpy = runtime::numpy;
+using namespace samples;
 
-/// Hidden files, such as those that macOS leaves beside real ones, are not.
-static bool isSample(StringRef path) {
-  return path.ends_with_insensitive(".npz") &&
-         !llvm::sys::path::filename(path).starts_with(".");
+static OpenedSource openSource(const SampleOptions &options,
+                               const Method &method) {
+  const std::string &path = options.path;
+  if (llvm::sys::fs::is_directory(path))
+    return openFolder(options, method);
+  Result<runtime::Mapping> file = runtime::Mapping::mapFile(path.c_str());
+  if (!file.ok())
+    return file.status();
+  FileKind kind = getFileKind(path);
+  if (kind == FileKind::Picture || kind == FileKind::Raw)
+    return openFiles({path}, options, method);
+  StringRef text(reinterpret_cast<const char *>(file->getBytes().data()),
+                 file->getBytes().size());
+  if (kind != FileKind::Arrays && !text.starts_with("PK\x03\x04") &&
+      !text.starts_with(runtime::numpy::kNpyMagic))
+    return openInputList(options, text, method);
+  PRECAST_RETURN_IF_ERROR(
+      checkImageOptionsApply(options, /*hasPictures=*/false));
+  return openStack(path, method);
 }
 
 FailureOr<Samples> Samples::open(const SampleOptions &options,
-                                 const runtime::Method &, Location loc) {
-  StringRef path = options.path;
-  Samples data(loc);
-  if (fs::is_regular_file(path)) {
-    data.files.push_back(path.str());
-    return data;
-  }
-  std::error_code error;
-  for (fs::directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error))
-    if (isSample(entry->path()))
-      data.files.push_back(entry->path());
-  if (error)
-    return mlir::emitError(loc) << "cannot read the calibration folder " << path
-                                << ": " << error.message();
-  if (data.files.empty())
-    return mlir::emitError(loc)
-           << "the calibration folder " << path << " has no .npz files; save "
-           << "each sample with numpy.savez, keyed by input name";
-  llvm::sort(data.files);
-  return data;
+                                 const Method &method, Location loc) {
+  OpenedSource source = openSource(options, method);
+  if (!source.ok())
+    return mlir::emitError(loc) << Twine(source.status().message());
+  if ((*source)->size() == 0)
+    return mlir::emitError(loc) << options.path << " holds no samples";
+  return Samples(std::move(*source), loc);
 }
+
+size_t Samples::size() const { return source->size(); }
 
 InFlightDiagnostic Samples::emitError(size_t index) const {
-  return mlir::emitError(loc) << files[index] << ": ";
+  return mlir::emitError(loc) << source->describe(index) << ": ";
 }
 
-static bool hasNaN(const runtime::Tensor &tensor) {
-  return tensor.type == runtime::ElementType::F32 &&
-         llvm::any_of(ArrayRef(static_cast<const float *>(tensor.data),
-                               runtime::getElementCount(tensor)),
-                      [](float value) { return std::isnan(value); });
-}
-
-FailureOr<Sample> Samples::read(size_t index,
-                                const runtime::Method &method) const {
-  auto arrays = numpy::readArrays(files[index]);
-  if (!arrays.ok())
-    return mlir::emitError(loc) << Twine(arrays.status().message());
-
+static Result<Sample> assemble(std::vector<Array> arrays,
+                               const Method &method) {
   Sample sample;
   sample.arrays.resize(method.getInputCount());
-  for (numpy::Array &array : *arrays) {
-    runtime::Result<size_t> input = method.findInput(array.name);
+  for (Array &array : arrays) {
+    Result<size_t> input = findInput(method, array.name);
     if (!input.ok())
-      return emitError(index) << Twine(input.status().message());
-    if (hasNaN(array.tensor))
-      return emitError(index) << "input \"" << array.name << "\" holds NaN";
+      return input.status();
+    PortInfo port = method.getInput(*input);
+    if (sample.arrays[*input].storage.data())
+      return invalid("input \"{}\" is given twice", port.name);
+    PRECAST_RETURN_IF_ERROR(conform(array, port));
     sample.arrays[*input] = std::move(array);
   }
   for (auto [input, array] : llvm::enumerate(sample.arrays)) {
-    if (!array.storage.data() && !method.getInput(input).isFixed)
-      return emitError(index) << "there is no array for input \""
-                              << StringRef(method.getInput(input).name) << '"';
-    auto value = runtime::toInputValue(method.getInput(input), array.tensor);
+    PortInfo port = method.getInput(input);
+    if (!array.storage.data() && !port.isFixed)
+      return invalid("there is no array for input \"{}\"", port.name);
+    Result<runtime::Value> value = runtime::toInputValue(port, array.tensor);
     if (!value.ok())
-      return emitError(index) << Twine(value.status().message());
+      return value.status();
     sample.inputs.push_back(*value);
   }
   return sample;
+}
+
+FailureOr<Sample> Samples::read(size_t index, const Method &method) const {
+  Result<std::vector<Array>> arrays = source->read(index, method);
+  if (!arrays.ok())
+    return mlir::emitError(loc) << Twine(arrays.status().message());
+  Result<Sample> sample = assemble(std::move(*arrays), method);
+  if (!sample.ok())
+    return emitError(index) << Twine(sample.status().message());
+  return std::move(*sample);
 }
 
 } // namespace mlir::precast

@@ -8,6 +8,10 @@
 
 namespace mlir::precast {
 
+namespace samples {
+class Source;
+} // namespace samples
+
 struct Sample {
   /// One for each of the method's inputs, as `Module::run` takes them.
   std::vector<::precast::runtime::Value> inputs;
@@ -15,7 +19,8 @@ struct Sample {
   std::vector<::precast::runtime::numpy::Array> arrays;
 };
 
-/// Samples on disk, which are read one at a time.
+/// Samples on disk, in any form that docs/samples.md describes. They are read
+/// one at a time, from any thread.
 class Samples {
 public:
   /// The result holds at least one sample, and does not refer to `method`.
@@ -23,7 +28,7 @@ public:
                                  const ::precast::runtime::Method &method,
                                  Location loc);
 
-  size_t size() const { return files.size(); }
+  size_t size() const;
 
   /// `method` has the same inputs as the one given to `open`.
   FailureOr<Sample> read(size_t index,
@@ -33,10 +38,11 @@ public:
   InFlightDiagnostic emitError(size_t index) const;
 
 private:
-  explicit Samples(Location loc) : loc(loc) {}
+  Samples(std::shared_ptr<const samples::Source> source, Location loc)
+      : source(std::move(source)), loc(loc) {}
 
+  std::shared_ptr<const samples::Source> source;
   Location loc;
-  std::vector<std::string> files;
 };
 
 } // namespace mlir::precast

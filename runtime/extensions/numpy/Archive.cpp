@@ -73,27 +73,19 @@ Status addEntry(zip_t *archive, const Array &array, std::string &preamble) {
   return {};
 }
 
-} // namespace
-
-Status readArchive(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
-  zip_source_t *source =
-      zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-  std::unique_ptr<zip_t, void (*)(zip_t *)> archive(
-      source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr,
-      zip_discard);
-  if (!archive) {
-    zip_source_free(source);
+/// Gives `visit` the name of each array, and its entry.
+Status forEachEntry(zip_t *archive,
+                    const std::function<Status(const std::string &,
+                                               const zip_stat_t &)> &visit) {
+  if (!archive)
     return Status(StatusCode::InvalidFile,
                   "the archive is cut short or damaged");
-  }
-
   std::set<std::string> names;
-  for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0);
-       ++index) {
+  for (int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(archive.get(), index, 0, &entry) != 0)
+    if (zip_stat_index(archive, index, 0, &entry) != 0)
       return Status(StatusCode::InvalidFile, "the archive is damaged ({})",
-                    zip_strerror(archive.get()));
+                    zip_strerror(archive));
     std::string name = entry.name;
     if (endsWith(name, "/"))
       continue;
@@ -102,12 +94,103 @@ Status readArchive(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
     if (!names.insert(name).second)
       return Status(StatusCode::InvalidFile, "two arrays are named \"{}\"",
                     name.c_str());
-    Result<Array> array = readEntry(archive.get(), index, entry.size, name);
-    if (!array.ok())
-      return array.status().withContext("array \"{}\"", name.c_str());
-    arrays.push_back(std::move(*array));
+    if (Status status = visit(name, entry); !status.ok())
+      return status.withContext("array \"{}\"", name.c_str());
   }
   return {};
+}
+
+/// A place in an entry.
+class Cursor {
+public:
+  Cursor(std::shared_ptr<zip_t> archive, const zip_stat_t &entry)
+      : archive(std::move(archive)), index(entry.index),
+        isStored(entry.comp_method == ZIP_CM_STORE) {}
+
+  Status checkSum(uint64_t size) {
+    char beyond;
+    bool isSound =
+        restart() && skipTo(size) && zip_fread(file.get(), &beyond, 1) == 0;
+    Status status = isSound ? Status() : reportDamage();
+    file.reset();
+    return status;
+  }
+
+  Status readAt(uint64_t offset, void *target, size_t count) {
+    if ((!file || offset < position) && !restart())
+      return reportDamage();
+    if (isStored && offset != position &&
+        zip_fseek(file.get(), offset, SEEK_SET) == 0)
+      position = offset;
+    return skipTo(offset) && read(target, count) ? Status() : reportDamage();
+  }
+
+private:
+  bool restart() {
+    position = 0;
+    file.reset(zip_fopen_index(archive.get(), index, 0));
+    return file != nullptr;
+  }
+
+  bool read(void *target, size_t count) {
+    position += count;
+    return zip_fread(file.get(), target, count) == int64_t(count);
+  }
+
+  bool skipTo(uint64_t offset) {
+    char ignored[1 << 14];
+    while (position < offset)
+      if (!read(ignored,
+                std::min<uint64_t>(sizeof(ignored), offset - position)))
+        return false;
+    return true;
+  }
+
+  Status reportDamage() const {
+    return Status(StatusCode::InvalidFile, "it is damaged ({})",
+                  file ? zip_file_strerror(file.get())
+                       : zip_strerror(archive.get()));
+  }
+
+  std::shared_ptr<zip_t> archive;
+  uint64_t index;
+  bool isStored;
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> file{nullptr, zip_fclose};
+  uint64_t position = 0;
+};
+
+} // namespace
+
+Status openArchive(const char *path, std::vector<Entry> &entries) {
+  std::shared_ptr<zip_t> archive(zip_open(path, ZIP_RDONLY, nullptr),
+                                 zip_discard);
+  return forEachEntry(archive.get(), [&](const std::string &name,
+                                         const zip_stat_t &entry) {
+    auto cursor = std::make_shared<Cursor>(archive, entry);
+    entries.push_back({name, entry.size,
+                       [cursor](uint64_t offset, void *target, size_t count) {
+                         return cursor->readAt(offset, target, count);
+                       }});
+    return cursor->checkSum(entry.size);
+  });
+}
+
+Status readArchive(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
+  zip_source_t *source =
+      zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+  std::unique_ptr<zip_t, void (*)(zip_t *)> archive(
+      source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr,
+      zip_discard);
+  if (!archive)
+    zip_source_free(source);
+  return forEachEntry(
+      archive.get(), [&](const std::string &name, const zip_stat_t &entry) {
+        Result<Array> array =
+            readEntry(archive.get(), entry.index, entry.size, name);
+        if (array.ok())
+          arrays.push_back(std::move(*array));
+        return array.status();
+      });
 }
 
 Status writeArchive(const char *path, Span<const Array> arrays) {
@@ -139,6 +222,8 @@ static Status refuse() {
 Status readArchive(Span<const uint8_t>, std::vector<Array> &) {
   return refuse();
 }
+
+Status openArchive(const char *, std::vector<Entry> &) { return refuse(); }
 
 Status writeArchive(const char *, Span<const Array>) { return refuse(); }
 

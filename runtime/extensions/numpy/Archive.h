@@ -4,6 +4,7 @@
 #define PRECAST_RUNTIME_EXTENSIONS_NUMPY_ARCHIVE_H
 
 #include "runtime/extensions/numpy/Array.h"
+#include "runtime/extensions/numpy/NpyHeader.h"
 
 #include <functional>
 #include <vector>
@@ -23,8 +24,22 @@ struct Stream {
   std::function<Status(void *, size_t)> readExactly;
 };
 
+/// The same bytes, in any order. Reads must lie within `size`.
+struct Entry {
+  std::string name;
+  uint64_t size;
+  std::function<Status(uint64_t offset, void *, size_t)> readAt;
+};
+
+/// Also checks that the rest of the stream has the size that the header gives.
+Result<NpyHeader> readHeader(Stream &stream);
+Result<Array> readData(std::string name, const NpyHeader &header,
+                       Stream &stream);
 Result<Array> readArray(std::string name, Stream stream);
 
+/// Every entry's checksum is compared first. Reading a compressed one is quick
+/// only in order.
+Status openArchive(const char *path, std::vector<Entry> &entries);
 Status readArchive(Span<const uint8_t> bytes, std::vector<Array> &arrays);
 /// There must be at least one array.
 Status writeArchive(const char *path, Span<const Array> arrays);

@@ -4,6 +4,7 @@ precast_add_runtime_library(PrecastNumpy
   NpyHeader.cpp
   Reader.cpp
   ReplaceFile.cpp
+  StoredArray.cpp
   Writer.cpp)
 target_link_libraries(PrecastNumpy
   PUBLIC PrecastRuntimeCore

@@ -10,7 +10,7 @@
 namespace precast::runtime::numpy {
 namespace {
 
-Result<NpyHeader> readHeader(Stream &stream) {
+Result<NpyHeader> readPreamble(Stream &stream) {
   constexpr uint32_t kMaxHeaderBytes = 1 << 16;
 
   char start[kNpyMagic.size() + 2];
@@ -77,10 +77,10 @@ Status readContents(Span<const uint8_t> bytes, std::vector<Array> &arrays) {
 
 } // namespace
 
-Result<Array> readArray(std::string name, Stream stream) {
-  Result<NpyHeader> header = readHeader(stream);
+Result<NpyHeader> readHeader(Stream &stream) {
+  Result<NpyHeader> header = readPreamble(stream);
   if (!header.ok())
-    return header.status();
+    return header;
   // Before allocating, so that a header alone cannot claim memory.
   Span<const int64_t> shape = header->shape;
   std::optional<size_t> bytes = getByteSize(header->type, shape);
@@ -89,16 +89,29 @@ Result<Array> readArray(std::string name, Stream stream) {
                   "it is {}: shape {} takes {} bytes, found {}",
                   *bytes > stream.remaining ? "cut short" : "too long", shape,
                   *bytes, stream.remaining);
-  Result<Array> array = Array::allocate(std::move(name), header->type, shape);
+  return header;
+}
+
+Result<Array> readData(std::string name, const NpyHeader &header,
+                       Stream &stream) {
+  Result<Array> array =
+      Array::allocate(std::move(name), header.type, header.shape);
   if (!array.ok())
     return array;
   PRECAST_RETURN_IF_ERROR(
       stream.read(array->storage.data(), array->storage.size()));
-  if (header->isBigEndian)
+  if (header.isBigEndian)
     swapByteOrder(*array);
-  if (header->isFortranOrder)
+  if (header.isFortranOrder)
     return convertFromFortranOrder(*array);
   return array;
+}
+
+Result<Array> readArray(std::string name, Stream stream) {
+  Result<NpyHeader> header = readHeader(stream);
+  if (!header.ok())
+    return header.status();
+  return readData(std::move(name), *header, stream);
 }
 
 Result<std::vector<Array>> readArrays(const std::string &path) {

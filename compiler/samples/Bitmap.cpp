@@ -1,0 +1,124 @@
+// Models are trained on pictures that Pillow resized, so this follows its
+// filters and rounding. stb's resizer treats edges differently.
+
+#include "compiler/samples/Bitmap.h"
+
+#include "runtime/platform/Mapping.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+#include <stb_image.h>
+
+namespace mlir::precast::samples {
+
+Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
+  Result<runtime::Mapping> file = runtime::Mapping::mapFile(path.c_str());
+  if (!file.ok())
+    return file.status();
+  runtime::Span<const uint8_t> bytes = file->getBytes();
+  // stb would try many more formats, some of which have no signature.
+  StringRef text(reinterpret_cast<const char *>(bytes.data()), bytes.size());
+  if (!text.starts_with("\xff\xd8") && !text.starts_with("\x89PNG"))
+    return invalid("{}: this is not a JPEG or PNG picture", path.c_str());
+  int width = 0, height = 0;
+  std::unique_ptr<uint8_t, void (*)(void *)> rgb(
+      stbi_load_from_memory(bytes.data(),
+                            std::min<size_t>(bytes.size(), INT_MAX), &width,
+                            &height, nullptr, 3),
+      stbi_image_free);
+  if (!rgb || width < 1 || height < 1)
+    return invalid(
+        "{}: the picture is damaged, or of a rare kind that cannot be read",
+        path.c_str());
+
+  Bitmap bitmap{height, width, channels,
+                std::vector<uint8_t>(channels * height * width)};
+  const uint8_t *pixel = rgb.get();
+  if (channels == 3)
+    std::copy_n(pixel, bitmap.bytes.size(), bitmap.bytes.begin());
+  else
+    for (uint8_t &luma : bitmap.bytes) {
+      luma = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
+      pixel += 3;
+    }
+  return bitmap;
+}
+
+static double weigh(ImageFilter filter, double distance) {
+  double x = std::abs(distance);
+  if (filter == ImageFilter::Bilinear)
+    return std::max(0.0, 1 - x);
+  if (x < 1)
+    return (1.5 * x - 2.5) * x * x + 1;
+  return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+}
+
+namespace {
+/// An axis is scaled to `scaled` pixels, of which `count` from `first` are
+/// kept. Those outside are padding.
+struct Window {
+  int64_t scaled, first, count;
+};
+} // namespace
+
+/// Resizes each row and makes a column of it, so twice does both axes.
+static Bitmap resizeAndTranspose(const Bitmap &source, Window window,
+                                 const ImageOptions &options) {
+  int64_t channels = source.channels;
+  Bitmap result{window.count, source.height, channels,
+                std::vector<uint8_t>(window.count * source.height * channels,
+                                     options.padding)};
+  double step = double(source.width) / window.scaled;
+  // Shrinking widens the filter, against aliasing.
+  double stretch = std::max(step, 1.0);
+  double reach = stretch * (options.filter == ImageFilter::Bilinear ? 1 : 2);
+  for (int64_t kept = 0; kept < window.count; ++kept) {
+    int64_t position = window.first + kept;
+    if (position < 0 || position >= window.scaled)
+      continue;
+    double centre = (position + 0.5) * step;
+    int64_t begin = std::max<int64_t>(centre - reach + 0.5, 0);
+    int64_t end = std::min<int64_t>(centre + reach + 0.5, source.width);
+    std::vector<double> weights(end - begin);
+    for (int64_t x = begin; x < end; ++x)
+      weights[x - begin] = weigh(options.filter, (x + 0.5 - centre) / stretch);
+    double total = llvm::sum_of(weights);
+
+    uint8_t *target = &result.bytes[kept * source.height * channels];
+    for (int64_t y = 0; y < source.height; ++y)
+      for (int64_t channel = 0; channel < channels; ++channel) {
+        const uint8_t *row =
+            &source.bytes[y * source.width * channels + channel];
+        double sum = 0;
+        for (int64_t x = begin; x < end; ++x)
+          sum += weights[x - begin] * row[x * channels];
+        *target++ = std::clamp(sum / total + 0.5, 0.0, 255.0);
+      }
+  }
+  return result;
+}
+
+Bitmap Bitmap::fit(int64_t newHeight, int64_t newWidth,
+                   const ImageOptions &options) const {
+  auto getWindow = [&](int64_t extent, int64_t wanted) -> Window {
+    if (options.fit == ImageFit::Stretch)
+      return {wanted, 0, wanted};
+    bool isHeightTighter = newHeight * width < newWidth * height;
+    if (options.fit == ImageFit::Letterbox) {
+      double ratio = isHeightTighter ? double(newHeight) / height
+                                     : double(newWidth) / width;
+      int64_t scaled = std::max(std::nearbyint(extent * ratio), 1.0);
+      return {scaled, -((wanted - scaled) / 2), wanted};
+    }
+    int64_t scaled = options.shorterSide > 0 ? extent * options.shorterSide /
+                                                   std::min(height, width)
+                     : isHeightTighter       ? extent * newWidth / width
+                                             : extent * newHeight / height;
+    return {scaled, std::llrint((scaled - wanted) / 2.0), wanted};
+  };
+  return resizeAndTranspose(
+      resizeAndTranspose(*this, getWindow(width, newWidth), options),
+      getWindow(height, newHeight), options);
+}
+
+} // namespace mlir::precast::samples

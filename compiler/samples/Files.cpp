@@ -1,0 +1,142 @@
+#include "compiler/samples/Files.h"
+
+#include "compiler/samples/Inputs.h"
+#include "compiler/samples/Pictures.h"
+#include "compiler/samples/Raw.h"
+#include "runtime/extensions/numpy/Numpy.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace mlir::precast::samples {
+
+namespace fs = llvm::sys::fs;
+
+FileKind getFileKind(StringRef path) {
+  return llvm::StringSwitch<FileKind>(llvm::sys::path::extension(path).lower())
+      .Cases({".npy", ".npz"}, FileKind::Arrays)
+      .Cases({".jpg", ".jpeg", ".png"}, FileKind::Picture)
+      .Case(".raw", FileKind::Raw)
+      .Default(FileKind::Other);
+}
+
+Result<Array> readInput(const std::string &path, const PortInfo &port,
+                        const SampleOptions &options) {
+  if (getFileKind(path) == FileKind::Picture)
+    return readPictures(path, port, options.image);
+  if (getFileKind(path) != FileKind::Arrays)
+    return readRaw(path, port, options.isRawChannelsLast);
+  Result<std::vector<Array>> arrays = runtime::numpy::readArrays(path);
+  if (!arrays.ok())
+    return arrays.status();
+  if (arrays->size() != 1)
+    return invalid("{}: expected one array, found {}", path.c_str(),
+                   arrays->size());
+  arrays->front().name = port.name;
+  return std::move(arrays->front());
+}
+
+Status checkImageOptionsApply(const SampleOptions &options, bool hasPictures) {
+  if (hasPictures || !options.image.isCustomized)
+    return {};
+  return invalid(
+      "the --image flags are for JPEG and PNG files, but {} has none",
+      options.path.c_str());
+}
+
+namespace {
+class Files : public Source {
+public:
+  Files(std::vector<std::string> paths, SampleOptions options, size_t batch)
+      : paths(std::move(paths)), options(std::move(options)), batch(batch) {}
+
+  size_t size() const override { return llvm::divideCeil(paths.size(), batch); }
+
+  std::string describe(size_t index) const override {
+    return paths[index * batch];
+  }
+
+  Result<std::vector<Array>> read(size_t index,
+                                  const Method &method) const override {
+    const std::string &path = paths[index * batch];
+    if (getFileKind(path) == FileKind::Arrays)
+      return runtime::numpy::readArrays(path);
+    Result<size_t> input = findInput(method, "");
+    if (!input.ok())
+      return input.status().withContext("{}", path.c_str());
+    PortInfo port = method.getInput(*input);
+    Result<Array> array =
+        batch == 1 ? readInput(path, port, options)
+                   : readPictures(getBatch(index), port, options.image);
+    if (!array.ok())
+      return array.status();
+    std::vector<Array> arrays;
+    arrays.push_back(std::move(*array));
+    return arrays;
+  }
+
+private:
+  /// The first pictures fill up the last batch.
+  std::vector<std::string> getBatch(size_t index) const {
+    std::vector<std::string> pictures(batch);
+    for (auto [offset, picture] : llvm::enumerate(pictures))
+      picture = paths[(index * batch + offset) % paths.size()];
+    return pictures;
+  }
+
+  std::vector<std::string> paths;
+  SampleOptions options;
+  size_t batch;
+};
+} // namespace
+
+OpenedSource openFiles(std::vector<std::string> paths,
+                       const SampleOptions &options, const Method &method) {
+  FileKind kind = getFileKind(paths.front());
+  for (const std::string &path : paths)
+    if (getFileKind(path) != kind)
+      return invalid(
+          "{} and {} are samples of different kinds; keep one kind in a folder",
+          paths.front().c_str(), path.c_str());
+  PRECAST_RETURN_IF_ERROR(
+      checkImageOptionsApply(options, kind == FileKind::Picture));
+  size_t batch = 1;
+  if (Result<size_t> input = findInput(method, "");
+      input.ok() && kind == FileKind::Picture)
+    batch = getPicturesInBatch(method.getInput(*input));
+  return {std::make_unique<Files>(std::move(paths), options, batch)};
+}
+
+/// Without the hidden ones, such as those that macOS leaves beside real ones.
+static Status list(const std::string &folder, std::vector<std::string> &samples,
+                   std::vector<std::string> &folders) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (llvm::sys::path::filename(entry->path()).starts_with("."))
+      continue;
+    if (fs::is_directory(entry->path()))
+      folders.push_back(entry->path());
+    else if (getFileKind(entry->path()) != FileKind::Other)
+      samples.push_back(entry->path());
+  }
+  return error ? invalid("cannot read the folder {}: {}", folder.c_str(),
+                         error.message().c_str())
+               : Status();
+}
+
+OpenedSource openFolder(const SampleOptions &options, const Method &method) {
+  std::vector<std::string> paths, classes, deeper;
+  PRECAST_RETURN_IF_ERROR(list(options.path, paths, classes));
+  if (paths.empty())
+    for (const std::string &folder : classes)
+      PRECAST_RETURN_IF_ERROR(list(folder, paths, deeper));
+  if (paths.empty())
+    return invalid("the folder {} has no .npz, .npy, .raw, JPEG or PNG files",
+                   options.path.c_str());
+  llvm::sort(paths);
+  return openFiles(std::move(paths), options, method);
+}
+
+} // namespace mlir::precast::samples
