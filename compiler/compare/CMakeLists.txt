@@ -4,3 +4,12 @@ precast_library(PrecastErrors
   Parts.cpp
   Reals.cpp
   LINK PrecastGraphDialect)
+
+# Apart, because the quantizer needs the first and this needs the quantizer.
+precast_library(PrecastCompare
+  Compare.cpp
+  LayerErrors.cpp
+  PortMap.cpp
+  Probes.cpp
+  Report.cpp
+  LINK PrecastErrors PrecastExecute PrecastPipeline PrecastSamples)

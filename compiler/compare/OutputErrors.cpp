@@ -6,16 +6,24 @@
 
 namespace mlir::precast {
 
-/// The channels of an image, wherever the model has moved them, and otherwise
-/// the last axis that offers a choice.
+/// Whether it comes from ops on images, whose channels were then moved first.
+static bool isChannelsFirst(Value value) {
+  while (Operation *op = value.getDefiningOp()) {
+    if (auto transpose = dyn_cast<graph::TransposeOp>(op))
+      return transpose.getPermutation() == ArrayRef<int64_t>{0, 3, 1, 2};
+    if (!op->hasTrait<graph::Pointwise>() &&
+        !isa<graph::RangeOp, graph::SoftmaxOp>(op))
+      break;
+    value = op->getOperand(0);
+  }
+  return false;
+}
+
+/// The channels of an image, and otherwise the last axis that offers a choice.
 static size_t findClassAxis(Value output) {
   ArrayRef<int64_t> shape = graph::getShape(output);
-  if (auto range = output.getDefiningOp<graph::RangeOp>())
-    output = range.getInput();
-  if (auto transpose = output.getDefiningOp<graph::TransposeOp>())
-    if (transpose.getPermutation() == ArrayRef<int64_t>{0, 3, 1, 2} &&
-        shape[1] > 1)
-      return 1;
+  if (isChannelsFirst(output) && shape[1] > 1)
+    return 1;
   size_t axis = shape.size() - 1;
   while (axis > 0 && shape[axis] == 1)
     --axis;

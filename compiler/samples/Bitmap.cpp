@@ -64,6 +64,7 @@ struct Window {
 /// Resizes each row and makes a column of it, so twice does both axes.
 static Bitmap resizeAndTranspose(const Bitmap &source, Window window,
                                  const ImageOptions &options) {
+  constexpr int kFractionBits = 22;
   int64_t channels = source.channels;
   Bitmap result{window.count, source.height, channels,
                 std::vector<uint8_t>(window.count * source.height * channels,
@@ -83,16 +84,19 @@ static Bitmap resizeAndTranspose(const Bitmap &source, Window window,
     for (int64_t x = begin; x < end; ++x)
       weights[x - begin] = weigh(options.filter, (x + 0.5 - centre) / stretch);
     double total = llvm::sum_of(weights);
+    std::vector<int32_t> fixed(weights.size());
+    for (auto [weight, rounded] : llvm::zip(weights, fixed))
+      rounded = std::lround(weight / total * (1 << kFractionBits));
 
     uint8_t *target = &result.bytes[kept * source.height * channels];
     for (int64_t y = 0; y < source.height; ++y)
       for (int64_t channel = 0; channel < channels; ++channel) {
         const uint8_t *row =
             &source.bytes[y * source.width * channels + channel];
-        double sum = 0;
+        int32_t sum = 1 << (kFractionBits - 1);
         for (int64_t x = begin; x < end; ++x)
-          sum += weights[x - begin] * row[x * channels];
-        *target++ = std::clamp(sum / total + 0.5, 0.0, 255.0);
+          sum += fixed[x - begin] * row[x * channels];
+        *target++ = std::clamp(sum >> kFractionBits, 0, 255);
       }
   }
   return result;

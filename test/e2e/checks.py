@@ -1,5 +1,6 @@
 """What the end-to-end tests assert about a model, a program or a refusal."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -81,6 +82,15 @@ def invoke(*command):
     """Runs a binary, whatever its exit status."""
     arguments = [str(argument) for argument in command]
     return subprocess.run(arguments, capture_output=True, text=True, errors="replace", timeout=120)
+
+
+def compare(model, program, inputs, *flags):
+    """The report of `precast compare`."""
+    result = invoke(
+        binaries.PRECAST, "compare", model, program, "--inputs", inputs, "--json", *flags
+    )
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
 
 
 def assert_refused(*command, mentions):

@@ -19,10 +19,11 @@ class Graph:
         self._nodes, self._inputs, self._constants, self._outputs = [], [], [], []
         self._input_shapes = {}
 
-    def input(self, *shape, name=None, declared_shape=None):
+    def input(self, *shape, name=None, declared_shape=None, dtype=np.float32):
         name = name or "xyzw"[len(self._inputs)]
         declared = declared_shape or shape
-        self._inputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, declared))
+        element_type = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs.append(helper.make_tensor_value_info(name, element_type, declared))
         self._input_shapes[name] = shape
         return name
 

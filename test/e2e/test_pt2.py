@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from archives import Archive, symbol
-from checks import TARGETS, assert_close, assert_refused, compile_for, invoke
+from checks import TARGETS, assert_close, assert_refused, compare, compile_for, invoke
 from devkit import binaries, tensors
 
 STORAGE = np.arange(20, dtype=np.float32) - 9
@@ -37,6 +37,13 @@ def test_layer(target):
 def test_cut():
     program = compile_for("host", layer().save(), "--output", "linear")
     assert_close(binaries.run(program, {"x": X}), {"linear": LINEAR})
+
+
+def test_compare_takes_extents_from_the_program():
+    model = layer(rows=symbol("s7")).save()
+    np.save("x.npy", X)
+    report = compare(model, compile_for("host", model, "--dim", "s7=2"), "x.npy")
+    assert float(report["outputs"][0]["sqnr_db"]) > 100
 
 
 def test_derived_extent():

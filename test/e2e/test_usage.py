@@ -5,6 +5,7 @@ import pytest
 from checks import invoke
 from devkit import checkout
 
+COMPARE = "precast compare model.onnx model.precast --inputs samples"
 COMPILE = "precast compile model.onnx -o model.precast"
 
 
@@ -31,6 +32,12 @@ def invoke_line(line):
         f"{COMPILE} --dim batch=-1",
         f"{COMPILE} --dim batch=many",
         "precast inspect",
+        "precast compare model.onnx model.precast",
+        f"{COMPILE} --image-crop",
+        f"{COMPARE} --image-crop --image-letterbox",
+        f"{COMPARE} --image-resize 0",
+        f"{COMPARE} --image-std 1,0,1",
+        f"{COMPARE} --image-mean nan",
         "precast-run",
         "precast-run model.precast --no-such-flag",
         "precast-run model.precast --threads 0",

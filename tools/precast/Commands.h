@@ -16,6 +16,7 @@ struct Command {
   std::function<int()> run;
 };
 
+Command declareCompare(CLI::App &app);
 Command declareCompile(CLI::App &app);
 Command declareInspect(CLI::App &app);
 Command declareOperators(CLI::App &app);

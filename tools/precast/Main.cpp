@@ -11,7 +11,7 @@ static int run(int argc, char **argv) {
   app.require_subcommand(1);
 
   const Command commands[] = {declareCompile(app), declareInspect(app),
-                              declareOperators(app)};
+                              declareCompare(app), declareOperators(app)};
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {

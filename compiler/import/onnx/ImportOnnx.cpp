@@ -57,10 +57,35 @@ static graph::Shape bindShape(const ValueInfoProto &input,
   return shape;
 }
 
+/// Any other dimension may be called "INPUT:AXIS" too. Where that agrees with
+/// the model, this restates it by the symbol, if any.
+static ImportOptions restateAxes(ArrayRef<const ValueInfoProto *> inputs,
+                                 ImportOptions options) {
+  for (const ValueInfoProto *input : inputs) {
+    if (!input->shape)
+      continue;
+    for (auto [axis, dimension] : llvm::enumerate(*input->shape)) {
+      std::string place = (input->name + (":" + Twine(axis))).str();
+      auto given = options.dims.find(place);
+      if (given == options.dims.end())
+        continue;
+      int64_t extent = dimension.extent;
+      if (extent < 0 && !dimension.symbol.empty() && dimension.symbol != place)
+        extent = options.dims
+                     .try_emplace(std::string(dimension.symbol), given->second)
+                     .first->second;
+      if (extent == given->second)
+        options.dims.erase(given);
+    }
+  }
+  return options;
+}
+
 static FailureOr<SmallVector<Type>>
 importInputTypes(ArrayRef<const ValueInfoProto *> inputs,
                  const ImportOptions &options, Location loc) {
-  DimensionBinder binder(options);
+  ImportOptions restated = restateAxes(inputs, options);
+  DimensionBinder binder(restated);
   SmallVector<graph::Shape> shapes;
   for (const ValueInfoProto *input : inputs) {
     if (input->name.empty())

@@ -72,6 +72,8 @@ LogicalResult Symbols::assign(StringRef name, int64_t value, Location loc) {
   std::string choices;
   for (const Place &place : places) {
     StringRef symbol = getFirstSymbol(place.size);
+    if (symbol.empty() && name == place.name && evaluate(place.size) == value)
+      return success();
     if (symbol.empty())
       continue;
     choices += (choices.empty() ? "\"" : ", \"") + place.name + '"';

@@ -1,0 +1,167 @@
+#include "compiler/compare/Compare.h"
+
+#include "compiler/backends/Backend.h"
+#include "compiler/compare/PortMap.h"
+#include "compiler/compare/Report.h"
+#include "compiler/execute/HostProgram.h"
+#include "compiler/import/Import.h"
+#include "compiler/pipeline/Registration.h"
+#include "compiler/simplify/Passes.h"
+#include "compiler/support/Diagnostics.h"
+#include "compiler/support/Progress.h"
+#include "llvm/Support/Threading.h"
+
+namespace mlir::precast {
+
+static FailureOr<std::unique_ptr<runtime::Module>>
+loadProgram(const std::string &path, Location loc) {
+  runtime::ModuleOptions options;
+  options.threads =
+      std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
+                         runtime::ThreadPool::kMaxWorkers);
+  runtime::Result<runtime::Module> program =
+      runtime::Module::fromFile(path, options);
+  if (program.ok())
+    return std::make_unique<runtime::Module>(std::move(*program));
+  InFlightDiagnostic error = emitError(loc)
+                             << Twine(program.status().message());
+  if (program.status().code() == runtime::StatusCode::Unsupported)
+    error << "; compare runs the program on this machine, so compile it with "
+             "--target host";
+  return error;
+}
+
+static std::map<std::string, int64_t>
+getInputExtents(const runtime::Method &method) {
+  std::map<std::string, int64_t> extents;
+  for (size_t index = 0; index < method.getInputCount(); ++index) {
+    runtime::PortInfo port = method.getInput(index);
+    for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
+      extents[(port.name + (":" + Twine(axis))).str()] =
+          port.tensor.extents[axis];
+  }
+  return extents;
+}
+
+static OwningOpRef<ModuleOp> importFor(const runtime::Method &program,
+                                       const CompareOptions &options,
+                                       MLIRContext *context) {
+  if (options.dims.empty()) {
+    // If the model does not take these, the errors below say more.
+    ScopedDiagnosticHandler silence(context, [](Diagnostic &) {});
+    if (auto module = importModel(
+            options.model,
+            {getInputExtents(program), options.outputTensors, nullptr},
+            context))
+      return module;
+  }
+  return importModel(options.model,
+                     {options.dims, options.outputTensors, nullptr}, context);
+}
+
+/// The model's first method, simplified as a compile for the CPU does it.
+static func::FuncOp prepare(ModuleOp module) {
+  auto methods = module.getOps<func::FuncOp>();
+  if (methods.empty() || !(*methods.begin()).getBody().hasOneBlock()) {
+    emitError(UnknownLoc::get(module.getContext()))
+        << "expected a model in the graph dialect, with a body of one block";
+    return nullptr;
+  }
+  setBackends(module, {});
+  PassManager passes(module.getContext());
+  buildSimplifyPipeline(passes);
+  return succeeded(passes.run(module)) ? *module.getOps<func::FuncOp>().begin()
+                                       : nullptr;
+}
+
+static void appendResults(func::FuncOp method, ArrayRef<Value> values) {
+  Operation *terminator = method.front().getTerminator();
+  terminator->insertOperands(terminator->getNumOperands(), values);
+  SmallVector<DictionaryAttr> attributes;
+  method.getAllResultAttrs(attributes);
+  // Longer than the model's own names, and so unlike them.
+  std::string prefix = "tap";
+  for (DictionaryAttr each : attributes)
+    if (auto name = each.getAs<StringAttr>(graph::GraphDialect::kNameAttrName))
+      prefix.resize(std::max(prefix.size(), name.size()), '_');
+  Builder builder(method.getContext());
+  for (size_t index = 0; index < values.size(); ++index)
+    attributes.push_back(builder.getDictionaryAttr(
+        builder.getNamedAttr(graph::GraphDialect::kNameAttrName,
+                             builder.getStringAttr(prefix + Twine(index)))));
+  method.setType(builder.getFunctionType(method.getArgumentTypes(),
+                                         terminator->getOperandTypes()));
+  method.setAllResultAttrs(attributes);
+}
+
+static FailureOr<llvm::json::Object> measure(ModuleOp module,
+                                             runtime::Module &program,
+                                             const SampleOptions &options,
+                                             Location loc) {
+  func::FuncOp model = prepare(module);
+  if (!model)
+    return failure();
+  runtime::Method method = program.getProgram().getMethod(0);
+  size_t outputCount = model.getNumResults();
+  llvm::SetVector<Value> taps;
+  OutputErrors outputs(model);
+  LayerErrors layers(program, method, findProbes(model, method, taps));
+  appendResults(model, taps.getArrayRef());
+  std::unique_ptr<runtime::Module> reference = compileForHost(module);
+  if (!reference)
+    return failure();
+
+  runtime::Method tapped = reference->getProgram().getMethod(0);
+  FailureOr<PortMap> ports = PortMap::create(tapped, outputCount, method, loc);
+  if (failed(ports))
+    return failure();
+  FailureOr<Samples> samples = Samples::open(options, tapped, loc);
+  if (failed(samples))
+    return failure();
+  Progress progress("comparing", samples->size());
+  for (size_t index = 0; index < samples->size(); ++index) {
+    FailureOr<Sample> sample = samples->read(index, tapped);
+    if (failed(sample))
+      return failure();
+    auto expected = reference->run(tapped, sample->inputs);
+    runtime::Result<Sample> inputs = ports->toProgramInputs(*sample);
+    if (!expected.ok() || !inputs.ok())
+      return samples->emitError(index) << Twine(
+                 (inputs.ok() ? expected.status() : inputs.status()).message());
+    auto actual =
+        layers.add(inputs->inputs, ArrayRef(*expected).drop_front(outputCount));
+    if (!actual.ok())
+      return samples->emitError(index) << Twine(actual.status().message());
+    outputs.add(*expected, ports->toModelOutputs(*actual));
+    progress.advance();
+  }
+  return describeComparison(samples->size(), outputs.getResults(),
+                            layers.getResults());
+}
+
+FailureOr<llvm::json::Object> compare(const CompareOptions &options,
+                                      raw_ostream &diagnostics) {
+  registerCompiler();
+  DialectRegistry registry;
+  addDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.loadDialect<graph::GraphDialect>();
+  UserDiagnosticHandler handler(&context, diagnostics);
+  Location loc = UnknownLoc::get(&context);
+
+  Progress progress("compiling the float model");
+  FailureOr<std::unique_ptr<runtime::Module>> program =
+      loadProgram(options.program, loc);
+  if (failed(program))
+    return failure();
+  if (size_t count = (*program)->getProgram().getMethodCount(); count != 1)
+    return emitError(loc) << "expected a program with one method, found "
+                          << count;
+  OwningOpRef<ModuleOp> module =
+      importFor((*program)->getProgram().getMethod(0), options, &context);
+  if (!module)
+    return failure();
+  return measure(*module, **program, options.samples, loc);
+}
+
+} // namespace mlir::precast
