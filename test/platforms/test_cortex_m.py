@@ -1,7 +1,10 @@
 """The demo's network as firmware for a Cortex-M4, under emulation and with no heap."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from onnxruntime import quantization
 
 from devkit import binaries, cross, firmware, tensors, tvm_files
 from devkit.demo import fashion_mnist, model_file
@@ -12,13 +15,13 @@ def images():
     return fashion_mnist.load("test").images[:16, np.newaxis]
 
 
-def host_and_board(images, folder, load, *flags, target="cortex-m4f"):
-    program = binaries.compile_model(model_file.PATH, folder / "host.precast", *flags)
+def host_and_board(images, folder, load, *flags, target="cortex-m4f", source=model_file.PATH):
+    program = binaries.compile_model(source, folder / "host.precast", *flags)
     expected = binaries.run(program, {model_file.INPUT_NAME: images}, "--stacked")
     options = ["--target", target, "--emit", "object", "--max-ram", "200kB"]
-    model = binaries.compile_model(model_file.PATH, folder / "demo.o", *flags, *options)
-    source = firmware.application({"demo": "demo.h"}, images, load)
-    image = firmware.link_for_board(source, folder, cross.build_small("cortex-m"), model)
+    model = binaries.compile_model(source, folder / "demo.o", *flags, *options)
+    application = firmware.application({"demo": "demo.h"}, images, load)
+    image = firmware.link_for_board(application, folder, cross.build_small("cortex-m"), model)
     return expected[model_file.OUTPUT_NAME][:, 0], firmware.parse(
         firmware.run_on_board(image), "f4"
     )
@@ -37,6 +40,22 @@ def test_int8_gives_the_bits_of_the_host(load, target, images, tmp_path):
     flags = binaries.int8_flags(tensors.save_samples(tmp_path / "calibration", samples))
     expected, actual = host_and_board(images, tmp_path, load, *flags, target=target)
     assert actual.tobytes() == expected.tobytes()
+
+
+def test_16_bit_activations_give_the_bits_of_the_host(images, tmp_path):
+    samples = ({model_file.INPUT_NAME: image} for image in images)
+    source = tmp_path / "qdq.onnx"
+    quantization.quantize_static(
+        model_file.PATH,
+        source,
+        SimpleNamespace(get_next=lambda: next(samples, None)),
+        per_channel=True,
+        activation_type=quantization.QuantType.QUInt16,
+    )
+    expected, actual = host_and_board(images, tmp_path, "load", source=source)
+    assert actual.tobytes() == expected.tobytes()
+    (method,) = binaries.inspect(tmp_path / "host.precast")["methods"]
+    assert not {each["op"] for each in method["fallbacks"]} & {"conv", "matmul"}
 
 
 def test_float(images, tmp_path):
