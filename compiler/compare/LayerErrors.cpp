@@ -164,7 +164,7 @@ std::vector<LayerError> LayerErrors::getResults() const {
       else
         nodes.insert(node);
     if (each.match && reported.insert(each.match->origin).second)
-      merge({probe.nodes,
+      merge({ArrayRef(probe.nodes).take_front(each.match->nodeCount),
              {nodes.begin(), nodes.end()},
              probe.position,
              each.own,

@@ -22,6 +22,14 @@ static Value lookThrough(Value value) {
   return value;
 }
 
+/// The length of `nodes` up to the last that made `value`, or 0 if none did.
+static size_t countNodesUpTo(Value value, ArrayRef<std::string> nodes) {
+  SmallVector<StringRef> makers = getSourceNames(value.getLoc());
+  while (!nodes.empty() && !llvm::is_contained(makers, nodes.back()))
+    nodes = nodes.drop_back();
+  return nodes.size();
+}
+
 /// For each instruction, whether a branch may skip or repeat it.
 static std::vector<bool> findConditional(const schema::Method &method) {
   const auto &instructions = *method.instructions();
@@ -134,11 +142,7 @@ private:
     for (Operation *op : getOps(nodes.back()))
       for (Value operand : op->getOperands()) {
         Value input = lookThrough<ReshapeOp>(operand);
-        bool isFused =
-            tensor.isQuantized() &&
-            llvm::any_of(getSourceNames(input.getLoc()), [&](StringRef node) {
-              return llvm::is_contained(nodes, node);
-            });
+        bool isFused = tensor.isQuantized() && countNodesUpTo(input, nodes) > 0;
         add(probe, tensor, input,
             isFused ? Candidate::FusedInput : Candidate::Input);
       }
@@ -156,7 +160,9 @@ private:
     Value origin = lookThrough<DequantizeOp, ReshapeOp, TransposeOp>(tap);
     Candidate candidate{
         role, getTapIndex(tap),
-        isa<BlockArgument>(origin) ? nullptr : origin.getAsOpaquePointer()};
+        isa<BlockArgument>(origin) ? nullptr : origin.getAsOpaquePointer(),
+        role == Candidate::FusedInput ? countNodesUpTo(value, probe.nodes)
+                                      : probe.nodes.size()};
     if (clamp) {
       candidate.min = clamp.getMin().convertToFloat();
       candidate.max = clamp.getMax().convertToFloat();

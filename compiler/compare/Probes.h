@@ -31,6 +31,8 @@ struct Candidate {
   /// Equal for tensors that hold the same values in different layouts, and null
   /// for the model's inputs. It is only for comparing.
   const void *origin;
+  /// How many of the probe's nodes went into it.
+  size_t nodeCount;
   /// What the program has divided each channel by. It may be empty.
   ArrayRef<float> factors = {};
   /// Those of a clamp that alone sees the tensor. An encoding may saturate

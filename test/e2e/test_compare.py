@@ -112,6 +112,14 @@ def test_only_the_last_instruction_of_a_node_is_its_result():
     assert get_sqnr(report, "only") > 100
 
 
+def test_a_row_does_not_name_the_layer_that_it_quantizes_for():
+    g = Graph()
+    x = g.op("Exp", g.input(4, 8), name="float")
+    model, program, _ = quantize(g.output(g.op("MatMul", x, g.normal(8, 8), name="integer")))
+    rows = [layer["nodes"] for layer in compare(model, program, SAMPLES)["layers"]]
+    assert sorted(rows) == [["float"], ["integer"]]
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_parts_are_judged_alone(seed):
     random = np.random.default_rng(seed)
