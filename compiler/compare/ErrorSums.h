@@ -15,7 +15,9 @@ namespace mlir::precast {
 class ErrorSums {
 public:
   void add(double expected, double actual) {
-    if (!(std::abs(expected) < kMask && std::abs(actual) < kMask))
+    // False for NaN too.
+    bool isOrdinary = std::abs(expected) < kMask && std::abs(actual) < kMask;
+    if (!isOrdinary)
       return addExtreme(expected, actual);
     signal += expected * expected;
     noise += (expected - actual) * (expected - actual);

@@ -78,8 +78,8 @@ static Bitmap resizeAndTranspose(const Bitmap &source, Window window,
     if (position < 0 || position >= window.scaled)
       continue;
     double centre = (position + 0.5) * step;
-    int64_t begin = std::max<int64_t>(centre - reach + 0.5, 0);
-    int64_t end = std::min<int64_t>(centre + reach + 0.5, source.width);
+    int64_t begin = std::max<int64_t>(std::lround(centre - reach), 0);
+    int64_t end = std::min<int64_t>(std::lround(centre + reach), source.width);
     std::vector<double> weights(end - begin);
     for (int64_t x = begin; x < end; ++x)
       weights[x - begin] = weigh(options.filter, (x + 0.5 - centre) / stretch);
