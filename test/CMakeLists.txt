@@ -1,8 +1,10 @@
 add_subdirectory(runtime)
 
 find_package(GTest REQUIRED)
-add_executable(precast-compiler-tests compiler/support/ArenaPlannerTest.cpp)
-target_link_libraries(precast-compiler-tests PRIVATE PrecastSupport
+add_executable(precast-compiler-tests
+  compiler/quantize/NumericsTest.cpp
+  compiler/support/ArenaPlannerTest.cpp)
+target_link_libraries(precast-compiler-tests PRIVATE PrecastQuantize PrecastSupport
   GTest::gtest_main)
 add_test(NAME compiler COMMAND precast-compiler-tests)
 

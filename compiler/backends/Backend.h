@@ -19,10 +19,16 @@ constexpr StringLiteral kQuantizer = "quantizer";
 /// Whether an op that is offered to a backend has the types it will run with.
 enum class Types { Final, ToBeQuantized };
 
-/// What a backend demands of the quantizer for one op.
+/// What a backend demands of the quantizer for one op. The defaults are those
+/// of the portable kernels.
 struct EncodingRules {
   /// The encoding that the result must have, whatever calibration saw.
-  quant::UniformQuantizedType fixedResult;
+  quant::UniformQuantizedType fixedResult = nullptr;
+  /// Whether floats mix freely with integers: narrow weights may meet a float
+  /// input, and integer sums may give a float result.
+  bool allowsFloats = true;
+  /// Whether a matmul may find a scale for each row of its input as it runs.
+  bool allowsTokenScales = true;
 };
 
 /// A backend, set up for one target.
@@ -39,8 +45,11 @@ public:
   virtual std::optional<std::string> whyUnsupported(Operation *op,
                                                     Types types) const = 0;
 
-  /// Asked for each op placed here, while its types are still float.
-  virtual EncodingRules getEncodingRules(Operation *op) const { return {}; }
+  /// Asked for each op placed here, while its types are still float. `bits` is
+  /// the width that its activations are to have.
+  virtual EncodingRules getEncodingRules(Operation *op, unsigned bits) const {
+    return {};
+  }
 
   /// Adds module passes that replace this backend's `graph.partition`s by
   /// `graph.dispatch`es of `program.delegate`s. They may leave behind ops

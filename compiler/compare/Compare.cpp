@@ -141,12 +141,8 @@ static FailureOr<llvm::json::Object> measure(ModuleOp module,
 
 FailureOr<llvm::json::Object> compare(const CompareOptions &options,
                                       raw_ostream &diagnostics) {
-  registerCompiler();
-  DialectRegistry registry;
-  addDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.loadDialect<graph::GraphDialect>();
-  UserDiagnosticHandler handler(&context, diagnostics);
+  UserContext user(diagnostics);
+  MLIRContext &context = user.context;
   Location loc = UnknownLoc::get(&context);
 
   Progress progress("compiling the float model");

@@ -11,8 +11,7 @@ static bool isChannelsFirst(Value value) {
   while (Operation *op = value.getDefiningOp()) {
     if (auto transpose = dyn_cast<graph::TransposeOp>(op))
       return transpose.getPermutation() == ArrayRef<int64_t>{0, 3, 1, 2};
-    if (!op->hasTrait<graph::Pointwise>() &&
-        !isa<graph::RangeOp, graph::SoftmaxOp>(op))
+    if (!op->hasTrait<graph::Pointwise>() && !isa<graph::SoftmaxOp>(op))
       break;
     value = op->getOperand(0);
   }

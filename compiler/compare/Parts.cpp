@@ -16,8 +16,6 @@ static constexpr size_t kMaxParts = 64;
 static constexpr int kMaxDepth = 64;
 
 static std::string getSource(Value value) {
-  if (auto range = value.getDefiningOp<RangeOp>())
-    value = range.getInput();
   if (auto input = dyn_cast<BlockArgument>(value))
     if (auto method = dyn_cast<func::FuncOp>(input.getOwner()->getParentOp()))
       if (auto name = method.getArgAttrOfType<StringAttr>(
@@ -80,7 +78,7 @@ private:
       return join(concat, depth);
     if (op->hasTrait<Pointwise>())
       return tracePointwise(op, depth);
-    if (isa<RangeOp, ReshapeOp>(op))
+    if (isa<ReshapeOp>(op))
       return find(op->getOperand(0), depth);
     if (!isa<BroadcastOp, SliceOp, TransposeOp>(op))
       return {};

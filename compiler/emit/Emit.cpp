@@ -81,8 +81,7 @@ FailureOr<llvm::json::Object> emit(ModuleOp module,
                                    const EmitOptions &options) {
   MLIRContext *context = module.getContext();
   Location loc = UnknownLoc::get(context);
-  PendingFile program(options.object ? options.path + ".precast" : options.path,
-                      context);
+  PendingFile program(options.path, context);
   PendingFile weights(getWeightsPath(options), context);
   if (failed(program.open()) || failed(weights.open()))
     return failure();

@@ -6,6 +6,9 @@
 #include "runtime/schema/FileLayout.h"
 #include "llvm/IR/Mangler.h"
 #include "llvm/IR/Module.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ObjCopy.h"
+#include "llvm/Object/Binary.h"
 
 namespace mlir::precast {
 
@@ -39,6 +42,21 @@ static void addFile(llvm::Module &object, const llvm::TargetMachine &machine,
   object.appendModuleInlineAsm(text);
 }
 
+/// Firmware's own objects have no such note, and GNU ld warns about a mixture.
+static llvm::Error dropStackNote(StringRef bytes, raw_ostream &stream) {
+  namespace objcopy = llvm::objcopy;
+  auto file =
+      llvm::object::createBinary(llvm::MemoryBufferRef(bytes, "object"));
+  if (!file)
+    return file.takeError();
+  objcopy::ConfigManager config;
+  llvm::cantFail(config.Common.ToRemove.addMatcher(
+      objcopy::NameOrPattern::create(".note.GNU-stack",
+                                     objcopy::MatchStyle::Literal,
+                                     [](llvm::Error error) { return error; })));
+  return objcopy::executeObjcopyOnBinary(config, **file, stream);
+}
+
 LogicalResult writeObject(ModuleOp module, StringRef programPath,
                           StringRef weightsPath, const ObjectOptions &options,
                           llvm::raw_pwrite_stream &stream) {
@@ -62,7 +80,15 @@ LogicalResult writeObject(ModuleOp module, StringRef programPath,
   if (options.holdsWeights)
     addFile(object, *machine, weightsPath, options.prefix + "_weights",
             ::precast::schema::kTensorAlignment, /*isCode=*/false);
-  return emitObjectFile(object, *machine, stream, loc);
+  if (!options.triple.isOSBinFormatELF() || !options.triple.isOSUnknown())
+    return emitObjectFile(object, *machine, stream, loc);
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream buffer(bytes);
+  if (failed(emitObjectFile(object, *machine, buffer, loc)))
+    return failure();
+  if (llvm::Error error = dropStackNote(bytes, stream))
+    return emitError(loc) << llvm::toString(std::move(error));
+  return success();
 }
 
 } // namespace mlir::precast

@@ -9,10 +9,16 @@ namespace mlir::precast {
 
 namespace fs = llvm::sys::fs;
 
+/// Several may be pending for one destination, also within a process.
+static std::string getUniqueTag() {
+  static std::atomic<unsigned> count;
+  return std::to_string(llvm::sys::Process::getProcessId()) + "-" +
+         std::to_string(count++);
+}
+
 PendingFile::PendingFile(std::string destination, MLIRContext *context)
     : loc(UnknownLoc::get(context)), destination(std::move(destination)),
-      partial(this->destination + "." +
-              std::to_string(llvm::sys::Process::getProcessId()) + ".partial"),
+      partial(this->destination + "." + getUniqueTag() + ".partial"),
       path(partial) {}
 
 PendingFile::~PendingFile() {

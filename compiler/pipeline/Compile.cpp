@@ -12,8 +12,8 @@
 #include "compiler/plan/Passes.h"
 #include "compiler/ports/Passes.h"
 #include "compiler/quantize/Passes.h"
+#include "compiler/quantize/RecipeFile.h"
 #include "compiler/simplify/Passes.h"
-#include "compiler/support/Diagnostics.h"
 #include "compiler/support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -44,21 +44,21 @@ static constexpr Stage kStages[] = {
      }},
     {"place", "placing ops",
      [](OpPassManager &passes, const CompileOptions &options) {
-       passes.addPass(createPlacePass({!options.quantize.empty()}));
+       passes.addPass(createPlacePass({options.quantize.isEnabled()}));
      }},
     {"quantize", "quantizing",
      [](OpPassManager &passes, const CompileOptions &options) {
-       if (!options.quantize.empty())
-         buildQuantizePipeline(passes, options.calibration);
+       if (options.quantize.isEnabled())
+         passes.addPass(createQuantizePass(options.quantize));
      }},
     {"ports", "adapting inputs and outputs",
      [](OpPassManager &passes, const CompileOptions &options) {
-       if (!options.frameInput.empty()) {
-         passes.addPass(createTakeFramesPass(
-             {options.frameInput, llvm::to_vector(options.frameMean),
-              llvm::to_vector(options.frameScale)}));
+       for (const std::string &input : options.frameInputs)
+         passes.addPass(
+             createTakeFramesPass({input, llvm::to_vector(options.frameMean),
+                                   llvm::to_vector(options.frameScale)}));
+       if (!options.frameInputs.empty())
          buildLayoutPipeline(passes.nest<func::FuncOp>());
-       }
        if (options.integerInputs || options.integerOutputs)
          passes.addPass(createUseIntegerPortsPass(
              {options.integerInputs, options.integerOutputs}));
@@ -139,6 +139,13 @@ static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
   FailureOr<llvm::Triple> triple = getObjectTriple(options.target, loc);
   if (failed(triple))
     return failure();
+  if (!triple->isLittleEndian() ||
+      !llvm::is_contained(
+          {llvm::Triple::ELF, llvm::Triple::MachO, llvm::Triple::COFF},
+          triple->getObjectFormat()))
+    return emitError(loc)
+           << "no object can be written for " << options.target
+           << ": it must be a little-endian system with ELF, Mach-O or COFF";
   std::string prefix = options.symbolPrefix;
   if (prefix.empty()) {
     prefix = llvm::sys::path::stem(options.output);
@@ -157,14 +164,28 @@ static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
   return result;
 }
 
-static LogicalResult checkOutput(const EmitOptions &options,
+/// No file that is written may be one that is read, or be written twice.
+static LogicalResult checkOutput(const EmitOptions &emission,
+                                 const QuantizeOptions &quantize,
                                  ArrayRef<std::string> modelFiles,
                                  Location loc) {
-  for (const std::string &path : getOutputPaths(options))
-    for (const std::string &modelFile : modelFiles)
-      if (llvm::sys::fs::equivalent(path, modelFile))
-        return emitError(loc) << "writing " << path << " would replace a file "
-                              << "of the model; choose another name with -o";
+  std::vector<std::string> written = getOutputPaths(emission);
+  if (!quantize.saveEncodings.empty())
+    written.insert(
+        written.end(),
+        {quantize.saveEncodings, getRecipeArraysPath(quantize.saveEncodings)});
+  for (const std::string &path : written) {
+    auto isSame = [&](const std::string &other) {
+      return path == other || llvm::sys::fs::equivalent(path, other);
+    };
+    StringRef victim = llvm::any_of(modelFiles, isSame) ? "a file of the model"
+                       : isSame(quantize.calibration.path)   ? "the samples"
+                       : llvm::count_if(written, isSame) > 1 ? "another output"
+                                                             : "";
+    if (!victim.empty())
+      return emitError(loc) << "writing " << path << " would replace " << victim
+                            << "; choose another name";
+  }
   return success();
 }
 
@@ -178,14 +199,8 @@ static void printIfAsked(ModuleOp module, StringRef stage,
 
 FailureOr<llvm::json::Object> compile(const CompileOptions &options,
                                       raw_ostream &diagnostics) {
-  registerCompiler();
-  DialectRegistry registry;
-  addDialects(registry);
-  // With threads, the names of resources would depend on timing.
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.loadDialect<graph::GraphDialect>();
-  UserDiagnosticHandler handler(&context, diagnostics);
-
+  UserContext user(diagnostics);
+  MLIRContext &context = user.context;
   Location loc = UnknownLoc::get(&context);
   FailureOr<EmitOptions> output = getEmitOptions(options, loc);
   if (failed(output))
@@ -199,7 +214,8 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
                         [&](StringRef path) { modelFiles.emplace_back(path); }},
                        &context);
   }();
-  if (!module || failed(checkOutput(*output, modelFiles, loc)))
+  if (!module ||
+      failed(checkOutput(*output, options.quantize, modelFiles, loc)))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);

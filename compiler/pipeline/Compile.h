@@ -3,7 +3,7 @@
 #ifndef PRECAST_COMPILER_PIPELINE_COMPILE_H
 #define PRECAST_COMPILER_PIPELINE_COMPILE_H
 
-#include "compiler/samples/SampleOptions.h"
+#include "compiler/quantize/Options.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/JSON.h"
@@ -26,9 +26,7 @@ struct CompileOptions {
   /// Tensors at which to cut the model. Empty for its own outputs.
   std::vector<std::string> outputTensors;
 
-  /// "w8a8", or empty to stay in float.
-  std::string quantize;
-  SampleOptions calibration;
+  QuantizeOptions quantize;
 
   /// A backend to offer ops to before the CPU, or empty.
   std::string delegate;
@@ -38,8 +36,8 @@ struct CompileOptions {
 
   bool integerInputs = false;
   bool integerOutputs = false;
-  /// "[INPUT=]FORMAT", to give that input as 8-bit frames, or empty.
-  std::string frameInput;
+  /// Each "[INPUT=]FORMAT", to give that input as 8-bit frames.
+  std::vector<std::string> frameInputs;
   /// None, one value, or one for each of the model's channels.
   std::vector<float> frameMean, frameScale;
 

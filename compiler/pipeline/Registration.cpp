@@ -16,23 +16,11 @@
 
 namespace mlir::precast {
 
-namespace {
-struct QuantizeOptions : PassPipelineOptions<QuantizeOptions> {
-  Option<std::string> calibration{*this, "calibration",
-                                  llvm::cl::desc("A folder of .npz samples")};
-};
-} // namespace
-
 /// The other stages are single passes.
 static void registerPipelines() {
   PassPipelineRegistration<>("precast-simplify",
                              "Cancels transposes and folds constants",
                              buildSimplifyPipeline);
-  PassPipelineRegistration<QuantizeOptions>(
-      "precast-quantize", "Calibrates, and turns float ops into integer ops",
-      [](OpPassManager &passes, const QuantizeOptions &options) {
-        buildQuantizePipeline(passes, {options.calibration});
-      });
   PassPipelineRegistration<>(
       "precast-partition", "Settles placement and forms partitions",
       [](OpPassManager &passes) { buildPartitionPipeline(passes); });
@@ -63,6 +51,17 @@ void addDialects(DialectRegistry &registry) {
   registry.insert<func::FuncDialect, graph::GraphDialect,
                   program::ProgramDialect, quant::QuantDialect>();
   addBackendDialects(registry);
+}
+
+// With threads, the names of resources would depend on timing.
+UserContext::UserContext(raw_ostream &diagnostics)
+    : context(MLIRContext::Threading::DISABLED),
+      handler(&context, diagnostics) {
+  registerCompiler();
+  DialectRegistry registry;
+  addDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadDialect<graph::GraphDialect>();
 }
 
 } // namespace mlir::precast

@@ -9,9 +9,9 @@ def TakeFramesPass : Pass<"take-frames", "ModuleOp"> {
     ```
     becomes
     ```mlir
-    func.func @forward(%frame: tensor<1x8x8x4xui8>) {
-      %0 = graph.gather %frame, %channels
-      %1 = graph.cast %0
+    func.func @forward(%frame: tensor<1x8x8x4x!quant.uniform<u8:f32, 1.0>>) {
+      %0 = graph.slice %frame
+      %1 = graph.dequantize %0
       %2 = graph.sub %1, %mean
       %3 = graph.mul %2, %scale
       %x = graph.transpose %3

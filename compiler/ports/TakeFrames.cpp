@@ -13,17 +13,18 @@ namespace {
 struct PixelFormat {
   StringRef name;
   int64_t bytes;
-  /// The byte for each of the model's channels.
-  SmallVector<int64_t, 3> channels;
+  /// The model's channels are the first bytes, perhaps in reverse.
+  int64_t channels;
+  bool isReversed;
 };
 } // namespace
 
 static FailureOr<PixelFormat> findFormat(StringRef name, Location loc) {
-  const PixelFormat formats[] = {{"rgb", 3, {0, 1, 2}},
-                                 {"bgr", 3, {2, 1, 0}},
-                                 {"rgba", 4, {0, 1, 2}},
-                                 {"bgra", 4, {2, 1, 0}},
-                                 {"gray", 1, {0}}};
+  const PixelFormat formats[] = {{"rgb", 3, 3, false},
+                                 {"bgr", 3, 3, true},
+                                 {"rgba", 4, 3, false},
+                                 {"bgra", 4, 3, true},
+                                 {"gray", 1, 1, false}};
   for (const PixelFormat &format : formats)
     if (format.name == name)
       return PixelFormat(format);
@@ -69,7 +70,7 @@ static LogicalResult takeFrames(func::FuncOp method, StringRef request,
   if (failed(input))
     return failure();
 
-  int64_t channels = format->channels.size();
+  int64_t channels = format->channels;
   ArrayRef<int64_t> shape = getShape(*input);
   if (!getElementType(*input).isF32() || shape.size() != 4 ||
       (shape[1] != channels && shape[3] != channels))
@@ -86,16 +87,19 @@ static LogicalResult takeFrames(func::FuncOp method, StringRef request,
   ArrayRef<int64_t> image = shape.slice(isChannelsFirst ? 2 : 1, 2);
 
   auto ops = OpBuilder::atBlockBegin(&method.front());
-  graph::Builder builder(ops, input->getLoc());
+  auto own = method.getArgAttrOfType<StringAttr>(input->getArgNumber(),
+                                                 GraphDialect::kNameAttrName);
+  graph::Builder builder(ops, own ? NameLoc::get(own) : input->getLoc());
   auto uses = llvm::to_vector(llvm::make_pointer_range(input->getUses()));
-  input->setType(
-      RankedTensorType::get({shape[0], image[0], image[1], format->bytes},
-                            ops.getIntegerType(8, false)));
-  Value pixels = *input;
-  if (!llvm::equal(format->channels, llvm::seq(format->bytes)))
-    pixels = builder.create<GatherOp>(
-        pixels, builder.indices(format->channels, channels), 3);
-  pixels = builder.convert<CastOp>(pixels, ops.getF32Type());
+  // Quantized with a scale of 1, since an NPU takes no plain integers.
+  input->setType(RankedTensorType::get(
+      {shape[0], image[0], image[1], format->bytes},
+      Encoding{{1}, {0}}.toType(ops.getIntegerType(8, false))));
+  Value pixels =
+      builder.slice(*input, {0, 0, 0, format->isReversed ? channels - 1 : 0},
+                    {1, 1, 1, format->isReversed ? -1 : 1},
+                    {shape[0], image[0], image[1], channels});
+  pixels = builder.convert<DequantizeOp>(pixels, ops.getF32Type());
   pixels = apply<MulOp>(builder, apply<SubOp>(builder, pixels, mean), scale);
   if (isChannelsFirst)
     pixels = builder.toChannelsFirst(pixels);

@@ -61,28 +61,54 @@ static Value getQuantizedForm(Value real) {
   return copy->getResult(0);
 }
 
-static LogicalResult refuse(func::FuncOp method, StringRef role,
-                            Attribute name) {
-  return emitError(UnknownLoc::get(method.getContext()))
-         << "the " << role << ' ' << name
-         << " cannot be integers, as it is not quantized with one scale";
+/// Tries `convert` on each float port. One that it fails for stays float, which
+/// is an error only if all do.
+static LogicalResult convertPorts(ValueRange ports, ArrayAttr attributes,
+                                  StringRef role,
+                                  function_ref<LogicalResult(size_t)> convert) {
+  SmallVector<size_t> left;
+  bool hasConverted = false;
+  for (auto [index, port] : llvm::enumerate(SmallVector<Value>(ports))) {
+    if (!getElementType(port).isF32())
+      continue;
+    if (succeeded(convert(index)))
+      hasConverted = true;
+    else
+      left.push_back(index);
+  }
+  for (size_t index : left) {
+    Location loc = UnknownLoc::get(ports[index].getContext());
+    Attribute name = attributes ? cast<DictionaryAttr>(attributes[index])
+                                      .get(GraphDialect::kNameAttrName)
+                                : nullptr;
+    (hasConverted ? emitWarning(loc) : emitError(loc))
+        << "the " << role << ' ' << name
+        << " cannot be integers, as it is not quantized with one scale";
+    if (!hasConverted)
+      return failure();
+  }
+  return success();
 }
 
 static LogicalResult useIntegers(func::FuncOp method, bool inputs,
                                  bool outputs) {
-  StringRef key = GraphDialect::kNameAttrName;
-  for (auto [index, input] : llvm::enumerate(method.getArguments()))
-    if (inputs && getElementType(input).isF32() && failed(quantizeInput(input)))
-      return refuse(method, "input", method.getArgAttr(index, key));
   Operation *terminator = method.front().getTerminator();
-  for (auto [index, output] : llvm::enumerate(terminator->getOpOperands())) {
-    if (!outputs || !getElementType(output.get()).isF32())
-      continue;
-    Value quantized = getQuantizedForm(output.get());
-    if (!quantized)
-      return refuse(method, "output", method.getResultAttr(index, key));
-    output.set(quantized);
-  }
+  auto convertInput = [&](size_t index) {
+    return quantizeInput(method.getArgument(index));
+  };
+  auto convertOutput = [&](size_t index) {
+    Value quantized = getQuantizedForm(terminator->getOperand(index));
+    if (quantized)
+      terminator->setOperand(index, quantized);
+    return success(quantized != nullptr);
+  };
+  if ((inputs &&
+       failed(convertPorts(method.getArguments(), method.getAllArgAttrs(),
+                           "input", convertInput))) ||
+      (outputs && failed(convertPorts(terminator->getOperands(),
+                                      method.getAllResultAttrs(), "output",
+                                      convertOutput))))
+    return failure();
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(method.front())))
     if (isOpTriviallyDead(&op))

@@ -1,10 +1,33 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+set(numerics
+  numerics/Histogram.cpp
+  numerics/Interval.cpp
+  numerics/Moments.cpp
+  numerics/Rounding.cpp)
+# Calibration spends its time in these, and they need nothing of MLIR.
+set_source_files_properties(${numerics} PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
+
 precast_passes(Quantize)
 precast_library(PrecastQuantize
-  ApplyEncodings.cpp
+  ApplyRecipe.cpp
   Calibrate.cpp
   Eligibility.cpp
   EncodingPlan.cpp
-  Encodings.cpp
-  Pipeline.cpp
+  Equalization.cpp
+  Judge.cpp
+  Layer.cpp
+  NarrowWeights.cpp
+  NodeNames.cpp
+  Quantize.cpp
+  QuantizedLayers.cpp
+  RaisePrecision.cpp
   Ranges.cpp
-  LINK PrecastExecute PrecastSamples)
+  Recipe.cpp
+  RecipeArrays.cpp
+  RecipeFile.cpp
+  SampleRunner.cpp
+  Widths.cpp
+  ${numerics}
+  LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastSamples)

@@ -19,11 +19,6 @@ static constexpr float kMaxSoftmaxWidth = 128;
 /// A constant divisor's entries must all be within this factor of the widest.
 static constexpr float kMaxDivisorSpread = 8;
 
-bool hasWeights(Operation *op) {
-  return isa<ConvOp, MatMulOp>(op) &&
-         llvm::all_of(op->getOperands().drop_front(), getConstantAttr);
-}
-
 bool onlyMovesData(Operation *op) {
   return op->hasTrait<KeepsEncoding>() || isa<ConcatOp, PadOp>(op);
 }
@@ -103,7 +98,7 @@ StringRef Eligibility::checkTensor(Value value) const {
   std::optional<Interval> range = ranges.lookup(value);
   if (!range || getTensorType(value).getNumElements() == 0)
     return "a tensor has no range";
-  if (!range->isEncodable())
+  if (!isEncodable(*range))
     return "a tensor holds infinite or huge values";
   return {};
 }

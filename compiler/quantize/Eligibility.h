@@ -2,12 +2,9 @@
 #define PRECAST_COMPILER_QUANTIZE_ELIGIBILITY_H
 
 #include "compiler/quantize/Ranges.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::precast {
-
-/// Whether `op` is a conv or matmul whose other operands are weights and a
-/// bias.
-bool hasWeights(Operation *op);
 
 /// Whether the elements of the result of `op` are those of its operands.
 bool onlyMovesData(Operation *op);

@@ -4,28 +4,70 @@ namespace mlir::precast {
 
 using namespace graph;
 
+/// This many products of a byte less its zero point and a weight fit an i32.
+static constexpr int64_t kMaxPlainSumRows = INT32_MAX / (255 * 127);
+
 static bool isFloat(Value value) { return getElementType(value).isF32(); }
 
-EncodingPlan::EncodingPlan(func::FuncOp method, ArrayRef<NamedBackend> backends)
-    : ranges(method) {
-  selectOps(method);
-  for (Operation *op : quantizedOps)
-    chooseEncodings(op, backends);
+EncodingPlan::EncodingPlan(func::FuncOp method, const Recipe &recipe,
+                           const NodeNames &names,
+                           ArrayRef<NamedBackend> backends)
+    : recipe(recipe), names(names), ranges(recipe, names),
+      widths(method, recipe, names, backends) {
+  selectIntegerOps(method);
+  method.walk([&](KernelOp op) {
+    std::optional<Layer> layer = Layer::get(op);
+    if (integerOps.contains(op)) {
+      OpPlan plan = planIntegerOp(op);
+      if (layer)
+        plan.weights = widths.getWeightFormat(op);
+      plans[op] = std::move(plan);
+    } else if (layer ? !layer->isBatched() : isTableLookup(op)) {
+      // Narrow weights alone would cost an op its delegate, unless they are
+      // what the user asked for.
+      WeightFormat format = widths.getWeightFormat(op);
+      bool isAskedFor =
+          !recipe.getPrecision(op, names).needsSamples() && format.bits <= 8;
+      if (!widths.getRules(op).allowsFloats && !isAskedFor)
+        format = {kFloatBits};
+      plans[op] = {{},
+                   nullptr,
+                   widths.scalesTokens(op) && !keptFloat.contains(op),
+                   format};
+    }
+  });
 }
 
-void EncodingPlan::selectOps(func::FuncOp method) {
-  Eligibility eligibility(method, ranges);
+void EncodingPlan::selectIntegerOps(func::FuncOp method) {
+  auto keepFloat = [&](Operation *op, const Twine &reason) {
+    keptFloat.insert(op);
+    MLIRContext *context = op->getContext();
+    if (!onlyMovesData(op))
+      GraphDialect::KeptFloatAttrHelper(context).setAttr(
+          op, StringAttr::get(context, reason));
+  };
+  std::optional<Eligibility> eligibility;
   SmallVector<Operation *> candidates;
   method.walk([&](KernelOp op) {
     if (!isFloat(op->getResult(0)))
       return;
-    StringRef reason = eligibility.whyNotQuantized(op);
-    MLIRContext *context = op.getContext();
-    if (reason.empty())
+    const Precision &precision = recipe.getPrecision(op, names);
+    if (!precision.needsSamples()) {
+      if (recipe.scheme->needsSamples() && hasWeights(op))
+        keepFloat(op, "its precision is set to " + precision.name);
+      return;
+    }
+    // Floats are the rule in a transformer, and no news.
+    bool wantsIntegers = widths.getActivationBits(op) != kFloatBits;
+    if (!wantsIntegers && !widths.scalesTokens(op) &&
+        op->getParentOp() == method)
+      return;
+    if (!eligibility)
+      eligibility.emplace(method, ranges);
+    if (StringRef reason = eligibility->whyNotQuantized(op); !reason.empty())
+      keepFloat(op, reason);
+    else if (wantsIntegers)
       candidates.push_back(op);
-    else if (!onlyMovesData(op))
-      GraphDialect::KeptFloatAttrHelper(context).setAttr(
-          op, StringAttr::get(context, reason));
   });
 
   // Moving data is no reason to round it, unless it has been or will be anyway.
@@ -37,43 +79,66 @@ void EncodingPlan::selectOps(func::FuncOp method) {
         }))
       wantsIntegers.insert(op);
   auto isRounded = [&](Value input) {
-    return !isFloat(input) || quantizedOps.contains(input.getDefiningOp());
+    return !isFloat(input) || integerOps.contains(input.getDefiningOp());
   };
   for (Operation *op : candidates)
     if (wantsIntegers.contains(op) ||
         llvm::all_of(op->getOperands(), isRounded))
-      quantizedOps.insert(op);
+      integerOps.insert(op);
 }
 
-Interval EncodingPlan::getRangeToEncode(Value value) {
+/// A layer gives its result as wide as any user takes it.
+unsigned EncodingPlan::getResultBits(Operation *op) const {
+  unsigned bits = widths.getActivationBits(op);
+  std::optional<Layer> layer = Layer::get(op);
+  if (!layer)
+    return bits;
+  bool mayBeFloat = bits == 8 && widths.getRules(op).allowsFloats &&
+                    layer->getRows() <= kMaxPlainSumRows;
+  for (Operation *user : op->getUsers())
+    if (integerOps.contains(user))
+      bits = std::max(bits, widths.getActivationBits(user));
+    else if (mayBeFloat && !isa<func::ReturnOp>(user))
+      return kFloatBits;
+  return bits;
+}
+
+Type EncodingPlan::chooseEncoding(Value value, unsigned bits) {
   // A part that is computed in the whole's encoding is rounded only once.
   Value part = value;
   if (auto clamp = getOnlyUser<ClampOp>(value))
     part = clamp;
   auto concat = getOnlyUser<ConcatOp>(part);
-  return *ranges.lookup(concat && quantizedOps.contains(concat) ? concat
-                                                                : value);
+  return ranges.chooseEncoding(
+      concat && integerOps.contains(concat) ? concat : value, bits);
 }
 
-void EncodingPlan::chooseEncodings(Operation *op,
-                                   ArrayRef<NamedBackend> backends) {
-  auto choose = [&](Value value) {
-    return chooseActivationEncoding(op->getContext(), getRangeToEncode(value));
-  };
+Type EncodingPlan::getOperandEncoding(Value value, unsigned bits) {
+  if (!isFloat(value))
+    return nullptr;
+  auto made = dyn_cast_if_present<quant::QuantizedType>(
+      plans.lookup(value.getDefiningOp()).result);
+  return made && made.getStorageTypeIntegralWidth() == bits
+             ? made
+             : chooseEncoding(value, bits);
+}
+
+OpPlan EncodingPlan::planIntegerOp(Operation *op) {
+  OpPlan plan;
+  unsigned bits = widths.getActivationBits(op);
   for (Value input :
        op->getOperands().take_front(hasWeights(op) ? 1 : op->getNumOperands()))
-    if (isFloat(input) && !encodings.contains(input))
-      encodings[input] = choose(input);
+    plan.operands.push_back(getOperandEncoding(input, bits));
 
-  EncodingRules rules;
-  for (const auto &[name, backend] : backends)
-    if (name == getPlacement(op))
-      rules = backend->getEncodingRules(op);
-  quant::UniformQuantizedType encoding = rules.fixedResult;
-  if (op->hasTrait<KeepsEncoding>())
-    encoding = encodings.at(op->getOperand(0));
-  Value result = op->getResult(0);
-  encodings[result] = encoding ? encoding : choose(result);
+  plan.result = op->hasTrait<KeepsEncoding>() ? plan.operands.front()
+                                              : widths.getRules(op).fixedResult;
+  if (unsigned resultBits = getResultBits(op);
+      !plan.result && resultBits != kFloatBits)
+    plan.result = chooseEncoding(op->getResult(0), resultBits);
+  // These only move stored values.
+  if (isa<ConcatOp, PadOp>(op))
+    llvm::fill(plan.operands, plan.result);
+  return plan;
 }
 
 } // namespace mlir::precast

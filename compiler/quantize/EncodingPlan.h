@@ -1,36 +1,48 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_ENCODINGPLAN_H
 #define PRECAST_COMPILER_QUANTIZE_ENCODINGPLAN_H
 
-#include "compiler/backends/Backend.h"
 #include "compiler/quantize/Eligibility.h"
+#include "compiler/quantize/Widths.h"
 
 namespace mlir::precast {
+
+/// What becomes of one float op.
+struct OpPlan {
+  /// For each operand other than weights and a bias: its encoding, or null if
+  /// it stays as it is.
+  SmallVector<Type, 2> operands;
+  /// Null for f32.
+  Type result;
+  bool scalesTokens = false;
+  /// For a layer or a table lookup.
+  WeightFormat weights = {kFloatBits};
+};
 
 /// Decides which ops of a float method are quantized, and to what encodings.
 class EncodingPlan {
 public:
-  /// Takes the `graph.range` ops out of `method`, and marks each op that has to
-  /// stay in float with the reason.
-  EncodingPlan(func::FuncOp method, ArrayRef<NamedBackend> backends);
+  /// Marks each op that has to stay in float with the reason.
+  EncodingPlan(func::FuncOp method, const Recipe &recipe,
+               const NodeNames &names, ArrayRef<NamedBackend> backends);
 
-  /// In the order of the method.
-  ArrayRef<Operation *> getQuantizedOps() const {
-    return quantizedOps.getArrayRef();
-  }
-
-  /// For an operand or result of a quantized op, other than weights and biases.
-  quant::UniformQuantizedType getEncoding(Value value) const {
-    return encodings.at(value);
-  }
+  /// The ops that change, in the order of the method.
+  const llvm::MapVector<Operation *, OpPlan> &getOps() const { return plans; }
 
 private:
-  void selectOps(func::FuncOp method);
-  void chooseEncodings(Operation *op, ArrayRef<NamedBackend> backends);
-  Interval getRangeToEncode(Value value);
+  void selectIntegerOps(func::FuncOp method);
+  OpPlan planIntegerOp(Operation *op);
+  unsigned getResultBits(Operation *op) const;
+  Type getOperandEncoding(Value value, unsigned bits);
+  Type chooseEncoding(Value value, unsigned bits);
 
+  const Recipe &recipe;
+  const NodeNames &names;
   Ranges ranges;
-  llvm::SetVector<Operation *> quantizedOps;
-  DenseMap<Value, quant::UniformQuantizedType> encodings;
+  Widths widths;
+  /// Those whose operands get encodings that are fixed ahead of time.
+  DenseSet<Operation *> integerOps;
+  DenseSet<Operation *> keptFloat;
+  llvm::MapVector<Operation *, OpPlan> plans;
 };
 
 } // namespace mlir::precast

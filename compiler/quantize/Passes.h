@@ -1,7 +1,7 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_PASSES_H
 #define PRECAST_COMPILER_QUANTIZE_PASSES_H
 
-#include "compiler/samples/SampleOptions.h"
+#include "compiler/quantize/Options.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
@@ -11,9 +11,7 @@ namespace mlir::precast {
 #define GEN_PASS_REGISTRATION
 #include "compiler/quantize/Passes.h.inc"
 
-std::unique_ptr<Pass> createCalibratePass(const SampleOptions &samples);
-
-void buildQuantizePipeline(OpPassManager &passes, const SampleOptions &samples);
+std::unique_ptr<Pass> createQuantizePass(const QuantizeOptions &options);
 
 } // namespace mlir::precast
 

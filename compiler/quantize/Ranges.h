@@ -1,9 +1,7 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_RANGES_H
 #define PRECAST_COMPILER_QUANTIZE_RANGES_H
 
-#include "compiler/quantize/Encodings.h"
-#include "dialects/graph/GraphOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "compiler/quantize/Recipe.h"
 
 namespace mlir::precast {
 
@@ -11,23 +9,33 @@ namespace mlir::precast {
 /// from their neighbours'.
 bool needsRange(Value value);
 
+/// False for a mask, whose infinite or huge entries must not set a scale.
+bool isEncodable(Interval range);
+
 /// The op that alone uses `value`, if it is an `Op`.
 template <typename Op>
 Op getOnlyUser(Value value) {
   return value.hasOneUse() ? dyn_cast<Op>(*value.user_begin()) : nullptr;
 }
 
-/// The range of each float tensor of a calibrated method.
+/// The range of each float tensor of a calibrated module.
 class Ranges {
 public:
-  /// Takes the `graph.range` ops out of `method`.
-  explicit Ranges(func::FuncOp method);
+  Ranges(const Recipe &recipe, const NodeNames &names)
+      : recipe(recipe), names(names) {}
 
-  /// Nothing if calibration did not see it.
+  /// All that calibration saw, or nothing if it did not see the tensor.
   std::optional<Interval> lookup(Value value);
 
+  /// An unsigned encoding for a tensor that has a range.
+  Type chooseEncoding(Value value, unsigned bits);
+
 private:
-  DenseMap<Value, Interval> known;
+  std::optional<TensorRecipe> find(Value value);
+
+  const Recipe &recipe;
+  const NodeNames &names;
+  DenseMap<Value, Interval> constants;
 };
 
 } // namespace mlir::precast

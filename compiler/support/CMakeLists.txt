@@ -2,6 +2,7 @@ precast_library(PrecastSupport
   ArenaPlanner.cpp
   Diagnostics.cpp
   Grouping.cpp
+  Json.cpp
   Machines.cpp
   Progress.cpp
   TemporaryFolder.cpp

@@ -1,4 +1,4 @@
-// Values that JSON cannot hold as they are.
+// What LLVM's JSON needs before it meets a user's data.
 
 #ifndef PRECAST_COMPILER_SUPPORT_JSON_H
 #define PRECAST_COMPILER_SUPPORT_JSON_H
@@ -23,6 +23,10 @@ inline llvm::json::Value toJsonNumber(double number) {
     return number < 0 ? "-Infinity" : "Infinity";
   return number;
 }
+
+/// For text that may be anything. It refuses nesting that would overflow the
+/// parser's stack, and skips the mark that Windows puts before UTF-8.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text);
 
 } // namespace mlir::precast
 

@@ -15,14 +15,6 @@ LogicalResult ConstantOp::verify() {
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
-LogicalResult RangeOp::verify() {
-  if (!getType().getElementType().isF32())
-    return emitOpError() << "expected f32 elements, found " << getType();
-  if (!(getMin() <= getMax()))
-    return emitOpError("expected min to be at most max");
-  return success();
-}
-
 LogicalResult YieldOp::verify() {
   Operation *parent = (*this)->getParentOp();
   auto repeat = dyn_cast<RepeatOp>(parent);

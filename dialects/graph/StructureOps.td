@@ -24,19 +24,6 @@ def Graph_ConstantOp : Graph_Op<"constant", [ConstantLike, Pure]> {
   let hasVerifier = 1;
 }
 
-def Graph_RangeOp : Graph_Op<"range", [Pure, SameOperandsAndResultType]> {
-  let summary = "Its input, with the range that calibration saw in it";
-  let description = [{
-    ```mlir
-    %1 = graph.range %0 {min = 0.0 : f32, max = 5.5 : f32} : tensor<4xf32>
-    ```
-  }];
-  let arguments = (ins Graph_Tensor:$input, F32Attr:$min, F32Attr:$max);
-  let results = (outs Graph_Tensor:$result);
-  let assemblyFormat = "$input attr-dict `:` type($result)";
-  let hasVerifier = 1;
-}
-
 // Ops set apart in a region, which uses values from above freely.
 class Graph_GroupOp<string mnemonic>
     : Graph_Op<mnemonic, [NoRegionArguments, RecursiveMemoryEffects,

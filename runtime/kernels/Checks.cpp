@@ -209,9 +209,10 @@ Status checkContraction(const KernelCall &call, uint32_t channelAxis,
                                   output.type == ElementType::I32
                               ? checkNarrowEncoding("input", call.inputs[0])
                               : checkActivations(call.inputs[0], output));
-  PRECAST_RETURN_IF_ERROR(isQuantized || weights.isQuantized()
-                              ? checkQuantizedWeights(weights, channelAxis)
-                              : checkReal("second input", weights));
+  if (isQuantized || weights.isQuantized())
+    PRECAST_RETURN_IF_ERROR(checkQuantizedWeights(weights, channelAxis));
+  else if (weights.type != ElementType::F16)
+    PRECAST_RETURN_IF_ERROR(checkReal("second input", weights));
   if (isQuantized && depth > kMaxQuantizedDepth)
     return invalid("a sum of {} quantized products could overflow", depth);
   if (call.inputs.size() == 2)

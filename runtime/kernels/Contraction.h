@@ -5,6 +5,7 @@
 #define PRECAST_RUNTIME_KERNELS_CONTRACTION_H
 
 #include "runtime/kernels/Arithmetic.h"
+#include "runtime/kernels/ShortFloat.h"
 #include "runtime/kernels/Staging.h"
 
 namespace precast::kernels {
@@ -43,6 +44,13 @@ void visitPrecision(const KernelCall &call, Visitor visit) {
 template <typename Value>
 void loadWeights(const Tensor &weights, Run run, int64_t firstChannel,
                  Value *__restrict values) {
+  if constexpr (std::is_floating_point_v<Value>)
+    if (weights.type == ElementType::F16) {
+      const Float16 *halves = getData<Float16>(weights) + run.offset;
+      for (int64_t i = 0; i < run.count; ++i)
+        values[i] = static_cast<Value>(halves[i * run.stride].toDouble());
+      return;
+    }
   loadCentered(weights, run, 0, values);
   if (!weights.isQuantized())
     return;

@@ -108,6 +108,9 @@ def test_weights_may_stay_outside():
         (["-o", "net.h"], "its own header"),
         (["-o", "net.o", "--target", "x86-64,aarch64"], "one system"),
         (["-o", "net.o", "--target", "abacus+portable"], "abacus"),
+        (["-o", "net.o", "--target", "wasm32-unknown-unknown+portable"], "ELF, Mach-O or COFF"),
+        (["-o", "net.o", "--target", "aarch64_be-linux-gnu+portable"], "little-endian"),
+        (["-o", "nowhere/net.o"], "cannot write nowhere/net.o:"),
         (["-o", "net.o", "--max-flash", "1kB"], "--max-flash"),
     ],
 )

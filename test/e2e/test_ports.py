@@ -48,6 +48,34 @@ def test_frames_into_a_quantized_model():
     assert_near(binaries.run_each(program, frames), expected_outputs(model, samples), 30)
 
 
+@pytest.mark.parametrize("pixel_format", ["rgb", "bgra"])
+def test_frames_go_to_the_delegate_too(pixel_format):
+    model = graph_of(network).save()
+    frames, samples = frames_and_samples(pixel_format)
+    flags = ["--frame-input", pixel_format, *NORMALIZING, *calibration_flags(samples)]
+    program = compile_for("host", model, *flags, "--delegate", "qnn", "--require-full-delegation")
+    assert_near(binaries.run_each(program, frames), expected_outputs(model, samples), 30)
+
+
+def test_two_frames():
+    model = graph_of(
+        lambda g: g.op("Sub", g.input(1, 3, 2, 4, name="left"), g.input(1, 3, 2, 4, name="right"))
+    ).save()
+    left, right = np.random.default_rng(0).integers(0, 256, (2, 1, 2, 4, 3), np.uint8)
+    program = compile_for("host", model, "--frame-input", "left=rgb", "--frame-input", "right=bgr")
+    (output,) = binaries.run(program, {"left": left, "right": right}).values()
+    expected = left.astype(np.float32) - right[..., ::-1]
+    np.testing.assert_array_equal(output, expected.transpose(0, 3, 1, 2))
+
+
+def test_port_that_is_not_quantized_stays_float_beside_one_that_is():
+    g = graph_of(lambda g: g.op("Pow", g.op("Relu", network(g)), g.input(1, name="power")))
+    model, samples = g.save(), g.samples(2)
+    program = compile_for("host", model, *calibration_flags(samples), "--integer-inputs")
+    inputs = binaries.inspect(program)["methods"][0]["inputs"]
+    assert [port["type"] for port in inputs] == ["uint8", "float32"]
+
+
 def test_gray_frames_for_a_channels_last_model():
     model = graph_of(lambda g: g.op("Neg", g.input(1, 4, 5, 1))).save()
     frame = np.arange(20, dtype=np.uint8).reshape(1, 4, 5, 1)

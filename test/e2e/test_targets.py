@@ -71,7 +71,8 @@ def test_unknown_target_is_wrong_usage(target, mention):
     ("flag", "key"), [("--max-ram", "ram_bytes"), ("--max-flash", "flash_bytes")]
 )
 def test_limit_holds_to_the_byte(flag, key):
-    assert invoke(*compile_command(flag, "1MiB")).returncode == 0
+    assert invoke(*compile_command(flag, "-1")).returncode == 2
+    assert invoke(*compile_command(flag, "1.5 MiB")).returncode == 0
     needed = binaries.inspect("out.precast")[key]
     assert invoke(*compile_command(flag, needed)).returncode == 0
     assert_refused(*compile_command(flag, needed - 1), mentions=[f"{needed} bytes", flag])

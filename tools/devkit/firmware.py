@@ -143,7 +143,12 @@ def link_for_board(source: str, folder: Path, runtime_build: Path, *extras: str 
     (folder / "board.ld").write_text(_MEMORY_MAP)
     command: list[str | Path] = ["arm-none-eabi-g++", *CORTEX_M_FLAGS, "-std=c++17", "-Os"]
     command += ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", f"-I{checkout.ROOT}"]
-    command += ["-nostartfiles", "--specs=nano.specs", "-Tboard.ld", "-Wl,--gc-sections"]
+    command += [
+        "-nostartfiles",
+        "--specs=nano.specs",
+        "-Tboard.ld",
+        "-Wl,--gc-sections,--fatal-warnings",
+    ]
     command += ["main.cpp", *extras, *libraries(runtime_build), "-o", "firmware.elf"]
     subprocess.run(command, cwd=folder, check=True)
     return folder / "firmware.elf"

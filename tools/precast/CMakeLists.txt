@@ -7,6 +7,7 @@ add_executable(precast
   Main.cpp
   ModelFlags.cpp
   OperatorsCommand.cpp
+  QuantizeFlags.cpp
   SampleFlags.cpp)
 target_link_libraries(precast PRIVATE
   PrecastCompare PrecastInspect PrecastPipeline CLI11::CLI11)

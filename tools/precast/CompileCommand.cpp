@@ -2,7 +2,7 @@
 #include "compiler/pipeline/Compile.h"
 #include "tools/precast/Commands.h"
 #include "tools/precast/ModelFlags.h"
-#include "tools/precast/SampleFlags.h"
+#include "tools/precast/QuantizeFlags.h"
 
 namespace mlir::precast {
 
@@ -14,9 +14,10 @@ static void declarePorts(CLI::App &command, CompileOptions &options) {
   CLI::Option *frame =
       command
           .add_option(
-              "--frame-input", options.frameInput,
+              "--frame-input", options.frameInputs,
               "Take an image as 8-bit pixels: rgb, bgr, rgba, bgra or gray")
-          ->option_text("[INPUT=]FORMAT");
+          ->option_text("[INPUT=]FORMAT")
+          ->allow_extra_args(false);
   for (CLI::Option *list :
        {command.add_option("--frame-mean", options.frameMean,
                            "Subtract this from the pixels, which are 0 to 255"),
@@ -26,31 +27,41 @@ static void declarePorts(CLI::App &command, CompileOptions &options) {
         frame);
 }
 
+/// From a size such as 1.5MB or 256KiB to its whole bytes.
+static std::string toBytes(const std::string &text) {
+  const std::pair<llvm::StringRef, double> units[] = {
+      {"", 1},         {"b", 1},    {"k", 1e3},     {"kb", 1e3},
+      {"kib", 0x1p10}, {"m", 1e6},  {"mb", 1e6},    {"mib", 0x1p20},
+      {"g", 1e9},      {"gb", 1e9}, {"gib", 0x1p30}};
+  llvm::StringRef size = text,
+                  digits =
+                      size.take_front(size.find_first_not_of("0123456789."));
+  double number = 0;
+  for (auto [unit, bytes] : units)
+    if (size.drop_front(digits.size()).ltrim().equals_insensitive(unit) &&
+        !digits.getAsDouble(number) && number * bytes < 0x1p63)
+      return std::to_string(std::llround(number * bytes));
+  throw CLI::ValidationError("expected a size such as 1.5MB or 256KiB, found " +
+                             text);
+}
+
 static void declareEmission(CLI::App &command, CompileOptions &options) {
   command
       .add_option("--emit", options.emit,
                   "A program (the default), or an object file and a C header")
       ->check(CLI::IsMember({"program", "object"}));
-  CLI::Option *prefix =
-      command
-          .add_option("--symbol-prefix", options.symbolPrefix,
-                      "Starts an object's symbols (default: its name)")
-          ->option_text("NAME");
-  CLI::Option *external =
-      command.add_flag("--external-weights", options.externalWeights,
-                       "Leave an object's weights in a file beside it");
-  command.final_callback([&options, prefix, external] {
-    for (CLI::Option *option : {prefix, external})
-      if (*option && options.emit != "object")
-        throw CLI::RequiresError(option->get_name(), "--emit object");
-  });
+  command
+      .add_option("--symbol-prefix", options.symbolPrefix,
+                  "Starts an object's symbols (default: its name)")
+      ->option_text("NAME");
+  command.add_flag("--external-weights", options.externalWeights,
+                   "Leave an object's weights in a file beside it");
   for (CLI::Option *limit :
        {command.add_option("--max-ram", options.maxRam,
                            "Fail if it needs more RAM, as in 256KiB"),
         command.add_option("--max-flash", options.maxFlash,
                            "Fail if the program and its weights are larger")})
-    limit->option_text("SIZE")->transform(
-        CLI::AsSizeValue(/*kb_is_1000=*/true));
+    limit->option_text("SIZE")->transform(toBytes);
 }
 
 static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
@@ -71,14 +82,7 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->option_text("TARGETS")
       ->check(checkTarget);
 
-  CLI::Option *calibration =
-      declareSampleFlags(*command, "--calibration", options.calibration);
-  CLI::Option *quantize = command
-                              ->add_option("--quantize", options.quantize,
-                                           "Use 8-bit weights and activations")
-                              ->check(CLI::IsMember({"w8a8"}))
-                              ->needs(calibration);
-  calibration->needs(quantize);
+  declareQuantizeFlags(*command, options.quantize);
 
   CLI::Option *delegate =
       command
@@ -100,6 +104,12 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->add_option("--print-ir-after", options.printIrAfter,
                    "Print the IR after a stage, in place of the summary")
       ->check(CLI::IsMember(getStageNames()));
+  command->final_callback([command, &options] {
+    for (const char *flag : {"--symbol-prefix", "--external-weights"})
+      if (command->count(flag) && options.emit != "object")
+        throw CLI::RequiresError(flag, "--emit object");
+    completeQuantizeFlags(*command, options.quantize);
+  });
   return command;
 }
 

@@ -10,9 +10,6 @@
 
 namespace mlir::precast::qnn {
 
-/// The width that the quantizer gives to activations.
-static constexpr unsigned kActivationBits = 8;
-
 namespace {
 class QnnBackend : public Backend {
 public:
@@ -34,8 +31,9 @@ public:
     return std::nullopt;
   }
 
-  EncodingRules getEncodingRules(Operation *op) const override {
-    return {getFixedEncoding(op, kActivationBits)};
+  EncodingRules getEncodingRules(Operation *op, unsigned bits) const override {
+    return {getFixedEncoding(op, bits), /*allowsFloats=*/false,
+            /*allowsTokenScales=*/false};
   }
 
   void buildLoweringPipeline(OpPassManager &passes) const override {

@@ -1,5 +1,7 @@
 #include "compiler/import/torch/Archive.h"
 
+#include "compiler/support/Json.h"
+
 // The offsets of fields are those of PKWARE's APPNOTE.TXT, section 4.3.
 
 namespace mlir::precast::torch {
@@ -8,9 +10,6 @@ static constexpr StringLiteral kEndMagic = "PK\5\6";
 static constexpr StringLiteral kEnd64LocatorMagic = "PK\6\7";
 static constexpr StringLiteral kDirectoryMagic = "PK\1\2";
 static constexpr StringLiteral kHeaderMagic = "PK\3\4";
-
-/// LLVM's JSON parser recurses.
-static constexpr int kMaxJsonDepth = 200;
 
 /// A little-endian field. What lies beyond the end reads as zeros.
 static uint64_t readField(StringRef record, size_t offset, size_t size) {
@@ -83,31 +82,12 @@ FailureOr<StringRef> Archive::read(StringRef name,
   return data;
 }
 
-static bool nestsTooDeeply(StringRef text) {
-  int depth = 0;
-  bool inString = false;
-  for (size_t index = 0; index < text.size() && depth <= kMaxJsonDepth;
-       ++index) {
-    char next = text[index];
-    if (next == '\\')
-      ++index;
-    else if (next == '"')
-      inString = !inString;
-    else if (!inString)
-      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
-  }
-  return depth > kMaxJsonDepth;
-}
-
 FailureOr<llvm::json::Value> Archive::readJson(StringRef name,
                                                ErrorEmitter emitError) const {
   FailureOr<StringRef> text = read(name, emitError);
   if (failed(text))
     return failure();
-  if (nestsTooDeeply(*text))
-    return emitError() << '"' << name << "\" nests more than " << kMaxJsonDepth
-                       << " deep";
-  llvm::Expected<llvm::json::Value> value = llvm::json::parse(*text);
+  llvm::Expected<llvm::json::Value> value = parseJson(*text);
   if (!value)
     return emitError() << '"' << name << "\" is damaged: "
                        << llvm::toString(value.takeError());

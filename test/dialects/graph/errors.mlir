@@ -254,22 +254,6 @@ func.func @constant_kind() {
 
 // -----
 
-func.func @range_order(%x: tensor<f32>) {
-  // expected-error @+1 {{expected min to be at most max}}
-  %0 = graph.range %x {min = 1.0 : f32, max = 0.0 : f32} : tensor<f32>
-  return
-}
-
-// -----
-
-func.func @range_type(%x: tensor<i32>) {
-  // expected-error @+1 {{expected f32 elements}}
-  %0 = graph.range %x {min = 0.0 : f32, max = 1.0 : f32} : tensor<i32>
-  return
-}
-
-// -----
-
 func.func @yield(%x: tensor<2xf32>) {
   %0 = graph.fusion -> tensor<3xf32> {
     // expected-error @+1 {{expected values of types ('tensor<3xf32>'), found ('tensor<2xf32>')}}

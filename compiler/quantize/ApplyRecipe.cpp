@@ -1,0 +1,102 @@
+#include "compiler/quantize/ApplyRecipe.h"
+
+#include "compiler/quantize/Equalization.h"
+#include "compiler/quantize/QuantizedLayers.h"
+#include "dialects/graph/Reports.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace mlir::precast {
+
+using namespace graph;
+
+namespace {
+/// Replaces ops one at a time. Their float results live on as `dequantize` ops,
+/// most of which end up unused.
+class Rewriter {
+public:
+  Rewriter(const Recipe &recipe, const NodeNames &names, NarrowWeights &narrow)
+      : recipe(recipe), names(names), narrow(narrow) {}
+
+  LogicalResult rewrite(Operation *op, const OpPlan &plan) {
+    OpBuilder opBuilder(op);
+    graph::Builder builder(opBuilder, op->getLoc());
+    SmallVector<Value> operands(op->getOperands());
+    for (auto [operand, encoding] : llvm::zip(operands, plan.operands))
+      if (encoding)
+        operand = builder.convert<QuantizeOp>(
+            quantized.lookup_or(operand, operand), encoding);
+
+    Value result;
+    if (std::optional<Layer> layer = Layer::get(op))
+      result = buildLayer(builder, *layer, operands.front(), plan,
+                          recipe.layers.lookup(names.get(op)), narrow);
+    else if (plan.result)
+      result = builder.retype(op, operands, plan.result);
+    else
+      result =
+          buildTableLookup(builder, cast<GatherOp>(op), plan.weights, narrow);
+    if (!result)
+      return failure();
+
+    Value real = result;
+    if (isQuantized(result)) {
+      real = DequantizeOp::create(opBuilder, op->getLoc(),
+                                  op->getResult(0).getType(), result);
+      quantized[real] = result;
+    }
+    op->getResult(0).replaceAllUsesWith(real);
+    return success();
+  }
+
+private:
+  const Recipe &recipe;
+  const NodeNames &names;
+  NarrowWeights &narrow;
+  /// The quantized form of each float value that was made so.
+  DenseMap<Value, Value> quantized;
+};
+} // namespace
+
+/// Tells `precast compare` which tensors no longer hold the model's values.
+static void reportFactors(func::FuncOp method, const Recipe &recipe,
+                          const NodeNames &names) {
+  mlir::Builder builder(method.getContext());
+  SmallVector<Attribute> entries;
+  for (const ChannelGroup &group : findChannelGroups(method)) {
+    auto source = recipe.layers.find(names.get(group.sources.front().getOp()));
+    if (source == recipe.layers.end() || source->second.outputFactors.empty())
+      continue;
+    llvm::SetVector<StringRef> nodes;
+    for (Value tensor : group.tensors)
+      nodes.insert_range(getSourceNames(tensor.getLoc()));
+    entries.push_back(builder.getDictionaryAttr(
+        {{"nodes", builder.getStrArrayAttr(nodes.getArrayRef())},
+         {"factors",
+          builder.getDenseF32ArrayAttr(source->second.outputFactors)}}));
+  }
+  if (!entries.empty())
+    method->setDiscardableAttr(kEqualizedAttrName,
+                               builder.getArrayAttr(entries));
+}
+
+LogicalResult applyRecipe(ModuleOp module, const Recipe &recipe,
+                          NarrowWeights &narrow) {
+  auto backends = createBackends(module);
+  if (failed(backends))
+    return failure();
+  NodeNames names(module);
+  for (auto method : module.getOps<func::FuncOp>()) {
+    reportFactors(method, recipe, names);
+    EncodingPlan plan(method, recipe, names, *backends);
+    Rewriter rewriter(recipe, names, narrow);
+    for (const auto &[op, opPlan] : plan.getOps())
+      if (failed(rewriter.rewrite(op, opPlan)))
+        return failure();
+  }
+  PassManager passes(module.getContext());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createCSEPass());
+  return passes.run(module);
+}
+
+} // namespace mlir::precast

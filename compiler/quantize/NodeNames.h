@@ -1,0 +1,39 @@
+#ifndef PRECAST_COMPILER_QUANTIZE_NODENAMES_H
+#define PRECAST_COMPILER_QUANTIZE_NODENAMES_H
+
+#include "dialects/graph/GraphOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::precast {
+
+/// A unique name for each input and each op's result, which is the same
+/// whenever that model is compiled. It is the source node's name, with the kind
+/// of op and a count added where one node has become several ops.
+class NodeNames {
+public:
+  explicit NodeNames(ModuleOp module);
+
+  /// Empty for a value that has none.
+  StringRef get(Value value) const { return names.lookup(value); }
+  StringRef get(Operation *op) const { return get(op->getResult(0)); }
+  /// Null if nothing has that name.
+  Value find(StringRef name) const { return values.lookup(name); }
+  /// In the order of the module.
+  ArrayRef<Value> getValues() const { return order; }
+
+  /// Whether `pattern` is the name of `op`. If it is no op's name: whether it
+  /// matches that name or a source node's, with * for any run of characters.
+  bool matches(StringRef pattern, Operation *op) const;
+
+private:
+  void add(Value value);
+
+  SmallVector<Value> order;
+  DenseMap<Value, StringRef> names;
+  llvm::StringMap<Value> values;
+  llvm::StringMap<int64_t> repeats;
+};
+
+} // namespace mlir::precast
+
+#endif // PRECAST_COMPILER_QUANTIZE_NODENAMES_H

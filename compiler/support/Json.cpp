@@ -1,0 +1,34 @@
+#include "compiler/support/Json.h"
+
+#include "mlir/Support/LLVM.h"
+
+namespace mlir::precast {
+
+/// LLVM's JSON parser recurses.
+static constexpr int kMaxJsonDepth = 200;
+
+static bool nestsTooDeeply(StringRef text) {
+  int depth = 0;
+  bool inString = false;
+  for (size_t index = 0; index < text.size() && depth <= kMaxJsonDepth;
+       ++index) {
+    char next = text[index];
+    if (next == '\\')
+      ++index;
+    else if (next == '"')
+      inString = !inString;
+    else if (!inString)
+      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
+  }
+  return depth > kMaxJsonDepth;
+}
+
+llvm::Expected<llvm::json::Value> parseJson(StringRef text) {
+  text.consume_front("\xef\xbb\xbf");
+  if (nestsTooDeeply(text))
+    return llvm::createStringError("it nests more than " +
+                                   Twine(kMaxJsonDepth) + " deep");
+  return llvm::json::parse(text);
+}
+
+} // namespace mlir::precast
