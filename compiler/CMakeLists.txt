@@ -14,6 +14,7 @@ add_subdirectory(emit)
 
 add_subdirectory(compare)
 add_subdirectory(execute)
+add_subdirectory(export)
 add_subdirectory(inspect)
 add_subdirectory(pipeline)
 add_subdirectory(samples)

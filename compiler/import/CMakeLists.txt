@@ -5,6 +5,8 @@ precast_library(PrecastImport
   Import.cpp
   MappedFile.cpp
   UnsupportedOps.cpp
+  aimet/EncodingsFile.cpp
+  aimet/GivenEncodings.cpp
   decompose/Activations.cpp
   decompose/Attention.cpp
   decompose/Axes.cpp
@@ -70,6 +72,6 @@ precast_library(PrecastImport
   onnx/ops/Spatial.cpp
   onnx/ops/WindowAttributes.cpp
   onnx/ops/Windows.cpp
-  LINK PrecastGraphDialect PrecastOnnxProto)
+  LINK PrecastGraphDialect PrecastOnnxProto PrecastSupport)
 
 add_subdirectory(torch)

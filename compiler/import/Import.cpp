@@ -58,6 +58,10 @@ OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
     emitFileError() << "--output does not apply to MLIR text";
     return nullptr;
   }
+  if (import != onnx::importOnnx && !options.aimetEncodings.empty()) {
+    emitFileError() << "--aimet-encodings applies only to an ONNX model";
+    return nullptr;
+  }
   OwningOpRef<ModuleOp> module = import(path, *file, options, context);
   if (!module || hasFailed || failed(verify(*module)))
     return nullptr;

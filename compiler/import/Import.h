@@ -15,6 +15,8 @@ struct ImportOptions {
   std::vector<std::string> outputs;
   /// Is told of each further file that the model refers to. It may be null.
   std::function<void(StringRef path)> onExternalFile;
+  /// A file of AIMET's encodings for an ONNX model, or empty.
+  std::string aimetEncodings = {};
 };
 
 /// Reads an ONNX model, a PyTorch .pt2 or MLIR text into a verified module.

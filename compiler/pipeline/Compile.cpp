@@ -4,6 +4,7 @@
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Target.h"
 #include "compiler/emit/Emit.h"
+#include "compiler/export/ExportAimet.h"
 #include "compiler/import/Import.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
@@ -174,6 +175,10 @@ static LogicalResult checkOutput(const EmitOptions &emission,
     written.insert(
         written.end(),
         {quantize.saveEncodings, getRecipeArraysPath(quantize.saveEncodings)});
+  if (!quantize.exportAimet.empty())
+    written.insert(
+        written.end(),
+        {quantize.exportAimet, getAimetEncodingsPath(quantize.exportAimet)});
   for (const std::string &path : written) {
     auto isSame = [&](const std::string &other) {
       return path == other || llvm::sys::fs::equivalent(path, other);
@@ -206,12 +211,13 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
   if (failed(output))
     return failure();
 
-  std::vector<std::string> modelFiles = {options.model};
+  std::vector<std::string> modelFiles = {options.model, options.aimetEncodings};
   OwningOpRef<ModuleOp> module = [&] {
     Progress progress("reading the model");
     return importModel(options.model,
                        {options.dims, options.outputTensors,
-                        [&](StringRef path) { modelFiles.emplace_back(path); }},
+                        [&](StringRef path) { modelFiles.emplace_back(path); },
+                        options.aimetEncodings},
                        &context);
   }();
   if (!module ||

@@ -27,6 +27,8 @@ struct CompileOptions {
   std::vector<std::string> outputTensors;
 
   QuantizeOptions quantize;
+  /// A file of AIMET's that says how the model is quantized, or empty.
+  std::string aimetEncodings;
 
   /// A backend to offer ops to before the CPU, or empty.
   std::string delegate;

@@ -1,7 +1,6 @@
 #include "compiler/quantize/ApplyRecipe.h"
 
 #include "compiler/quantize/Equalization.h"
-#include "compiler/quantize/QuantizedLayers.h"
 #include "dialects/graph/Reports.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -14,8 +13,9 @@ namespace {
 /// most of which end up unused.
 class Rewriter {
 public:
-  Rewriter(const Recipe &recipe, const NodeNames &names, NarrowWeights &narrow)
-      : recipe(recipe), names(names), narrow(narrow) {}
+  Rewriter(const Recipe &recipe, const NodeNames &names, NarrowWeights &narrow,
+           Form form)
+      : recipe(recipe), names(names), narrow(narrow), form(form) {}
 
   LogicalResult rewrite(Operation *op, const OpPlan &plan) {
     OpBuilder opBuilder(op);
@@ -29,12 +29,14 @@ public:
     Value result;
     if (std::optional<Layer> layer = Layer::get(op))
       result = buildLayer(builder, *layer, operands.front(), plan,
-                          recipe.layers.lookup(names.get(op)), narrow);
+                          recipe.layers.lookup(names.get(op)), narrow, form);
+    else if (plan.result && form == Form::Simulated)
+      result = simulate(builder, op, operands, plan.result);
     else if (plan.result)
       result = builder.retype(op, operands, plan.result);
     else
-      result =
-          buildTableLookup(builder, cast<GatherOp>(op), plan.weights, narrow);
+      result = buildTableLookup(builder, cast<GatherOp>(op), plan.weights,
+                                narrow, form);
     if (!result)
       return failure();
 
@@ -49,9 +51,25 @@ public:
   }
 
 private:
+  static Value simulate(graph::Builder &builder, Operation *op,
+                        SmallVector<Value> operands, Type result) {
+    Type f32 = builder.getOpBuilder().getF32Type();
+    for (Value &operand : operands) {
+      // An NPU fuses a clamp only if no encoding comes before it.
+      auto rounding = operand.getDefiningOp<QuantizeOp>();
+      if (isa<ClampOp>(op) && rounding && getElementType(operand) == result)
+        operand = rounding.getInput();
+      if (isQuantized(operand))
+        operand = builder.convert<DequantizeOp>(operand, f32);
+    }
+    return builder.convert<QuantizeOp>(builder.retype(op, operands, f32),
+                                       result);
+  }
+
   const Recipe &recipe;
   const NodeNames &names;
   NarrowWeights &narrow;
+  Form form;
   /// The quantized form of each float value that was made so.
   DenseMap<Value, Value> quantized;
 };
@@ -80,7 +98,7 @@ static void reportFactors(func::FuncOp method, const Recipe &recipe,
 }
 
 LogicalResult applyRecipe(ModuleOp module, const Recipe &recipe,
-                          NarrowWeights &narrow) {
+                          NarrowWeights &narrow, Form form) {
   auto backends = createBackends(module);
   if (failed(backends))
     return failure();
@@ -88,7 +106,7 @@ LogicalResult applyRecipe(ModuleOp module, const Recipe &recipe,
   for (auto method : module.getOps<func::FuncOp>()) {
     reportFactors(method, recipe, names);
     EncodingPlan plan(method, recipe, names, *backends);
-    Rewriter rewriter(recipe, names, narrow);
+    Rewriter rewriter(recipe, names, narrow, form);
     for (const auto &[op, opPlan] : plan.getOps())
       if (failed(rewriter.rewrite(op, opPlan)))
         return failure();

@@ -1,14 +1,14 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_APPLYRECIPE_H
 #define PRECAST_COMPILER_QUANTIZE_APPLYRECIPE_H
 
-#include "compiler/quantize/NarrowWeights.h"
+#include "compiler/quantize/QuantizedLayers.h"
 
 namespace mlir::precast {
 
 /// Turns the float ops of a placed module into quantized ones. Conversions
 /// appear only where unlike ops meet.
 LogicalResult applyRecipe(ModuleOp module, const Recipe &recipe,
-                          NarrowWeights &narrow);
+                          NarrowWeights &narrow, Form form = Form::Integer);
 
 } // namespace mlir::precast
 

@@ -30,4 +30,4 @@ precast_library(PrecastQuantize
   SampleRunner.cpp
   Widths.cpp
   ${numerics}
-  LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastSamples)
+  LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastExport PrecastSamples)

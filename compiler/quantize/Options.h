@@ -74,6 +74,8 @@ struct QuantizeOptions {
 
   /// Files of encodings, to read in place of calibrating and to write.
   std::string encodings, saveEncodings;
+  /// An ONNX model to write, with AIMET's encodings beside it.
+  std::string exportAimet;
 };
 
 } // namespace mlir::precast

@@ -1,4 +1,5 @@
 #include "compiler/execute/HostProgram.h"
+#include "compiler/export/ExportAimet.h"
 #include "compiler/quantize/ApplyRecipe.h"
 #include "compiler/quantize/Calibrate.h"
 #include "compiler/quantize/Passes.h"
@@ -39,6 +40,12 @@ static LogicalResult quantize(ModuleOp module, const QuantizeOptions &options) {
          failed(calibrate(method, names, widths, options, *recipe))) ||
         (options.minSqnr && failed(raisePrecision(method, names, widths,
                                                   options, *recipe, narrow))))
+      return failure();
+  }
+  if (!options.exportAimet.empty()) {
+    OwningOpRef<ModuleOp> copy = module.clone();
+    if (failed(applyRecipe(*copy, *recipe, narrow, Form::Simulated)) ||
+        failed(exportAimet(*copy, options.exportAimet)))
       return failure();
   }
   if (!options.saveEncodings.empty() &&

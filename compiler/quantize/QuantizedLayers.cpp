@@ -39,28 +39,76 @@ struct Operands {
 };
 } // namespace
 
+/// Puts the bias in the units of the sums, which may widen the weights' scales.
+static LogicalResult encodeBias(Operands &operands, RoundedWeights &weights) {
+  graph::Builder &builder = operands.builder;
+  float inputScale = Encoding::get(operands.input).getScale();
+  FailureOr<ConstantData> bias =
+      operands.bias ? evaluate(operands.bias) : ConstantData();
+  if (failed(bias))
+    return failure();
+  weights = NarrowWeights::makeRoomFor(bias->getValues<float>(), inputScale,
+                                       std::move(weights));
+  Encoding sums = Encoding::get(NarrowWeights::getEncoded(builder, weights))
+                      .ofSums(inputScale, operands.layer.getColumns());
+  operands.bias = builder.convert<QuantizeOp>(
+      operands.bias, sums.toType(builder.getOpBuilder().getI32Type()));
+  return success();
+}
+
 static Value buildInteger(Operands operands, RoundedWeights weights,
                           Type result) {
   graph::Builder &builder = operands.builder;
-  float inputScale = Encoding::get(operands.input).getScale();
   if (!result) {
+    float inputScale = Encoding::get(operands.input).getScale();
     auto scales = llvm::map_to_vector(
         weights.scales, [&](float scale) { return scale * inputScale; });
     return operands.addBias(builder.binary<MulOp>(
         operands.sum(operands.input, weights), operands.row(scales)));
   }
-  FailureOr<ConstantData> bias =
-      operands.bias ? evaluate(operands.bias) : ConstantData();
-  if (failed(bias))
+  if (failed(encodeBias(operands, weights)))
     return nullptr;
-  weights = NarrowWeights::makeRoomFor(bias->getValues<float>(), inputScale,
-                                       std::move(weights));
-  Value encoded = NarrowWeights::getEncoded(builder, weights);
-  Encoding sums =
-      Encoding::get(encoded).ofSums(inputScale, operands.layer.getColumns());
-  operands.bias = builder.convert<QuantizeOp>(
-      operands.bias, sums.toType(builder.getOpBuilder().getI32Type()));
-  return operands.apply(encoded, result);
+  return operands.apply(NarrowWeights::getEncoded(builder, weights), result);
+}
+
+/// The real values of the weights as a matrix, or as its transpose.
+static Value dequantizeMatrix(graph::Builder &builder,
+                              const RoundedWeights &weights, bool transposed) {
+  Value values = builder.constant(weights.values);
+  int64_t columns = getShape(values).back();
+  int64_t rows = getElementCount(values) / columns;
+  int64_t group = weights.format.groupSize;
+  Shape block = {group == 0 ? rows : std::min(group, rows), 1};
+  Value matrix = builder.reshape(values, {rows, columns});
+  Value scales = NarrowWeights::getScales(builder, weights);
+  if (transposed) {
+    matrix = builder.transposeMatrices(matrix);
+    scales = builder.transposeMatrices(scales);
+    std::swap(block[0], block[1]);
+  }
+  return builder.dequantizeBlocks(
+      builder.convert<CastOp>(
+          matrix, builder.getOpBuilder().getIntegerType(weights.format.bits)),
+      scales, nullptr, block);
+}
+
+static Value buildSimulated(Operands operands, RoundedWeights weights,
+                            Type result) {
+  graph::Builder &builder = operands.builder;
+  if (result && failed(encodeBias(operands, weights)))
+    return nullptr;
+  for (Value *operand : {&operands.input, &operands.bias})
+    if (*operand && isQuantized(*operand))
+      *operand = builder.convert<DequantizeOp>(*operand, operands.getF32());
+  Value real =
+      isa<MatMulOp>(operands.layer.getOp()) && !operands.layer.isBatched()
+          ? builder.reshape(
+                dequantizeMatrix(builder, weights, /*transposed=*/false),
+                getShape(operands.layer.getWeights()))
+          : builder.convert<DequantizeOp>(
+                NarrowWeights::getEncoded(builder, weights), operands.getF32());
+  Value sums = operands.apply(real, operands.getF32());
+  return result ? builder.convert<QuantizeOp>(sums, result) : sums;
 }
 
 /// Each row is rounded between its own least and greatest values, so no token
@@ -124,8 +172,8 @@ static Value buildWithFloatInput(const Operands &operands,
 }
 
 Value buildLayer(graph::Builder &builder, Layer layer, Value input,
-                 const OpPlan &plan, LayerRecipe recipe,
-                 NarrowWeights &narrow) {
+                 const OpPlan &plan, LayerRecipe recipe, NarrowWeights &narrow,
+                 Form form) {
   // A fixed encoding is for the input as it comes.
   if (recipe.dividesInput && isQuantized(input))
     recipe = {{}, false, recipe.outputFactors, std::nullopt};
@@ -141,7 +189,7 @@ Value buildLayer(graph::Builder &builder, Layer layer, Value input,
     weights = plan.weights.bits <= 8 ? narrow.round(real, plan.weights)
                                      : std::nullopt;
   if (!weights) {
-    Value halves = plan.weights.bits == 16
+    Value halves = plan.weights.bits == 16 && form == Form::Integer
                        ? NarrowWeights::toHalves(builder, real)
                        : nullptr;
     if (isQuantized(input))
@@ -153,6 +201,8 @@ Value buildLayer(graph::Builder &builder, Layer layer, Value input,
 
   if (!weights->biasCorrection.empty())
     operands.bias = operands.addBias(operands.row(weights->biasCorrection));
+  if (form == Form::Simulated)
+    return buildSimulated(operands, *weights, plan.result);
   if (isQuantized(input))
     return buildInteger(operands, *weights, plan.result);
   return plan.scalesTokens ? buildWithTokenScales(operands, *weights)
@@ -160,13 +210,13 @@ Value buildLayer(graph::Builder &builder, Layer layer, Value input,
 }
 
 Value buildTableLookup(graph::Builder &builder, GatherOp lookup,
-                       WeightFormat format, NarrowWeights &narrow) {
+                       WeightFormat format, NarrowWeights &narrow, Form form) {
   Type f32 = builder.getOpBuilder().getF32Type();
   auto pick = [&](Value table) {
     return builder.create<GatherOp>(table, lookup.getIndices(), 0);
   };
   if (format.bits > 8) {
-    Value halves = format.bits == 16
+    Value halves = format.bits == 16 && form == Form::Integer
                        ? NarrowWeights::toHalves(builder, lookup.getInput())
                        : nullptr;
     return halves ? builder.convert<CastOp>(pick(halves), f32) : lookup;
@@ -176,6 +226,8 @@ Value buildTableLookup(graph::Builder &builder, GatherOp lookup,
       narrow.round(builder.transposeMatrices(lookup.getInput()), format);
   if (!columns)
     return lookup;
+  if (form == Form::Simulated)
+    return pick(dequantizeMatrix(builder, *columns, /*transposed=*/true));
   Value stored = pick(builder.convert<CastOp>(
       builder.transposeMatrices(builder.constant(columns->values)),
       builder.getOpBuilder().getIntegerType(format.bits)));

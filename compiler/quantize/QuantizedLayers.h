@@ -9,12 +9,21 @@
 
 namespace mlir::precast {
 
+enum class Form {
+  /// What a program runs.
+  Integer,
+  /// Float ops between `quantize` and `dequantize`, as other tools take them.
+  /// Rounding to float16, and with a scale for each token, is left out.
+  Simulated,
+};
+
 /// `input` is the layer's own, encoded as `plan` says. The result is too.
 Value buildLayer(graph::Builder &builder, Layer layer, Value input,
-                 const OpPlan &plan, LayerRecipe recipe, NarrowWeights &narrow);
+                 const OpPlan &plan, LayerRecipe recipe, NarrowWeights &narrow,
+                 Form form);
 
 Value buildTableLookup(graph::Builder &builder, graph::GatherOp lookup,
-                       WeightFormat format, NarrowWeights &narrow);
+                       WeightFormat format, NarrowWeights &narrow, Form form);
 
 } // namespace mlir::precast
 

@@ -34,7 +34,7 @@ def test_float_in_a_batch(photographs, tmp_path, record_property):
     assert sqnr >= MIN_FLOAT_SQNR_DB
 
 
-@pytest.mark.parametrize(("name", "min_sqnr_db"), [("resnet18", 25), ("resnet50", 22.5)])
+@pytest.mark.parametrize(("name", "min_sqnr_db"), [("resnet18", 30.5), ("resnet50", 27.5)])
 def test_int8(name, min_sqnr_db, compiled, int8, photographs, record_property):
     sqnr = logits_sqnr_db(name, photographs, binaries.run_each(compiled(name, *int8), photographs))
     peer = onnx_runtime.run_each(store.onnx_runtime_int8_model(name), photographs)
@@ -43,6 +43,19 @@ def test_int8(name, min_sqnr_db, compiled, int8, photographs, record_property):
         "SQNR of ONNX Runtime, 7-bit weights (dB)", logits_sqnr_db(name, photographs, peer)
     )
     assert sqnr >= min_sqnr_db
+
+
+@pytest.mark.parametrize(("name", "asked_db"), [("resnet50", 35), ("mobilenet_v2", 25)])
+def test_min_sqnr_holds_unseen(name, asked_db, compiled, int8, photographs, record_property):
+    program = compiled(name, *int8, "--min-sqnr", asked_db)
+    sqnr = logits_sqnr_db(name, photographs, binaries.run_each(program, photographs))
+    facts, in_float = binaries.inspect(program), binaries.inspect(compiled(name))
+    size_share = facts["weights_bytes"] / in_float["weights_bytes"]
+    record_property("SQNR (dB)", sqnr)
+    record_property("weights (% of float)", 100 * size_share)
+    record_property("int8 multiplies (%)", 100 * facts["int8_multiply_share"])
+    assert sqnr >= asked_db - 1.5
+    assert size_share < 0.6
 
 
 def test_resnet18_on_qnn(compiled, int8, photographs, record_property):

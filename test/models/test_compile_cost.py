@@ -23,6 +23,20 @@ def test_compile_cost(name, precision, int8, tmp_path, record_property):
     assert cost.peak_bytes < COMPILE_BUDGET.peak_bytes
 
 
+def test_calibration_memory_does_not_grow_with_samples(tmp_path, record_property):
+    few, many = store.samples("calibration"), tmp_path / "many"
+    many.mkdir()
+    for sample in few.glob("*.npz"):
+        for copy in range(10):
+            (many / f"{copy}-{sample.name}").symlink_to(sample)
+    model, program = store.float_model("resnet50"), tmp_path / "model.precast"
+    costs = [binaries.measure_compile(model, program, *binaries.int8_flags(s)) for s in (few, many)]
+    for count, cost in zip((64, 640), costs, strict=True):
+        record_property(f"time with {count} (s)", cost.seconds)
+        record_property(f"peak memory with {count} (MB)", cost.peak_bytes / 1e6)
+    assert costs[1].peak_bytes < 1.1 * costs[0].peak_bytes
+
+
 @pytest.mark.parametrize("file", [hub.MODEL_FILE, *hub.PT2_FILES])
 def test_vit_base_needs_under_twice_its_size(file, tmp_path, record_property):
     folder = hub.fetch("vit_base")

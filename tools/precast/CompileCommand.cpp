@@ -83,6 +83,11 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->check(checkTarget);
 
   declareQuantizeFlags(*command, options.quantize);
+  command
+      ->add_option("--aimet-encodings", options.aimetEncodings,
+                   "Quantize a float ONNX model as this file of AIMET's says")
+      ->option_text("IN.encodings")
+      ->excludes("--quantize", "--encodings", "--min-sqnr");
 
   CLI::Option *delegate =
       command

@@ -77,12 +77,17 @@ void declareQuantizeFlags(CLI::App &command, QuantizeOptions &options) {
           "--save-encodings", options.saveEncodings,
           "Write the encodings, with the weights in OUT.npz beside them")
       ->option_text("OUT.json");
+  command
+      .add_option("--export-aimet", options.exportAimet,
+                  "Write the adjusted float model, with AIMET's OUT.encodings")
+      ->option_text("OUT.onnx");
 }
 
 void completeQuantizeFlags(const CLI::App &command, QuantizeOptions &options) {
   if (options.minSqnr && !options.isEnabled())
     options.scheme = kPrecisions[0].name;
-  for (const char *flag : {"--calibration", "--save-encodings"})
+  for (const char *flag :
+       {"--calibration", "--save-encodings", "--export-aimet"})
     if (command.count(flag) && !options.isEnabled())
       throw CLI::RequiresError(flag, "--quantize");
   if (const Precision *scheme = findPrecision(options.scheme);

@@ -35,6 +35,7 @@ struct Definition {
 /// What all the scopes of a model share.
 struct ModelState {
   const FunctionTable &functions;
+  const aimet::GivenEncodings &encodings;
   TensorLoader &tensors;
   OpBuilder &builder;
   size_t inlinedNodes = 0;
@@ -90,6 +91,12 @@ private:
     inner.parent = this;
     return inner;
   }
+  /// A function has names of its own, to which no encoding refers.
+  Value encode(StringRef name, Value value, Location loc) const {
+    return nesting.function
+               ? value
+               : model.encodings.apply(name, value, {model.builder, loc});
+  }
   Location locate(const NodeProto &node) const {
     return NameLoc::get(
         model.builder.getStringAttr(nesting.prefix + getNodeName(node)));
@@ -123,9 +130,11 @@ LogicalResult GraphImporter::declareNames(const GraphProto &graph,
   if (inputs.size() != arguments.size())
     return emitError(loc) << "expected a subgraph with " << arguments.size()
                           << " input(s), found " << inputs.size();
-  for (auto [input, value] : llvm::zip(inputs, arguments))
-    if (failed(declare(input->name, {value}, loc)))
+  for (auto [input, value] : llvm::zip(inputs, arguments)) {
+    Value encoded = encode(input->name, value, loc);
+    if ((value && !encoded) || failed(declare(input->name, {encoded}, loc)))
       return failure();
+  }
   for (const NodeProto &node : graph.nodes)
     for (StringRef name : node.outputs)
       if (!name.empty() &&
@@ -155,12 +164,14 @@ Value GraphImporter::lookup(StringRef name, Location user) {
   // never read.
   if (definition->initializer) {
     TypedAttr constant = model.tensors.load(*definition->initializer, user);
-    return constant ? graph::Builder(model.builder, user).constant(constant)
-                    : nullptr;
+    graph::Builder builder(model.builder, user);
+    return constant ? encode(name, builder.constant(constant), user) : nullptr;
   }
   if (definition->sparse) {
     graph::Builder builder(model.builder, user);
-    return importSparseTensor(*definition->sparse, model.tensors, builder);
+    return encode(
+        name, importSparseTensor(*definition->sparse, model.tensors, builder),
+        user);
   }
 
   const NodeProto &producer = *definition->producer;
@@ -276,8 +287,11 @@ LogicalResult GraphImporter::convert(const NodeProto &proto) {
       continue;
     Definition &definition = definitions[name];
     definition.isProducerConverted = true;
-    if (index < results->size())
-      definition.value = (*results)[index];
+    if (index >= results->size() || !(*results)[index])
+      continue;
+    definition.value = encode(name, (*results)[index], locate(proto));
+    if (!definition.value)
+      return failure();
   }
   return success();
 }
@@ -325,12 +339,12 @@ SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph) {
   return arguments;
 }
 
-FailureOr<SmallVector<Value>> importGraph(const GraphProto &graph,
-                                          int64_t opset, ValueRange arguments,
-                                          const FunctionTable &functions,
-                                          TensorLoader &tensors,
-                                          OpBuilder &builder) {
-  ModelState model{functions, tensors, builder};
+FailureOr<SmallVector<Value>>
+importGraph(const GraphProto &graph, int64_t opset, ValueRange arguments,
+            const FunctionTable &functions,
+            const aimet::GivenEncodings &encodings, TensorLoader &tensors,
+            OpBuilder &builder) {
+  ModelState model{functions, encodings, tensors, builder};
   return GraphImporter(model, {opset})
       .import(graph, llvm::to_vector(arguments), graph.outputs,
               builder.getUnknownLoc());

@@ -158,6 +158,7 @@ static LogicalResult verifyOutputs(ArrayRef<ValueInfoProto> outputs,
 
 static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
                                   const FunctionTable &functions,
+                                  const aimet::GivenEncodings &encodings,
                                   const ImportOptions &options,
                                   TensorLoader &tensors, OpBuilder &builder) {
   Location loc = builder.getUnknownLoc();
@@ -169,8 +170,9 @@ static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
   auto method = func::FuncOp::create(builder, loc, "forward",
                                      builder.getFunctionType(*types, {}));
   builder.setInsertionPointToStart(method.addEntryBlock());
-  FailureOr<SmallVector<Value>> results = importGraph(
-      proto, opset, method.getArguments(), functions, tensors, builder);
+  FailureOr<SmallVector<Value>> results =
+      importGraph(proto, opset, method.getArguments(), functions, encodings,
+                  tensors, builder);
   if (failed(results) ||
       failed(expectTensors(*results, "the model's outputs", loc)) ||
       failed(verifyOutputs(proto.outputs, *results, loc)))
@@ -196,6 +198,14 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
     emitError(loc) << '"' << path << "\" is not an ONNX model, or is cut short";
     return nullptr;
   }
+  // Before the cut, which drops tensors that they name.
+  FailureOr<aimet::GivenEncodings> encodings =
+      options.aimetEncodings.empty()
+          ? aimet::GivenEncodings()
+          : aimet::GivenEncodings::load(options.aimetEncodings, *model->graph,
+                                        context);
+  if (failed(encodings))
+    return nullptr;
   if (!options.outputs.empty() &&
       failed(cutGraph(*model->graph, options.outputs, loc)))
     return nullptr;
@@ -212,8 +222,8 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   auto builder = OpBuilder::atBlockEnd(module->getBody());
   TensorLoader tensors(path, file, options);
-  if (failed(buildForward(*model->graph, *opset, *functions, options, tensors,
-                          builder)))
+  if (failed(buildForward(*model->graph, *opset, *functions, *encodings,
+                          options, tensors, builder)))
     return nullptr;
   return module;
 }

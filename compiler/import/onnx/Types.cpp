@@ -60,6 +60,14 @@ Type importElementType(int64_t dataType, MLIRContext *context,
   return graph::getElementType(context, *row.elementType);
 }
 
+int32_t getDataType(Type elementType) {
+  if (std::optional<ElementType> type = graph::getRuntimeType(elementType))
+    for (auto [index, row] : llvm::enumerate(kDataTypes))
+      if (row.elementType == type)
+        return index;
+  return 0;
+}
+
 LogicalResult verifyShape(ArrayRef<int64_t> shape, ErrorEmitter emitError) {
   if (graph::isValidShape(shape))
     return success();

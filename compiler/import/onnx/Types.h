@@ -9,6 +9,9 @@ namespace mlir::precast::onnx {
 Type importElementType(int64_t dataType, MLIRContext *context,
                        ErrorEmitter emitError);
 
+/// The other way round. Zero if there is none.
+int32_t getDataType(Type elementType);
+
 /// Checks that a tensor can have this shape, whose size then cannot overflow.
 LogicalResult verifyShape(ArrayRef<int64_t> shape, ErrorEmitter emitError);
 

@@ -1,4 +1,4 @@
-"""Compiles the demo's network three ways, and classifies the 10,000 test images with each."""
+"""Compiles the demo's network several ways, and classifies the 10,000 test images with each."""
 
 import os
 import sys
@@ -16,7 +16,7 @@ DIRECTORY = checkout.BUILD / "demo"
 CALIBRATION_IMAGES = 256
 TIMED_RUNS = 200
 MIN_FLOAT_PERCENT = 90
-MAX_INT8_LOSS_POINTS = 0.5
+MAX_LOSS_POINTS = {"int8": 0.2, "w4a16": 1, "w4": 1, "qnn (simulated)": 0.5}
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,15 @@ class Figures:
 
 def main() -> int:
     test_set = fashion_mnist.load("test")
-    int8 = binaries.int8_flags(_write_calibration_samples())
+    calibration = _write_calibration_samples()
+    int8 = binaries.int8_flags(calibration)
     figures = {
         "float": _measure("float", [], test_set),
         "int8": _measure("int8", int8, test_set),
+        **{
+            scheme: _measure(scheme, ["--quantize", scheme, "--calibration", calibration], test_set)
+            for scheme in ("w4a16", "w4")
+        },
         "qnn (simulated)": _measure("qnn", [*int8, "--delegate", "qnn"], test_set),
     }
     print(f"\n{_table(figures)}\n")
@@ -80,10 +85,10 @@ def _shortfalls(figures: dict[str, Figures]) -> list[str]:
     shortfalls = []
     if baseline < MIN_FLOAT_PERCENT:
         shortfalls.append(f"float is {baseline:.2f}% correct, under {MIN_FLOAT_PERCENT}%")
-    for name, row in figures.items():
-        loss = round(baseline - row.percent_correct, 2)
-        if loss >= MAX_INT8_LOSS_POINTS:
-            shortfalls.append(f"{name} loses {loss} points, not under {MAX_INT8_LOSS_POINTS}")
+    for name, limit in MAX_LOSS_POINTS.items():
+        loss = round(baseline - figures[name].percent_correct, 2)
+        if loss >= limit:
+            shortfalls.append(f"{name} loses {loss} points, not under {limit}")
     return shortfalls
 
 

@@ -1,0 +1,348 @@
+// What each op of the `graph` dialect is in ONNX.
+
+#include "compiler/export/Operators.h"
+
+#include "compiler/import/onnx/Types.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::precast {
+
+using namespace graph;
+using Layout = OnnxGraph::Layout;
+using Setting = OnnxGraph::Setting;
+
+static Layout getChannelsFirst(Value value) {
+  Layout layout = OnnxGraph::getPlainLayout(value);
+  std::rotate(layout.begin() + 1, layout.end() - 1, layout.end());
+  return layout;
+}
+
+static Shape join(ArrayRef<int64_t> before, ArrayRef<int64_t> after) {
+  return llvm::to_vector<4>(llvm::concat<const int64_t>(before, after));
+}
+
+namespace {
+/// Writes one op. Each `write` gives the tensor of its result, or an empty name
+/// if ONNX has no such op.
+class OpWriter {
+public:
+  OpWriter(Operation *op, OnnxGraph &onnx)
+      : op(op), onnx(onnx), layout(chooseLayout()) {}
+
+  bool run() {
+    StringRef result =
+        TypeSwitch<Operation *, StringRef>(op)
+            .Case<AttentionOp, AvgPoolOp, BitwiseOp, BroadcastOp, CastOp,
+                  ClampOp, CompareOp, ConcatOp, ConvOp, CumSumOp, LayerNormOp,
+                  MatMulOp, MathOp, MaxPoolOp, PadOp, ReduceMeanOp, ReduceOp,
+                  ReshapeOp, RmsNormOp, ScatterElementsOp, SliceOp, TopKOp>(
+                [&](auto each) { return write(each); })
+            .Case([&](GatherOp each) {
+              return node("Gather", {axis(each.getAxis())});
+            })
+            .Case([&](GatherElementsOp each) {
+              return node("GatherElements", {axis(each.getAxis())});
+            })
+            .Case([&](SoftmaxOp each) {
+              return node("Softmax", {axis(each.getAxis())});
+            })
+            .Case([&](HardSigmoidOp each) {
+              return node("HardSigmoid", {{"alpha", each.getAlpha()},
+                                          {"beta", each.getBeta()}});
+            })
+            .Case([&](GeluTanhOp) {
+              return node("Gelu", {{"approximate", StringLiteral("tanh")}});
+            })
+            .Case([&](RemOp) { return node("Mod", {{"fmod", 1}}); })
+            .Case([&](SelectOp) { return node("Where"); })
+            .Case([&](SiluOp) { return with("Mul", node("Sigmoid")); })
+            .Case<AddOp, DivOp, GeluOp, HardSwishOp, MaxOp, MinOp, MulOp, PowOp,
+                  SigmoidOp, SqrtOp, SubOp, TanhOp>(
+                [&](auto) { return named(op->getName().stripDialect()); })
+            .Default(StringRef());
+    if (!result.empty())
+      onnx.define(op->getResult(0), result, layout);
+    return !result.empty();
+  }
+
+private:
+  /// That of the result, and by default of the operands.
+  Layout chooseLayout() const {
+    if (isa<AvgPoolOp, ConvOp, MaxPoolOp>(op))
+      return getChannelsFirst(op->getResult(0));
+    if (op->hasTrait<Pointwise>() ||
+        isa<ConcatOp, PadOp, ReduceMeanOp, ReduceOp>(op))
+      for (Value operand : op->getOperands())
+        if (!OnnxGraph::isStatic(operand))
+          return onnx.getLayout(operand);
+    return OnnxGraph::getPlainLayout(op->getResult(0));
+  }
+
+  StringRef get(Value operand) {
+    return isIdentityPermutation(layout) ? onnx.get(operand)
+                                         : onnx.get(operand, layout);
+  }
+  /// Over all the operands.
+  StringRef node(StringRef type, ArrayRef<Setting> settings = {}) {
+    return onnx.addNode(
+        type,
+        llvm::map_to_vector(op->getOperands(),
+                            [&](Value operand) { return get(operand); }),
+        settings);
+  }
+  /// For an op that ONNX calls the same, but in its own case.
+  StringRef named(StringRef name) {
+    return node(llvm::convertToCamelFromSnakeCase(name, true));
+  }
+  /// Over the first operand, and then `others`.
+  StringRef with(StringRef type, ArrayRef<StringRef> others,
+                 ArrayRef<Setting> settings = {}) {
+    SmallVector<StringRef> inputs = {get(op->getOperand(0))};
+    llvm::append_range(inputs, others);
+    return onnx.addNode(type, inputs, settings);
+  }
+  StringRef scalar(const APFloat &value) {
+    return onnx.addScalar(value.convertToFloat(),
+                          getElementType(op->getResult(0)));
+  }
+  StringRef addBias(StringRef sums, Value bias) {
+    return bias ? onnx.addNode("Add", {sums, get(bias)}) : sums;
+  }
+  int64_t locate(int64_t axis) const {
+    return llvm::find(layout, axis) - layout.begin();
+  }
+  Setting axis(int64_t axis) const {
+    return {"axis", isa<ConcatOp>(op) ? locate(axis) : axis};
+  }
+  StringRef reduce(StringRef type, ArrayRef<int64_t> axes) {
+    if (axes.empty())
+      return node("Identity");
+    return with(type, onnx.addInts(llvm::map_to_vector(
+                          axes, [&](int64_t each) { return locate(each); })));
+  }
+  template <typename Op>
+  static std::vector<Setting> getWindow(Op op, ArrayRef<int64_t> size) {
+    return {{"kernel_shape", size},
+            {"strides", op.getStrides()},
+            {"dilations", op.getDilations()},
+            {"pads", join(op.getPadsBefore(), op.getPadsAfter())}};
+  }
+
+  StringRef write(ConvOp conv) {
+    // From [spatial..., inputs, outputs] to [outputs, inputs, spatial...].
+    int64_t rank = layout.size();
+    SmallVector<StringRef> weights = {
+        onnx.get(conv.getFilter(), join({rank - 1, rank - 2},
+                                        llvm::to_vector(llvm::seq(rank - 2))))};
+    if (conv.getBias())
+      weights.push_back(onnx.get(conv.getBias()));
+    auto settings = getWindow(conv, getShape(conv.getFilter()).drop_back(2));
+    settings.emplace_back("group", conv.getGroups());
+    return with("Conv", weights, settings);
+  }
+  StringRef write(MaxPoolOp pool) {
+    auto settings = getWindow(pool, pool.getSize());
+    settings.emplace_back("ceil_mode", pool.getCeilMode());
+    return node("MaxPool", settings);
+  }
+  StringRef write(AvgPoolOp pool) {
+    auto settings = getWindow(pool, pool.getSize());
+    settings.emplace_back("ceil_mode", pool.getCeilMode());
+    settings.emplace_back("count_include_pad", pool.getCountPads());
+    return node("AveragePool", settings);
+  }
+  StringRef write(MatMulOp product) {
+    if (layout.size() == 2 && product.getBias())
+      return node("Gemm");
+    // Other tools know weights by their being a matrix that is read directly.
+    Value weights = product.getRhs();
+    if (auto reshape = weights.getDefiningOp<ReshapeOp>();
+        reshape &&
+        getShape(reshape.getInput()) == getShape(weights).take_back(2))
+      weights = reshape.getInput();
+    return addBias(with("MatMul", get(weights)), product.getBias());
+  }
+  StringRef write(AttentionOp attention) {
+    Layout swapped = layout;
+    std::swap(swapped.end()[-1], swapped.end()[-2]);
+    StringRef scores = with("MatMul", onnx.get(attention.getKey(), swapped));
+    scores = onnx.addNode("Mul", {scores, scalar(attention.getScale())});
+    for (Value mask : attention.getMasks())
+      scores = getElementType(mask).isF32()
+                   ? onnx.addNode("Add", {scores, get(mask)})
+                   : onnx.addNode("Where", {get(mask), scores,
+                                            scalar(attention.getFill())});
+    StringRef shares = onnx.addNode("Softmax", scores, {axis(-1)});
+    if (attention.getZeroBlind())
+      shares = onnx.addNode("Where", {onnx.addNode("IsNaN", shares),
+                                      scalar(APFloat(0.0f)), shares});
+    return onnx.addNode("MatMul", {shares, get(attention.getValue())});
+  }
+  StringRef write(LayerNormOp norm) {
+    return node("LayerNormalization", {{"epsilon", norm.getEpsilon()}});
+  }
+  StringRef write(RmsNormOp norm) {
+    StringRef mean = onnx.addNode(
+        "ReduceMean", {with("Mul", get(norm.getInput())), onnx.addInts(-1)});
+    mean = onnx.addNode("Add", {mean, scalar(norm.getEpsilon())});
+    StringRef normal = with("Div", onnx.addNode("Sqrt", mean));
+    return addBias(onnx.addNode("Mul", {normal, get(norm.getScale())}),
+                   norm.getBias());
+  }
+
+  StringRef write(ClampOp clamp) {
+    if (clamp.getMin().isZero() && clamp.getMax().isPosInfinity() &&
+        getElementType(clamp).isF32())
+      return node("Relu");
+    return with("Clip", {scalar(clamp.getMin()), scalar(clamp.getMax())});
+  }
+  StringRef write(CastOp cast) {
+    return node("Cast", {{"to", onnx::getDataType(getElementType(cast))}});
+  }
+  StringRef write(MathOp math) {
+    if (math.getKind() == MathFunction::Expm1)
+      return onnx.addNode("Sub", {node("Exp"), scalar(APFloat(1.0f))});
+    if (math.getKind() == MathFunction::Log1p)
+      return onnx.addNode("Log", with("Add", scalar(APFloat(1.0f))));
+    return named(stringifyEnum(math.getKind()));
+  }
+  StringRef write(CompareOp compare) {
+    return compare.getKind() == Comparison::LessEqual
+               ? node("LessOrEqual")
+               : named(stringifyEnum(compare.getKind()));
+  }
+  StringRef write(BitwiseOp bitwise) {
+    if (bitwise.getKind() == BitOperation::ShiftLeft ||
+        bitwise.getKind() == BitOperation::ShiftRight)
+      return {};
+    return named(((getElementType(bitwise).isInteger(1) ? "" : "bitwise_") +
+                  stringifyEnum(bitwise.getKind()))
+                     .str());
+  }
+
+  StringRef write(ReduceMeanOp mean) {
+    return reduce("ReduceMean", mean.getAxes());
+  }
+  StringRef write(ReduceOp each) {
+    static constexpr StringLiteral kTypes[] = {"ReduceSum", "ReduceProd",
+                                               "ReduceMax", "ReduceMin"};
+    auto kind = static_cast<size_t>(each.getKind());
+    return kind < std::size(kTypes) ? reduce(kTypes[kind], each.getAxes()) : "";
+  }
+  StringRef write(CumSumOp sum) {
+    return with("CumSum",
+                onnx.addScalar(sum.getAxis(), sum.getAxisAttr().getType()));
+  }
+  StringRef write(TopKOp top) {
+    return onnx.addNode("TopK", {get(top.getInput()), onnx.addInts(top.getK())},
+                        {axis(top.getAxis()), {"largest", top.getLargest()}},
+                        /*outputCount=*/2);
+  }
+
+  StringRef write(ReshapeOp reshape) {
+    return with("Reshape", onnx.addInts(getShape(reshape)), {{"allowzero", 1}});
+  }
+  StringRef write(BroadcastOp broadcast) {
+    return with("Expand", onnx.addInts(getShape(broadcast)));
+  }
+  StringRef write(ConcatOp concat) {
+    return node("Concat", {axis(concat.getAxis())});
+  }
+  StringRef write(PadOp pad) {
+    Shape pads = join(applyPermutation(pad.getBefore(), layout),
+                      applyPermutation(pad.getAfter(), layout));
+    return with("Pad", {onnx.addInts(pads), scalar(pad.getValue())});
+  }
+  StringRef write(SliceOp slice) {
+    if (llvm::is_contained(slice.getSteps(), 0))
+      return {};
+    Shape ends;
+    for (auto [start, step, extent] :
+         llvm::zip(slice.getStarts(), slice.getSteps(), getShape(slice))) {
+      // ONNX counts a negative end from the back.
+      int64_t end = start + step * extent;
+      ends.push_back(end < 0 ? INT64_MIN : end);
+    }
+    return with("Slice",
+                {onnx.addInts(slice.getStarts()), onnx.addInts(ends),
+                 onnx.addInts(layout), onnx.addInts(slice.getSteps())});
+  }
+  StringRef write(ScatterElementsOp scatter) {
+    static constexpr StringLiteral kReductions[] = {"add", "mul", "max", "min",
+                                                    "none"};
+    return node(
+        "ScatterElements",
+        {axis(scatter.getAxis()),
+         {"reduction", kReductions[static_cast<size_t>(scatter.getKind())]}});
+  }
+
+  Operation *op;
+  OnnxGraph &onnx;
+  Layout layout;
+};
+} // namespace
+
+/// Whether `op` only gives weights the rank of the matmuls that read them.
+static bool onlyRaisesRank(Operation *op) {
+  return isa<ReshapeOp>(op) &&
+         getShape(op->getOperand(0)) ==
+             getShape(op->getResult(0)).take_back(2) &&
+         getShape(op->getResult(0)).size() > 2 &&
+         llvm::all_of(op->getUses(), [](OpOperand &use) {
+           return isa<MatMulOp>(use.getOwner()) && use.getOperandNumber() == 1;
+         });
+}
+
+static LogicalResult addOp(Operation *op, OnnxGraph &onnx) {
+  if (op->getNumRegions() > 0 || op->getNumResults() != 1)
+    return emitError(op->getLoc()) << "branches and loops cannot be exported";
+  Value result = op->getResult(0);
+  if (OnnxGraph::isStatic(result) || onlyRaisesRank(op))
+    return success();
+  Value input = op->getOperand(0);
+  if (isa<QuantizeOp>(op))
+    onnx.defineAsRounded(result, input);
+  else if (isa<DequantizeOp>(op))
+    onnx.defineAsView(result, input, OnnxGraph::getPlainLayout(input));
+  else if (isQuantized(result) || llvm::any_of(op->getOperands(), isQuantized))
+    return emitError(op->getLoc())
+           << "an op that came quantized cannot be exported as float";
+  else if (auto transpose = dyn_cast<TransposeOp>(op))
+    onnx.defineAsView(result, input, transpose.getPermutation());
+  else if (!OpWriter(op, onnx).run())
+    return emitError(op->getLoc()) << "this " << op->getName().stripDialect()
+                                   << " cannot be exported to ONNX";
+  return success();
+}
+
+static std::string getPortName(Attribute name, StringRef role, size_t index) {
+  auto text = dyn_cast_if_present<StringAttr>(name);
+  return text ? text.str() : (role + Twine(index)).str();
+}
+
+LogicalResult addMethod(func::FuncOp method, OnnxGraph &onnx) {
+  StringRef key = GraphDialect::kNameAttrName;
+  SmallVector<std::string> outputs;
+  for (unsigned index : llvm::seq(method.getNumResults()))
+    onnx.reserve(outputs.emplace_back(
+        getPortName(method.getResultAttr(index, key), "output", index)));
+  for (auto [index, input] : llvm::enumerate(method.getArguments()))
+    onnx.addInput(input,
+                  getPortName(method.getArgAttr(index, key), "input", index));
+
+  Block &body = method.front();
+  for (Operation &op : body.without_terminator()) {
+    onnx.begin(&op);
+    if (failed(addOp(&op, onnx)))
+      return failure();
+  }
+  onnx.begin(body.getTerminator());
+  for (auto [value, name] :
+       llvm::zip(body.getTerminator()->getOperands(), outputs))
+    onnx.addOutput(value, name);
+  return success();
+}
+
+} // namespace mlir::precast
