@@ -173,6 +173,13 @@ std::vector<LayerError> LayerErrors::getResults() const {
     unmeasured[getBase(table, probe.tensor)] =
         each.match ? std::set<std::string>() : nodes;
   }
+  // Layers that read one tensor share its rounding, under the first one's name.
+  std::set<std::string> shown;
+  for (const LayerError &layer : layers)
+    shown.insert(layer.nodes.begin(), layer.nodes.end());
+  for (LayerError &layer : layers)
+    llvm::erase_if(layer.includes,
+                   [&](const std::string &node) { return shown.count(node); });
   llvm::sort(layers, [](const LayerError &lhs, const LayerError &rhs) {
     return std::pair(lhs.own.getSqnr(), lhs.position) <
            std::pair(rhs.own.getSqnr(), rhs.position);

@@ -18,16 +18,22 @@ static std::string describeType(const PortInfo &port) {
          (" " + graph::formatShape(getShape(port)));
 }
 
+/// As `--frame-input` makes them.
+static bool holdsPixels(const runtime::Tensor &tensor) {
+  return tensor.type == runtime::ElementType::U8 && tensor.rank == 4 &&
+         tensor.isQuantized() && tensor.quantization.scales[0] == 1 &&
+         tensor.quantization.zeroPoints[0] == 0;
+}
+
 static LogicalResult checkPort(StringRef role, const PortInfo &model,
                                const PortInfo &program, Location loc) {
-  if (model.kind == program.kind && getShape(model) == getShape(program) &&
+  bool isFrame = role == "input" && holdsPixels(program.tensor) &&
+                 model.tensor.type == runtime::ElementType::F32;
+  if (!isFrame && model.kind == program.kind &&
+      getShape(model) == getShape(program) &&
       (model.tensor.type == program.tensor.type ||
        (holdsReals(model.tensor) && holdsReals(program.tensor))))
     return success();
-  bool isFrame = role == "input" && holdsReals(model.tensor) &&
-                 !holdsReals(program.tensor) &&
-                 program.tensor.type == runtime::ElementType::U8 &&
-                 program.tensor.rank == 4;
   return emitError(loc)
          << role << " \"" << Twine(model.name) << "\" is "
          << describeType(model) << " in the model, but "

@@ -139,8 +139,12 @@ static std::optional<aimet::TensorEncoding> getEncoding(DequantizeBlocksOp op) {
     return std::nullopt;
   aimet::TensorEncoding encoding;
   encoding.storageType = getElementType(op.getInput());
-  encoding.scales = scales->getValues<float>().vec();
-  encoding.zeroPoints.resize(encoding.scales.size());
+  // AIMET's scales are positive. Negated, -8 to 7 become -7 to 8, which a zero
+  // point of -1 covers exactly.
+  for (float scale : scales->getValues<float>()) {
+    encoding.scales.push_back(std::abs(scale));
+    encoding.zeroPoints.push_back(scale < 0 ? -1 : 0);
+  }
   int64_t axis = block[0] == 1 ? 1 : 0;
   if (getShape(op.getScales())[axis] == 1) {
     encoding.axis = 1 - axis;

@@ -40,6 +40,9 @@ public:
     if (!result)
       return failure();
 
+    if (result == op->getResult(0))
+      return success();
+
     Value real = result;
     if (isQuantized(result)) {
       real = DequantizeOp::create(opBuilder, op->getLoc(),
@@ -80,18 +83,26 @@ static void reportFactors(func::FuncOp method, const Recipe &recipe,
                           const NodeNames &names) {
   mlir::Builder builder(method.getContext());
   SmallVector<Attribute> entries;
+  auto report = [&](ArrayRef<Value> tensors, ArrayRef<float> factors) {
+    llvm::SetVector<StringRef> nodes;
+    for (Value tensor : tensors)
+      nodes.insert_range(getSourceNames(tensor.getLoc()));
+    if (!factors.empty() && !nodes.empty())
+      entries.push_back(builder.getDictionaryAttr(
+          {{"nodes", builder.getStrArrayAttr(nodes.getArrayRef())},
+           {"factors", builder.getDenseF32ArrayAttr(factors)}}));
+  };
   for (const ChannelGroup &group : findChannelGroups(method)) {
     auto source = recipe.layers.find(names.get(group.sources.front().getOp()));
-    if (source == recipe.layers.end() || source->second.outputFactors.empty())
-      continue;
-    llvm::SetVector<StringRef> nodes;
-    for (Value tensor : group.tensors)
-      nodes.insert_range(getSourceNames(tensor.getLoc()));
-    entries.push_back(builder.getDictionaryAttr(
-        {{"nodes", builder.getStrArrayAttr(nodes.getArrayRef())},
-         {"factors",
-          builder.getDenseF32ArrayAttr(source->second.outputFactors)}}));
+    if (source != recipe.layers.end())
+      report(group.tensors, source->second.outputFactors);
   }
+  DenseSet<Value> smoothed;
+  for (Layer layer : findAdjustableLayers(method))
+    if (auto own = recipe.layers.find(names.get(layer.getOp()));
+        own != recipe.layers.end() && own->second.dividesInput &&
+        smoothed.insert(layer.getInput()).second)
+      report(layer.getInput(), own->second.inputFactors);
   if (!entries.empty())
     method->setDiscardableAttr(kEqualizedAttrName,
                                builder.getArrayAttr(entries));

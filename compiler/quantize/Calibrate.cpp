@@ -116,7 +116,8 @@ void Calibration::prepareSecondRun() {
   if (options.uses(kEqualization))
     for (const ChannelGroup &group : findChannelGroups(method))
       if (llvm::all_of(group.sinks, [&](Layer sink) {
-            return widths.getActivationBits(sink.getOp()) == 8;
+            return widths.getWeightFormat(sink.getOp()).bits <= 8 &&
+                   !widths.scalesTokens(sink.getOp());
           }))
         equalize(group);
   if (options.uses(kSmoothing))

@@ -1,5 +1,7 @@
 #include "compiler/quantize/EncodingPlan.h"
 
+#include "dialects/graph/Constants.h"
+
 namespace mlir::precast {
 
 using namespace graph;
@@ -8,6 +10,10 @@ using namespace graph;
 static constexpr int64_t kMaxPlainSumRows = INT32_MAX / (255 * 127);
 
 static bool isFloat(Value value) { return getElementType(value).isF32(); }
+
+static bool isFloatConstant(Value value) {
+  return isFloat(value) && getConstantAttr(value);
+}
 
 EncodingPlan::EncodingPlan(func::FuncOp method, const Recipe &recipe,
                            const NodeNames &names,
@@ -34,18 +40,23 @@ EncodingPlan::EncodingPlan(func::FuncOp method, const Recipe &recipe,
                    nullptr,
                    widths.scalesTokens(op) && !keptFloat.contains(op),
                    format};
+    } else if (isa<MatMulOp>(op) && !keptFloat.contains(op) &&
+               recipe.getPrecision(op, names).weightBits != kFloatBits &&
+               llvm::any_of(op->getOperands().take_front(2), isFloatConstant)) {
+      keepFloat(op, "its weights are not one matrix on the right");
     }
   });
 }
 
+void EncodingPlan::keepFloat(Operation *op, const Twine &reason) {
+  keptFloat.insert(op);
+  MLIRContext *context = op->getContext();
+  if (!onlyMovesData(op))
+    GraphDialect::KeptFloatAttrHelper(context).setAttr(
+        op, StringAttr::get(context, reason));
+}
+
 void EncodingPlan::selectIntegerOps(func::FuncOp method) {
-  auto keepFloat = [&](Operation *op, const Twine &reason) {
-    keptFloat.insert(op);
-    MLIRContext *context = op->getContext();
-    if (!onlyMovesData(op))
-      GraphDialect::KeptFloatAttrHelper(context).setAttr(
-          op, StringAttr::get(context, reason));
-  };
   std::optional<Eligibility> eligibility;
   SmallVector<Operation *> candidates;
   method.walk([&](KernelOp op) {

@@ -29,6 +29,7 @@ public:
   const llvm::MapVector<Operation *, OpPlan> &getOps() const { return plans; }
 
 private:
+  void keepFloat(Operation *op, const Twine &reason);
   void selectIntegerOps(func::FuncOp method);
   OpPlan planIntegerOp(Operation *op);
   unsigned getResultBits(Operation *op) const;

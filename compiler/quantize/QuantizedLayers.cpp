@@ -178,10 +178,13 @@ Value buildLayer(graph::Builder &builder, Layer layer, Value input,
   if (recipe.dividesInput && isQuantized(input))
     recipe = {{}, false, recipe.outputFactors, std::nullopt};
   Operands operands{builder, layer, input, recipe.adjustBias(layer, builder)};
+  // It fuses with the op that makes the input, so it takes that op's name.
   if (recipe.dividesInput)
-    operands.input = builder.binary<MulOp>(
-        input, builder.binary<DivOp>(operands.scalar(1),
-                                     operands.row(recipe.inputFactors)));
+    operands.input =
+        graph::Builder(builder.getOpBuilder(), input.getLoc())
+            .binary<MulOp>(input, builder.binary<DivOp>(
+                                      operands.scalar(1),
+                                      operands.row(recipe.inputFactors)));
 
   Value real = recipe.adjustWeights(layer, builder);
   std::optional<RoundedWeights> &weights = recipe.rounded;

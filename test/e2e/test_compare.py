@@ -10,6 +10,7 @@ import networks
 from checks import QNN, assert_refused, compare, compile_for, expected_outputs, invoke
 from devkit import binaries, tensors
 from graphs import Graph, graph_of
+from quantizing import edit_encodings
 
 SAMPLES = Path("samples")
 
@@ -239,3 +240,20 @@ def test_share_of_multiplications():
         report = binaries.inspect(path)
         assert (report["weight_multiplies"], report["int8_multiply_share"]) == (count, share)
     assert f"100.0% of {count:,}" in invoke(binaries.PRECAST, "inspect", program).stdout
+
+
+def test_smoothed_layers_have_rows_of_their_own():
+    def build(g):
+        def dense(x, name):
+            return g.op("MatMul", x, g.normal(64, 64, deviation=0.125), name=name)
+
+        x = g.op("LayerNormalization", g.input(1, 12, 64), g.positive(64), name="norm")
+        return [dense(g.op("Gelu", dense(x, "up")), "down"), dense(x, "beside")]
+
+    model, _, _ = quantize(graph_of(build), "--save-encodings", "saved.json")
+    edit_encodings("saved.json", {"layers": {"up": "w4"}})
+    report = compare(model, compile_for("host", model, "--encodings", "saved.json"), SAMPLES)
+    assert get_sqnr(report, "up") < 25
+    assert min(get_sqnr(report, "down"), get_sqnr(report, "beside")) > 35
+    assert get_sqnr(report, "norm") > 90
+    assert not any(layer["includes"] for layer in report["layers"])

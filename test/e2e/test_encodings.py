@@ -156,3 +156,9 @@ def test_saving_does_not_replace_the_samples():
     assert_refused(
         binaries.PRECAST, "compile", g.save(), "-o", "a.precast", *flags, mentions=["samples"]
     )
+
+
+def test_name_with_a_control_character():
+    g = graph_of(lambda g: g.same_conv(g.input(1, 8, 6, 6), 4, name="a\x1b[31m"))
+    first = read_pair(save(g, g.samples(2)))
+    assert read_pair(compile_for("host", "model.onnx", *REBUILD)) == first

@@ -9,7 +9,7 @@ import pytest
 from checks import assert_refused, compile_for, expected_outputs, invoke
 from devkit import binaries, tensors
 from graphs import graph_of
-from quantizing import calibration, sqnr_of
+from quantizing import calibration, encoder, sqnr_of, token_samples
 
 PROGRAM = Path("out.precast")
 
@@ -98,3 +98,10 @@ def test_figure_out_of_reach_writes_nothing():
     assert_refused(
         *command, *calibration(g.samples(8)), "--min-sqnr", 200, mentions=["200 dB", "best"]
     )
+
+
+def test_model_with_a_table():
+    g = graph_of(encoder)
+    model, samples = g.save(), token_samples(g, 16)
+    program = compile_for("host", model, "--min-sqnr", 42, *calibration(samples))
+    assert sqnr_of(program, model, token_samples(g, 8)) > 42 - 1.5

@@ -92,7 +92,8 @@ def test_sentence_is_the_same_alone_and_padded_in_a_batch():
     assert tensors.sqnr_db(expected[0], padded[1, :5]) > 60
 
 
-def test_equalization_evens_out_channels():
+@pytest.mark.parametrize("scheme", ["w8a8", "w8a16", "w8"])
+def test_equalization_evens_out_channels(scheme):
     def build(g):
         gains = np.geomspace(1, 30, 32).reshape(32, 1, 1)
         x = g.op("Relu", g.op("Mul", g.same_conv(g.input(1, 8, 8, 8), 32), g.constant(gains)))
@@ -101,7 +102,9 @@ def test_equalization_evens_out_channels():
 
     g = graph_of(build)
     samples = g.samples(24)
-    assert sqnr_with(g, samples) > sqnr_with(g, samples, "--without", "equalization") + 6
+    flags = ["--quantize", scheme]
+    plain = sqnr_with(g, samples, *flags, "--without", "equalization")
+    assert sqnr_with(g, samples, *flags) > plain + 6
 
 
 @pytest.mark.parametrize("family", networks.FAMILIES)
@@ -185,3 +188,15 @@ def test_weights_that_do_not_fit_stay_as_they_are(scheme):
 )
 def test_flags_that_clash_are_wrong_usage(flags):
     assert invoke(binaries.PRECAST, "compile", "a.onnx", "-o", "a.precast", *flags).returncode == 2
+
+
+@pytest.mark.parametrize("on_the_left", [True, False])
+def test_weights_with_no_narrow_form_are_named(on_the_left):
+    def build(g):
+        operands = [g.input(3, 64, 64), g.normal(3, 64, 64)]
+        return g.op("MatMul", *(operands[::-1] if on_the_left else operands), name="odd")
+
+    model = graph_of(build).save()
+    summary = invoke(binaries.PRECAST, "compile", model, "-o", "out.precast", "--quantize", "w4")
+    assert "odd" in summary.stdout
+    assert "not one matrix on the right" in summary.stdout

@@ -83,7 +83,8 @@ Status forEachEntry(zip_t *archive,
   std::set<std::string> names;
   for (int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(archive, index, 0, &entry) != 0)
+    // Otherwise a name with a control character is taken for code page 437.
+    if (zip_stat_index(archive, index, ZIP_FL_ENC_RAW, &entry) != 0)
       return Status(StatusCode::InvalidFile, "the archive is damaged ({})",
                     zip_strerror(archive));
     std::string name = entry.name;
