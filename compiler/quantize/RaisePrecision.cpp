@@ -71,7 +71,7 @@ private:
   FailureOr<SmallVector<Candidate>> rank();
   FailureOr<SmallVector<Candidate>>
   findShortestStart(ArrayRef<Candidate> list, ArrayRef<Candidate> besides);
-  FailureOr<SmallVector<Candidate>> choose(SmallVector<Candidate> ranked);
+  FailureOr<SmallVector<Candidate>> choose(ArrayRef<Candidate> ranked);
   void report(const Recipe &recipe, ArrayRef<Candidate> raised,
               double before) const;
   InFlightDiagnostic refuse(const OutputError &best) const;
@@ -182,8 +182,7 @@ Search::findShortestStart(ArrayRef<Candidate> list,
   return take(enough);
 }
 
-FailureOr<SmallVector<Candidate>>
-Search::choose(SmallVector<Candidate> ranked) {
+FailureOr<SmallVector<Candidate>> Search::choose(ArrayRef<Candidate> ranked) {
   FailureOr<SmallVector<Candidate>> chosen = findShortestStart(ranked, {});
   if (failed(chosen) || chosen->size() < 2)
     return chosen;
@@ -245,17 +244,23 @@ FailureOr<Recipe> Search::run() {
     wider = getWider(*floor, allowsFloats);
     if (!wider)
       return refuse(missed);
-    if (failed(isEnough = passes(makeRecipe(*wider))))
+    isEnough = passes(makeRecipe(*wider));
+    if (failed(isEnough))
       return failure();
     if (*isEnough)
       break;
   }
 
   FailureOr<SmallVector<Candidate>> raised = rank();
-  if (failed(raised) || failed(isEnough = passes(makeRecipe(*floor, *raised))))
+  if (failed(raised))
+    return failure();
+  isEnough = passes(makeRecipe(*floor, *raised));
+  if (failed(isEnough))
     return failure();
   // Otherwise the error comes from ops that are near no layer.
-  if (*isEnough && failed(raised = choose(std::move(*raised))))
+  if (*isEnough)
+    raised = choose(*raised);
+  if (failed(raised))
     return failure();
   if (wider->weightBits == kFloatBits &&
       (!*isEnough || raised->size() == layers.size()))

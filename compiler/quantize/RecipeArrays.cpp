@@ -178,10 +178,11 @@ LogicalResult loadLayers(Recipe &recipe, const NodeNames &names,
   for (Value value : names.getValues()) {
     std::optional<Layer> layer = Layer::get(value.getDefiningOp());
     StringRef name = names.get(value);
-    ArrayRef<uint64_t> source;
-    if (!layer ||
-        (source = reader.take<uint64_t>(name + ":source", ElementType::U64, 1))
-            .empty())
+    if (!layer)
+      continue;
+    ArrayRef<uint64_t> source =
+        reader.take<uint64_t>(name + ":source", ElementType::U64, 1);
+    if (source.empty())
       continue;
     FailureOr<uint64_t> hash = hashLayer(*layer);
     if (failed(hash))

@@ -100,7 +100,7 @@ FailureOr<Numbers> EntryReader::scaleBlocks(Numbers blocks,
 LogicalResult EntryReader::complete(TensorEncoding &encoding, int64_t bits,
                                     bool isSigned, ArrayRef<double> scales,
                                     ArrayRef<double> zeroPoints) {
-  if (!llvm::is_contained({4, 8, 16}, bits) && !(bits == 32 && isSigned))
+  if (!llvm::is_contained({4, 8, 16}, bits) && (bits != 32 || !isSigned))
     return fail() << "integers must have 4, 8 or 16 bits, or 32 and a sign, "
                   << "not " << bits;
   encoding.storageType = IntegerType::get(loc.getContext(), bits,
@@ -243,7 +243,7 @@ FailureOr<TensorEncoding> EntryReader::readVersion2() {
       failed(complete(encoding, bits, isSigned, scales->values,
                       zeroPoints->values)))
     return failure();
-  encoding.axis = *axis;
+  encoding.axis.emplace(*axis);
   encoding.shape = scales->shape;
   encoding.blockSize = *size;
   return encoding;

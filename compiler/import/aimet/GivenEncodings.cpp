@@ -112,9 +112,10 @@ Value GivenEncodings::apply(StringRef name, Value value,
     if (failed(channelAxis))
       return nullptr;
     for (Value *part : {&parameters.scale, &parameters.zeroPoint})
-      if (!(*part = arrangeBlocks(*part, encoding, type.getShape(),
-                                  *channelAxis, *blockAxis, builder)))
-        return nullptr;
+      *part = arrangeBlocks(*part, encoding, type.getShape(), *channelAxis,
+                            *blockAxis, builder);
+    if (!parameters.scale)
+      return nullptr;
   }
   // Without zero points, blocks take less room.
   parameters.zeroPoint =
