@@ -34,8 +34,7 @@ FailureOr<std::vector<NamedBackend>> createBackends(ModuleOp module) {
       return emitError(loc)
              << "unknown backend \"" << choice.getName() << "\"; there are: "
              << llvm::interleaved(llvm::make_first_range(getKinds())).str();
-    std::unique_ptr<Backend> backend =
-        kind->second.create(choice.getTarget(), loc);
+    std::unique_ptr<Backend> backend = kind->second.create(choice, loc);
     if (!backend)
       return failure();
     backends.push_back(

@@ -4,6 +4,7 @@
 #ifndef PRECAST_COMPILER_BACKENDS_BACKEND_H
 #define PRECAST_COMPILER_BACKENDS_BACKEND_H
 
+#include "compiler/backends/EncodingRules.h"
 #include "dialects/graph/GraphOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -19,16 +20,15 @@ constexpr StringLiteral kQuantizer = "quantizer";
 /// Whether an op that is offered to a backend has the types it will run with.
 enum class Types { Final, ToBeQuantized };
 
-/// What a backend demands of the quantizer for one op. The defaults are those
-/// of the portable kernels.
-struct EncodingRules {
-  /// The encoding that the result must have, whatever calibration saw.
-  quant::UniformQuantizedType fixedResult = nullptr;
-  /// Whether floats mix freely with integers: narrow weights may meet a float
-  /// input, and integer sums may give a float result.
-  bool allowsFloats = true;
-  /// Whether a matmul may find a scale for each row of its input as it runs.
-  bool allowsTokenScales = true;
+/// Estimates for a typical device, which decide whether some ops are worth the
+/// journey to a backend. The defaults are those of a phone's CPU.
+struct Speeds {
+  /// In 8 bits, and in floats.
+  double integerMultipliesPerSecond = 100e9, floatMultipliesPerSecond = 25e9;
+  /// Read and written by ops that multiply little.
+  double bytesPerSecond = 8e9;
+  /// For each call of a partition, and each byte that enters or leaves it.
+  double secondsPerCall = 0, secondsPerTransferredByte = 0;
 };
 
 /// A backend, set up for one target.
@@ -51,6 +51,8 @@ public:
     return {};
   }
 
+  virtual Speeds getSpeeds() const { return {}; }
+
   /// Adds module passes that replace this backend's `graph.partition`s by
   /// `graph.dispatch`es of `program.delegate`s. They may leave behind ops
   /// that are views, which cost nothing.
@@ -59,8 +61,8 @@ public:
 
 struct BackendKind {
   StringRef name;
-  /// Reports an unknown target at the location and returns null.
-  std::unique_ptr<Backend> (*create)(StringRef target, Location loc);
+  /// Reports an unknown target or option at the location and returns null.
+  std::unique_ptr<Backend> (*create)(graph::BackendAttr choice, Location loc);
   /// Adds the dialects that lowering may create.
   void (*addDialects)(DialectRegistry &registry);
 };

@@ -16,6 +16,7 @@ precast_library(PrecastGraphDialect
   Constants.cpp
   ControlOps.cpp
   ElementwiseOps.cpp
+  Expansion.cpp
   GraphDialect.cpp
   KernelInvocation.cpp
   LinearOps.cpp

@@ -32,6 +32,26 @@ def Graph_IfOp : Graph_ControlOp<"if", [NoRegionArguments]> {
   }];
 }
 
+def Graph_AlternativesOp : Graph_ControlOp<"alternatives", [NoRegionArguments]> {
+  let summary = "Runs its first region on a device that has the delegates for "
+                "it, and else the second, which means the same";
+  let description = [{
+    ```mlir
+    %y = graph.alternatives -> tensor<4xf32> {
+      %0 = graph.dispatch @qnn0[0](%x) : (tensor<4xf32>) -> tensor<4xf32>
+      graph.yield %0 : tensor<4xf32>
+    } else {
+      %0 = graph.dispatch @cpu[0](%x) : (tensor<4xf32>) -> tensor<4xf32>
+      graph.yield %0 : tensor<4xf32>
+    }
+    ```
+  }];
+  let regions = (region SizedRegion<1>:$preferred, SizedRegion<1>:$fallback);
+  let assemblyFormat =
+      "(`->` type($results)^)? $preferred `else` $fallback attr-dict";
+  let hasVerifier = 0;
+}
+
 def Graph_WhileOp : Graph_ControlOp<"while"> {
   let summary = "Replaces values by those that its region yields, for as long "
                 "as the first is true";

@@ -32,9 +32,9 @@ class Graph_BinaryOp<string mnemonic, string what, list<Trait> traits = []>
 }
 
 // One of a family of ops, as in `graph.compare less %a, %b`.
-class Graph_VariantOp<string mnemonic, string what, Attr kind, dag tensors>
-    : Graph_PointwiseOp<mnemonic, [Graph_PlainOnly],
-                        "static_cast<int64_t>(getKind())"> {
+class Graph_VariantOp<string mnemonic, string what, Attr kind, dag tensors,
+                      list<Trait> traits = Graph_QuantizedByDelegates>
+    : Graph_PointwiseOp<mnemonic, traits, "static_cast<int64_t>(getKind())"> {
   let summary = what;
   let arguments = !con(tensors, (ins kind:$kind));
   let assemblyFormat =
@@ -47,7 +47,7 @@ def Graph_MulOp : Graph_BinaryOp<"mul", "Product", [Commutative]>;
 def Graph_DivOp : Graph_BinaryOp<"div", "Quotient; integers truncate">;
 def Graph_MaxOp : Graph_BinaryOp<"max", "Greater value", [Commutative]>;
 def Graph_MinOp : Graph_BinaryOp<"min", "Lesser value", [Commutative]>;
-def Graph_PowOp : Graph_BinaryOp<"pow", "Power", [Graph_PlainOnly]>;
+def Graph_PowOp : Graph_BinaryOp<"pow", "Power", Graph_QuantizedByDelegates>;
 def Graph_RemOp : Graph_BinaryOp<"rem", "Remainder, with the dividend's sign",
                                  [Graph_PlainOnly]>;
 
@@ -56,9 +56,10 @@ def Graph_MathOp : Graph_VariantOp<"math", "A function of f32 or f64",
 def Graph_CompareOp : Graph_VariantOp<"compare", "Compares numbers, giving i1",
     Graph_Comparison, (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs)>;
 def Graph_BitwiseOp : Graph_VariantOp<"bitwise", "Works on the bits of integers",
-    Graph_BitOperation, (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs)>;
+    Graph_BitOperation, (ins Graph_Tensor:$lhs, Graph_Tensor:$rhs),
+    [Graph_PlainOnly]>;
 
-def Graph_SelectOp : Graph_PointwiseOp<"select", [Graph_PlainOnly]> {
+def Graph_SelectOp : Graph_PointwiseOp<"select", Graph_QuantizedByDelegates> {
   let summary = "Takes each element from one of two tensors";
   let arguments = (ins Graph_Tensor:$condition, Graph_Tensor:$if_true,
                        Graph_Tensor:$if_false);

@@ -42,14 +42,24 @@ def Graph_DeferredAttr : Graph_Attr<"Deferred", "deferred",
 def Graph_BackendAttr : Graph_Attr<"Backend", "backend"> {
   let summary = "A backend, and the hardware that it compiles for";
   let description = [{
+    The options, if any, are strings that only the backend reads.
+
     ```mlir
     module attributes {graph.backends = [#graph.backend<"qnn", "SM8650">,
                                          #graph.backend<"cpu", "x86-64-v3">]}
     ```
   }];
   let parameters = (ins StringRefParameter<>:$name,
-                        StringRefParameter<>:$target);
-  let assemblyFormat = "`<` $name `,` $target `>`";
+                        StringRefParameter<>:$target,
+                        OptionalParameter<"DictionaryAttr">:$options);
+  let builders = [AttrBuilder<(ins "StringRef":$name, "StringRef":$target), [{
+    return $_get($_ctxt, name, target, DictionaryAttr());
+  }]>];
+  let assemblyFormat = "`<` $name `,` $target (`,` $options^)? `>`";
+  let extraClassDeclaration = [{
+    /// Nothing if it was not given.
+    std::optional<StringRef> getOption(StringRef key) const;
+  }];
 }
 
 #endif // PRECAST_DIALECTS_GRAPH_GRAPHATTRS_TD

@@ -35,6 +35,8 @@ def Graph_Dialect : Dialect {
     "::mlir::StringAttr":$placement,
     // On an op: the reason of each backend that declined it.
     "::mlir::DictionaryAttr":$declined,
+    // On an op: the backend that the user wants it on.
+    "::mlir::StringAttr":$pinned,
     // On an op: why the quantizer left it in float.
     "::mlir::StringAttr":$kept_float
   );
@@ -100,9 +102,17 @@ def Graph_KeepsEncoding : NativeOpTrait<"KeepsEncoding"> {
   let cppNamespace = Graph_Dialect.cppNamespace;
 }
 
-// The op has no quantized form.
+// The op's kernel has no quantized form.
 def Graph_PlainOnly : NativeOpTrait<"PlainOnly"> {
   let cppNamespace = Graph_Dialect.cppNamespace;
 }
+
+// Its types may be quantized all the same, for a delegate that has such an op.
+// It then means the float op between `dequantize` and `quantize`, and is
+// expanded to those wherever else it runs.
+def Graph_Expandable : NativeOpTrait<"Expandable", [Graph_PlainOnly]> {
+  let cppNamespace = Graph_Dialect.cppNamespace;
+}
+defvar Graph_QuantizedByDelegates = [Graph_PlainOnly, Graph_Expandable];
 
 #endif // PRECAST_DIALECTS_GRAPH_GRAPHBASE_TD

@@ -1,4 +1,5 @@
 #include "dialects/graph/Constants.h"
+#include "dialects/graph/Expansion.h"
 #include "dialects/graph/GraphOps.h"
 #include "dialects/graph/Reports.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -58,7 +59,7 @@ struct KernelFolder : DialectFoldInterface {
     auto kernelOp = dyn_cast<KernelOp>(op);
     // Folding these would undo the saving that quantizing made.
     if (!kernelOp || isa<DequantizeOp, DequantizeBlocksOp>(op) ||
-        !llvm::all_of(operands, [](Attribute operand) {
+        needsExpansion(op) || !llvm::all_of(operands, [](Attribute operand) {
           return operand && isConstantAttr(operand);
         }))
       return failure();
@@ -107,7 +108,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
                       llvm::all_of(list, llvm::IsaPred<BackendAttr>),
                   "a list of #graph.backend, on a module");
   }
-  if (name == getPlacementAttrHelper().getName())
+  if (name == getPlacementAttrHelper().getName() ||
+      name == getPinnedAttrHelper().getName())
     return expect(isa<KernelOp>(op) && isa<StringAttr>(value),
                   "a backend's name, on an op with a kernel");
   if (name == getKeptFloatAttrHelper().getName())
@@ -135,6 +137,11 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   return op->emitError() << "unknown attribute " << name;
 }
 
+std::optional<StringRef> BackendAttr::getOption(StringRef key) const {
+  auto value = getOptions() ? getOptions().getAs<StringAttr>(key) : nullptr;
+  return value ? std::optional(value.getValue()) : std::nullopt;
+}
+
 FailureOr<Shape> inferResultShape(Operation *op) {
   SmallVector<ShapedTypeComponents, 1> results;
   if (failed(cast<InferShapedTypeOpInterface>(op).inferReturnTypeComponents(
@@ -156,8 +163,12 @@ LogicalResult detail::verifyKernelOp(Operation *op) {
              << "expected a result of shape " << formatShape(*expected)
              << ", found " << formatShape(found);
   }
-  return KernelInvocation(cast<KernelOp>(op).getKernel(), op->getOperandTypes(),
-                          op->getResultTypes())
+  SmallVector<Type> operands(op->getOperandTypes()),
+      results(op->getResultTypes());
+  if (needsExpansion(op))
+    for (Type &type : llvm::concat<Type>(operands, results))
+      type = getRealType(cast<RankedTensorType>(type));
+  return KernelInvocation(cast<KernelOp>(op).getKernel(), operands, results)
       .check([&] { return op->emitError(); });
 }
 

@@ -19,6 +19,8 @@ template <typename Op>
 struct KeepsEncoding : OpTrait::TraitBase<Op, KeepsEncoding> {};
 template <typename Op>
 struct PlainOnly : OpTrait::TraitBase<Op, PlainOnly> {};
+template <typename Op>
+struct Expandable : OpTrait::TraitBase<Op, Expandable> {};
 
 namespace detail {
 LogicalResult verifyKernelOp(Operation *op);

@@ -56,7 +56,7 @@ def Graph_BroadcastOp : Graph_KernelOp<"broadcast", [Graph_KeepsEncoding]> {
 }
 
 def Graph_GatherElementsOp
-    : Graph_InferredOp<"gather_elements", [Graph_PlainOnly]> {
+    : Graph_InferredOp<"gather_elements", Graph_QuantizedByDelegates> {
   let summary = "For each index, the element at that position along `axis`";
   let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$indices,
                        I64Attr:$axis);

@@ -32,7 +32,7 @@ def Graph_ReduceMeanOp : Graph_InferredOp<"reduce_mean"> {
   let hasFolder = 1;
 }
 
-def Graph_ReduceOp : Graph_InferredOp<"reduce", [Graph_PlainOnly]> {
+def Graph_ReduceOp : Graph_InferredOp<"reduce", Graph_QuantizedByDelegates> {
   let summary = "Combines along ascending `axes`, which remain with extent 1";
   let arguments = (ins Graph_Tensor:$input, Graph_Combiner:$kind,
                        DenseI64ArrayAttr:$axes);
@@ -46,7 +46,7 @@ def Graph_CumSumOp : Graph_InferredOp<"cum_sum", [Graph_PlainOnly]> {
   let arguments = (ins Graph_Tensor:$input, I64Attr:$axis);
 }
 
-def Graph_TopKOp : Graph_InferredOp<"top_k", [Graph_PlainOnly]> {
+def Graph_TopKOp : Graph_InferredOp<"top_k", Graph_QuantizedByDelegates> {
   let summary = "The i64 indices of the `k` largest or smallest, best first";
   let arguments = (ins Graph_Tensor:$input, I64Attr:$axis, I64Attr:$k,
                        BoolAttr:$largest);
@@ -54,7 +54,7 @@ def Graph_TopKOp : Graph_InferredOp<"top_k", [Graph_PlainOnly]> {
 
 // The scale and the bias have an element for each position on the last axis.
 class Graph_NormOp<string mnemonic, string what>
-    : Graph_InferredOp<mnemonic, [Graph_PlainOnly]> {
+    : Graph_InferredOp<mnemonic, Graph_QuantizedByDelegates> {
   let summary = what # " along the last axis, times a scale, plus a bias";
   let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$scale,
                        Optional<Graph_Tensor>:$bias, F32Attr:$epsilon);

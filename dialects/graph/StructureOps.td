@@ -52,7 +52,8 @@ def Graph_FusionOp : Graph_GroupOp<"fusion"> {
 }
 
 def Graph_YieldOp : Graph_Op<"yield",
-    [ParentOneOf<["PartitionOp", "FusionOp", "IfOp", "RepeatOp", "WhileOp"]>,
+    [ParentOneOf<["AlternativesOp", "FusionOp", "IfOp", "PartitionOp",
+                  "RepeatOp", "WhileOp"]>,
      Pure, Terminator]> {
   let summary = "Gives the results of a region";
   let arguments = (ins Variadic<Graph_Tensor>:$values);

@@ -81,8 +81,9 @@ Bytes QnnGraph::serialize() const {
   std::vector<Offset<qnn::Node>> nodeTables(nodes.size());
   for (size_t index = 0; index < nodes.size(); ++index)
     nodeTables[index] = write(builder, nodes[index]);
+  std::vector socs = {qnn::CreateSocDirect(builder, "SM8650")};
   qnn::FinishGraphBuffer(
-      builder, qnn::CreateGraphDirect(builder, "test", "SM8650", &tensorTables,
+      builder, qnn::CreateGraphDirect(builder, "test", &socs, &tensorTables,
                                       &nodeTables, workspaceBytes));
   return {builder.GetBufferPointer(),
           builder.GetBufferPointer() + builder.GetSize()};

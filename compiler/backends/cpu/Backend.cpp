@@ -65,8 +65,9 @@ private:
 };
 } // namespace
 
-static std::unique_ptr<Backend> create(StringRef target, Location loc) {
-  auto targets = parseTargets(target);
+static std::unique_ptr<Backend> create(graph::BackendAttr choice,
+                                       Location loc) {
+  auto targets = parseTargets(choice.getTarget());
   if (!targets) {
     emitError(loc) << llvm::toString(targets.takeError());
     return nullptr;

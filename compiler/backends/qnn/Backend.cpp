@@ -46,8 +46,9 @@ private:
 };
 } // namespace
 
-static std::unique_ptr<Backend> create(StringRef target, Location loc) {
-  const Soc *soc = findSoc(target, loc);
+static std::unique_ptr<Backend> create(graph::BackendAttr choice,
+                                       Location loc) {
+  const Soc *soc = findSoc(choice.getTarget(), loc);
   return soc ? std::make_unique<QnnBackend>(*soc) : nullptr;
 }
 

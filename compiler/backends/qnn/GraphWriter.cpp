@@ -37,10 +37,12 @@ public:
       if (isNode(&each))
         addNode(&each);
 
+    std::vector socs = {
+        schema::CreateSocDirect(builder, op.getSoc().str().c_str())};
     schema::FinishGraphBuffer(
-        builder, schema::CreateGraphDirect(builder, op.getName().str().c_str(),
-                                           op.getSoc().str().c_str(), &tensors,
-                                           &nodes, workspace.bytes));
+        builder,
+        schema::CreateGraphDirect(builder, op.getName().str().c_str(), &socs,
+                                  &tensors, &nodes, workspace.bytes));
     const uint8_t *bytes = builder.GetBufferPointer();
     return {bytes, bytes + builder.GetSize()};
   }

@@ -28,7 +28,8 @@ inline constexpr DataTypeInfo kDataTypes[] = {
     {ElementType::I8, true},    {ElementType::I16, true},
     {ElementType::I32, true},   {ElementType::U8, true},
     {ElementType::U16, true},   {ElementType::U32, true},
-    {ElementType::Bool, false},
+    {ElementType::Bool, false}, {ElementType::I4, true},
+    {ElementType::U4, true},
 };
 
 static_assert(std::size(kDataTypes) == static_cast<size_t>(DataType::MAX) + 1);
