@@ -17,6 +17,15 @@ struct DelegateNeeds {
   uint32_t entryCount = 0;
 };
 
+/// What an instance is made from. Both ranges outlive it.
+struct DelegateSource {
+  Span<const uint8_t> blob;
+  /// Its part of the weights file, aligned to 64 bytes, and not yet examined.
+  Span<const uint8_t> data;
+  /// Whether machine code in the blob can run where it lies.
+  bool isExecutable = false;
+};
+
 /// The arguments of one call, valid until it returns. The core has checked that
 /// each tensor lies in memory that the call may use, but not that the tensors
 /// are the ones the blob expects. A workspace is simply the last output.
@@ -40,22 +49,25 @@ struct DelegateCall {
 /// Runs the blobs that one compiler backend writes. One object serves any
 /// number of sessions at once. A blob is 16-byte aligned and outlives its
 /// instances, but nothing else about it may be assumed.
+///
+/// `checkAvailable` and `init` fail with InvalidFile or InvalidArgument if the
+/// program or the application is at fault. Any other code means that this
+/// device cannot run the delegate, and a session then starts without it if it
+/// is optional.
 class Backend {
 public:
   /// As `Delegate.backend` spells it.
   virtual const char *getName() const = 0;
 
   /// Whether the blob is well formed and this machine can run it. The other
-  /// functions get only blobs that passed.
+  /// functions get only blobs that passed. The answer must not change.
   virtual Status checkAvailable(Span<const uint8_t> blob) const = 0;
 
   virtual DelegateNeeds getNeeds(Span<const uint8_t> blob) const = 0;
 
   /// Makes an instance in `instance`: `instanceBytes` of 64-byte aligned zeros.
-  /// After a failure `destroy` is not called. `isExecutable` says that machine
-  /// code in the blob can run where it lies.
-  virtual Status init(Span<const uint8_t> blob, bool isExecutable,
-                      void *instance) const = 0;
+  /// After a failure `destroy` is not called.
+  virtual Status init(const DelegateSource &source, void *instance) const = 0;
 
   virtual Status execute(void *instance, const DelegateCall &call) const = 0;
 

@@ -12,3 +12,7 @@ precast_add_runtime_library(PrecastRuntimeCore
   Structure.cpp
   Verifier.cpp)
 target_link_libraries(PrecastRuntimeCore PUBLIC PrecastSchema)
+
+# GCC would add a trap for each absent field that the verifier has ruled out.
+target_compile_options(PrecastRuntimeCore PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fno-isolate-erroneous-paths-dereference>)

@@ -68,7 +68,7 @@ Status Interpreter::enter() {
       machine.portOfTensor[port.index()] = index;
   }
   std::fill_n(machine.registers, method.register_count(), 0);
-  PRECAST_RETURN_IF_ERROR(setInputRegisters(/*onlyCompare=*/false));
+  (void)setInputRegisters(/*onlyCompare=*/false);
   return setInputRegisters(/*onlyCompare=*/true);
 }
 
@@ -198,7 +198,8 @@ Status Interpreter::dispatch(const schema::Call &call) {
   if (call.delegate() < 0) {
     const Kernel &kernel = *machine.kernels[call.entry()];
     if (!isStatic(call))
-      PRECAST_RETURN_IF_ERROR(blame(kernel, kernel.check(arguments)));
+      if (Status status = kernel.check(arguments); !status.ok())
+        return blame(kernel, status);
     return blame(kernel, kernel.run(arguments));
   }
 
@@ -217,16 +218,21 @@ Status Interpreter::dispatch(const schema::Call &call) {
   delegated.scratch = machine.scratch;
   delegated.scratchStride = machine.scratchStride;
   const LoadedDelegate &delegate = machine.delegates[call.delegate()];
+  if (!delegate.backend)
+    return Status(StatusCode::RunFailed, "its delegate is not loaded: {}",
+                  static_cast<const Status *>(delegate.instance)->message());
   return delegate.backend->execute(delegate.instance, delegated);
 }
 
 Status Interpreter::execute(const schema::Call &call) {
   Span<const uint32_t> writes = toSpan(call.writes());
   Tensor *tensor = machine.callTensors;
-  for (uint32_t index : toSpan(call.inputs()))
-    PRECAST_RETURN_IF_ERROR(resolve(index, {}, *tensor++));
-  for (uint32_t index : toSpan(call.outputs()))
-    PRECAST_RETURN_IF_ERROR(resolve(index, writes, *tensor++));
+  Span<const uint32_t> pending;
+  for (const auto *indices : {call.inputs(), call.outputs()}) {
+    for (uint32_t index : toSpan(indices))
+      PRECAST_RETURN_IF_ERROR(resolve(index, pending, *tensor++));
+    pending = writes;
+  }
   int64_t *scalar = machine.callScalars;
   for (uint32_t reg : toSpan(call.reads()))
     *scalar++ = machine.registers[reg];
@@ -244,7 +250,7 @@ Status Interpreter::execute(const schema::Instruction &instruction,
   if (const schema::Call *call = instruction.operation_as_Call())
     return execute(*call);
   if (const schema::Compute *arithmetic = instruction.operation_as_Compute())
-    return compute(*arithmetic, machine.registers);
+    return compute(*arithmetic, machine);
   if (const schema::Check *check = instruction.operation_as_Check()) {
     if (machine.registers[check->condition()] == 0)
       return Status(StatusCode::RunFailed, "{}", check->message()->c_str());

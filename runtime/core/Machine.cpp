@@ -100,27 +100,39 @@ Status layOutKernels(Machine &machine, Carver &carver) {
   return {};
 }
 
+Status findBackend(const Environment &environment,
+                   const schema::Delegate &delegate, const Backend *&found) {
+  std::string_view name = toView(delegate.backend());
+  for (const Backend *backend : environment.backends) {
+    found = backend;
+    if (name == backend->getName())
+      return backend->checkAvailable(toSpan(delegate.blob()));
+  }
+  return reportMissing("backend", name);
+}
+
 /// Raises `scratchBytes` to what the delegates need for each worker.
 Status layOutDelegates(Machine &machine, Carver &carver,
                        uint64_t &scratchBytes) {
-  Span<const Backend *const> available = machine.environment.backends;
   uint32_t count = getSize(machine.program->delegates());
   carver.take(machine.delegates, count);
   for (uint32_t index = 0; index < count; ++index) {
     const schema::Delegate &delegate =
         *machine.program->delegates()->Get(index);
-    std::string_view name = toView(delegate.backend());
-    const Backend *const *found = available.begin();
-    while (found != available.end() && name != (*found)->getName())
-      ++found;
-    if (found == available.end())
-      return reportMissing("backend", name);
-    PRECAST_RETURN_IF_ERROR((*found)->checkAvailable(toSpan(delegate.blob())));
-    DelegateNeeds needs = (*found)->getNeeds(toSpan(delegate.blob()));
+    LoadedDelegate loaded = {};
+    Status status = findBackend(machine.environment, delegate, loaded.backend);
+    DelegateNeeds needs = {0, 0, UINT32_MAX};
+    if (status.ok())
+      needs = loaded.backend->getNeeds(toSpan(delegate.blob()));
     scratchBytes = std::max(scratchBytes, needs.scratchBytes);
-    uint8_t *instance = carver.takeBytes(needs.instanceBytes);
+    if (delegate.is_optional() && needs.instanceBytes < sizeof(Status))
+      needs.instanceBytes = sizeof(Status);
+    loaded.instance = carver.takeBytes(needs.instanceBytes);
+    loaded.entryCount = needs.entryCount;
+    if (!loaded.survives(delegate, status))
+      return status;
     if (machine.delegates)
-      machine.delegates[index] = {*found, instance, needs.entryCount, false};
+      machine.delegates[index] = loaded;
   }
   return {};
 }
@@ -151,6 +163,19 @@ size_t layOutState(Machine &machine, Carver &carver) {
 }
 
 } // namespace
+
+bool LoadedDelegate::survives(const schema::Delegate &delegate,
+                              const Status &outcome) {
+  if (outcome.ok())
+    return true;
+  if (!delegate.is_optional() || outcome.code() == StatusCode::InvalidFile ||
+      outcome.code() == StatusCode::InvalidArgument)
+    return false;
+  backend = nullptr;
+  if (instance)
+    new (instance) Status(outcome);
+  return true;
+}
 
 Result<MemoryNeeds> layOutMachine(const Program &program,
                                   const Environment &environment,

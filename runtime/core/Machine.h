@@ -21,6 +21,11 @@ struct Binding {
 };
 
 struct LoadedDelegate {
+  /// Whether the session can start after a step of loading this delegate. It
+  /// leaves out an optional one that the device cannot run.
+  bool survives(const schema::Delegate &delegate, const Status &outcome);
+
+  /// Null if it is left out, and `instance` is then the Status that says why.
   const Backend *backend;
   void *instance;
   uint32_t entryCount;

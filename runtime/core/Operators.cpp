@@ -1,8 +1,7 @@
 #include "runtime/core/Operators.h"
 
+#include "runtime/core/Machine.h"
 #include "runtime/core/Sizes.h"
-
-#include <algorithm>
 
 namespace precast::runtime {
 
@@ -29,28 +28,37 @@ static std::optional<int64_t> divide(int64_t lhs, int64_t rhs,
   return lhs / rhs - roundedUp;
 }
 
+/// On a 32-bit CPU this is a third of the code of the compiler's own check.
+static std::optional<int64_t> multiply(int64_t lhs, int64_t rhs) {
+  if (rhs == -1)
+    return subtract(0, lhs);
+  auto product = static_cast<int64_t>(uint64_t(lhs) * uint64_t(rhs));
+  if (rhs != 0 && product / rhs != lhs)
+    return std::nullopt;
+  return product;
+}
+
 std::optional<int64_t> evaluate(Operator op, int64_t lhs, int64_t rhs) {
   switch (op) {
   case Operator::Constant:
   case Operator::Move:
+  case Operator::IsAvailable:
     return lhs;
   case Operator::Add:
     return checkedAdd(lhs, rhs);
   case Operator::Sub:
     return subtract(lhs, rhs);
   case Operator::Mul:
-    return checkedMul(lhs, rhs);
+    return multiply(lhs, rhs);
   case Operator::FloorDiv:
   case Operator::FloorMod:
     return divide(lhs, rhs, op == Operator::FloorMod);
   case Operator::Min:
-    return std::min(lhs, rhs);
   case Operator::Max:
-    return std::max(lhs, rhs);
+    return (lhs < rhs) == (op == Operator::Min) ? lhs : rhs;
   case Operator::Equal:
-    return lhs == rhs;
   case Operator::NotEqual:
-    return lhs != rhs;
+    return (lhs == rhs) == (op == Operator::Equal);
   case Operator::Less:
     return lhs < rhs;
   case Operator::LessEqual:
@@ -59,12 +67,17 @@ std::optional<int64_t> evaluate(Operator op, int64_t lhs, int64_t rhs) {
   return std::nullopt;
 }
 
-Status compute(const schema::Compute &instruction, int64_t *registers) {
-  int64_t lhs = instruction.op() == Operator::Constant
-                    ? instruction.immediate()
-                    : registers[instruction.lhs()];
+Status compute(const schema::Compute &instruction, Machine &machine) {
+  int64_t *registers = machine.registers;
+  Operator op = instruction.op();
+  int64_t immediate = instruction.immediate();
+  int64_t lhs = registers[instruction.lhs()];
+  if (op == Operator::Constant)
+    lhs = immediate;
+  if (op == Operator::IsAvailable)
+    lhs = machine.delegates[immediate].isInitialized;
   int64_t rhs = registers[instruction.rhs()];
-  std::optional<int64_t> result = evaluate(instruction.op(), lhs, rhs);
+  std::optional<int64_t> result = evaluate(op, lhs, rhs);
   if (!result)
     return Status(StatusCode::RunFailed,
                   rhs == 0 ? "{} was divided by zero"

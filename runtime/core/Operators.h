@@ -8,11 +8,14 @@
 
 namespace precast::runtime {
 
-/// Nothing on overflow or division by zero. A constant gives `lhs`.
+struct Machine;
+
+/// Nothing on overflow or division by zero. Those that have an immediate give
+/// `lhs`.
 std::optional<int64_t> evaluate(schema::Operator op, int64_t lhs, int64_t rhs);
 
 /// Executes a verified Compute instruction.
-Status compute(const schema::Compute &instruction, int64_t *registers);
+Status compute(const schema::Compute &instruction, Machine &machine);
 
 } // namespace precast::runtime
 

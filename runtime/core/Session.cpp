@@ -119,9 +119,8 @@ Result<Session> Session::create(const Program &program,
     return invalid("the session's memory must be aligned to {} bytes",
                    kMemoryAlignment);
   std::memset(memory.data(), 0, needs->bookkeeping + needs->state);
-  needs = layOutMachine(program, environment, memory.data());
-  if (!needs.ok())
-    return needs.status();
+  // It succeeded when it only measured.
+  (void)layOutMachine(program, environment, memory.data());
 
   // From here on the destructor undoes whatever has been done.
   Machine &machine = *reinterpret_cast<Machine *>(memory.data());
@@ -132,10 +131,18 @@ Result<Session> Session::create(const Program &program,
   const Tables<schema::Delegate> *delegates = machine.program->delegates();
   for (uint32_t index = 0; index < getSize(delegates); ++index) {
     LoadedDelegate &loaded = machine.delegates[index];
-    PRECAST_RETURN_IF_ERROR(
-        loaded.backend->init(toSpan(delegates->Get(index)->blob()),
-                             machine.program->is_linked(), loaded.instance));
-    loaded.isInitialized = true;
+    if (!loaded.backend)
+      continue;
+    const schema::Delegate &delegate = *delegates->Get(index);
+    Status status =
+        loaded.backend->init({toSpan(delegate.blob()),
+                              program.getWeights().slice(delegate.data_offset(),
+                                                         delegate.data_bytes()),
+                              machine.program->is_linked()},
+                             loaded.instance);
+    if (!loaded.survives(delegate, status))
+      return status;
+    loaded.isInitialized = status.ok();
   }
   return session;
 }
@@ -218,6 +225,22 @@ Result<Tensor> Session::getTensor(const Method &method, uint32_t index) const {
   PRECAST_RETURN_IF_ERROR(Interpreter(*machine, method.getSchema(), bindings)
                               .resolve(index, {}, tensor));
   return tensor;
+}
+
+size_t Session::getDelegateCount() const {
+  return getSize(machine->program->delegates());
+}
+
+DelegateInfo Session::getDelegate(size_t index) const {
+  const LoadedDelegate &loaded = machine->delegates[index];
+  const schema::Delegate &delegate = *machine->program->delegates()->Get(index);
+  DelegateInfo info;
+  info.backend = toView(delegate.backend());
+  info.isOptional = delegate.is_optional();
+  info.isLoaded = loaded.isInitialized;
+  if (!info.isLoaded)
+    info.reason = static_cast<const Status *>(loaded.instance)->message();
+  return info;
 }
 
 void Session::resetState() {

@@ -12,7 +12,7 @@ struct Machine;
 
 /// What an application lends to a session. The arrays, and whatever they point
 /// to, must outlive it. Only what is named here gets linked, and leaving out
-/// the `cpu` backend refuses every program that holds machine code.
+/// the `cpu` backend refuses every program that needs machine code.
 struct Environment {
   Span<const Kernel> kernels;
   Span<const Backend *const> backends;
@@ -33,6 +33,16 @@ struct MemoryNeeds {
   size_t scratch = 0;
   /// The greatest of any method; they share it.
   size_t arena = 0;
+};
+
+/// What became of one delegate. Its text lasts as long as the session.
+struct DelegateInfo {
+  std::string_view backend;
+  /// The program has another way to do its work.
+  bool isOptional = false;
+  bool isLoaded = false;
+  /// Why it is not loaded, or else empty.
+  const char *reason = "";
 };
 
 /// The mutable side of a program: its arena, its state and its bindings, all in
@@ -80,6 +90,10 @@ public:
   /// method's tensor `index` lies now. What it holds is meaningful only while
   /// that tensor is live.
   Result<Tensor> getTensor(const Method &method, uint32_t index) const;
+
+  size_t getDelegateCount() const;
+  /// `index` must be below the count.
+  DelegateInfo getDelegate(size_t index) const;
 
   /// Sets all state back to zeros.
   void resetState();

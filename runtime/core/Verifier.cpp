@@ -21,12 +21,13 @@ bool isPort(Storage storage) {
 class MethodVerifier {
 public:
   MethodVerifier(const schema::Program &program, const schema::Method &method)
-      : program(program), method(method), tensors(*method.tensors()) {}
+      : program(program), method(method), tensors(*method.tensors()),
+        registerCount(method.register_count()) {}
 
   Status verify() const;
 
 private:
-  bool isRegister(uint32_t reg) const { return reg < method.register_count(); }
+  bool isRegister(uint32_t reg) const { return reg < registerCount; }
   bool isOptionalRegister(int32_t reg) const {
     return reg == -1 || isRegister(static_cast<uint32_t>(reg));
   }
@@ -44,6 +45,7 @@ private:
   const schema::Program &program;
   const schema::Method &method;
   const Tables<schema::Tensor> &tensors;
+  uint32_t registerCount;
 };
 
 Fault MethodVerifier::checkSymbol(uint32_t index) const {
@@ -182,8 +184,8 @@ Fault MethodVerifier::checkCall(const schema::Call &call) const {
   if (!areAllBelow(call.inputs(), tensors.size()) ||
       !areAllBelow(call.outputs(), tensors.size()))
     return "a tensor does not exist";
-  if (!areAllBelow(call.reads(), method.register_count()) ||
-      !areAllBelow(call.writes(), method.register_count()))
+  if (!areAllBelow(call.reads(), registerCount) ||
+      !areAllBelow(call.writes(), registerCount))
     return "a register does not exist";
   for (uint32_t index : toSpan(call.outputs())) {
     const schema::Tensor *tensor = tensors[index];
@@ -204,6 +206,9 @@ Fault MethodVerifier::checkInstruction(uint32_t index) const {
   if (const schema::Compute *compute = instruction.operation_as_Compute()) {
     if (compute->op() > schema::Operator::MAX)
       return "its operator is unknown";
+    if (compute->op() == schema::Operator::IsAvailable &&
+        uint64_t(compute->immediate()) >= getSize(program.delegates()))
+      return "its delegate does not exist";
     hasRegisters = isRegister(compute->result()) &&
                    isRegister(compute->lhs()) && isRegister(compute->rhs());
   } else if (const schema::Check *check = instruction.operation_as_Check()) {
@@ -219,11 +224,10 @@ Fault MethodVerifier::checkInstruction(uint32_t index) const {
 }
 
 Status MethodVerifier::verify() const {
-  if (method.register_count() > kMaxRegisters)
+  if (registerCount > kMaxRegisters)
     return Status(StatusCode::Unsupported,
                   "method \"{}\" has {} registers, and the limit is {}",
-                  method.name()->c_str(), method.register_count(),
-                  kMaxRegisters);
+                  method.name()->c_str(), registerCount, kMaxRegisters);
 
   // In this order, because later rules rely on earlier ones.
   const struct {
@@ -251,10 +255,14 @@ Status MethodVerifier::verify() const {
 
 Status verifyProgram(const schema::Program &program) {
   for (uint32_t index = 0; index < getSize(program.delegates()); ++index) {
-    Span<const uint8_t> blob = toSpan(program.delegates()->Get(index)->blob());
-    if (!isAligned(blob.data(), kProgramAlignment))
+    const schema::Delegate &delegate = *program.delegates()->Get(index);
+    uint64_t offset = delegate.data_offset();
+    if (!isAligned(toSpan(delegate.blob()).data(), kProgramAlignment) ||
+        offset % schema::kTensorAlignment != 0 ||
+        !fitsWithin(offset, delegate.data_bytes(), program.weights_bytes()))
       return Status(StatusCode::InvalidFile,
-                    "the program is malformed: delegate {} is misaligned",
+                    "the program is malformed: delegate {} is misaligned, or "
+                    "its data is not within the weights",
                     index);
   }
   for (const schema::Method *method : *program.methods())

@@ -46,7 +46,7 @@ inline constexpr Field kMethod[] = {
     Field::tables(kFallback), Field::tables(kEqualization), k64, k64, {}};
 
 inline constexpr Field kState[] = {kText, k64, {}};
-inline constexpr Field kDelegate[] = {kText, kBytes, {}};
+inline constexpr Field kDelegate[] = {kText, kBytes, k64, k64, k8, {}};
 inline constexpr Field kProgram[] = {
     k32, Field::tables(kMethod).required(), Field::tables(kState), Field::tables(kDelegate),
     Field::strings(), k64, k64, k8, {}};

@@ -22,11 +22,16 @@ uint32_t ProgramBuilder::addTensor(const TensorSpec &spec) {
   return tensors.size() - 1;
 }
 
-uint32_t ProgramBuilder::addConstant(const TestTensor &value) {
+uint64_t ProgramBuilder::appendToWeights(const Bytes &bytes) {
   uint64_t offset = sizeof(schema::WeightsHeader) + constants.size();
-  constants.insert(constants.end(), value.bytes.begin(), value.bytes.end());
+  constants.insert(constants.end(), bytes.begin(), bytes.end());
   constants.resize(
       *runtime::checkedAlignUp(constants.size(), schema::kTensorAlignment));
+  return offset;
+}
+
+uint32_t ProgramBuilder::addConstant(const TestTensor &value) {
+  uint64_t offset = appendToWeights(value.bytes);
   return addTensor({Storage::Constant,
                     value.shape,
                     value.type,
@@ -57,11 +62,14 @@ void ProgramBuilder::addState(uint64_t bytes) {
   states.push_back(schema::CreateStateDirect(builder, "state", bytes));
 }
 
-void ProgramBuilder::addDelegate(const char *backend, const Bytes &blob) {
+void ProgramBuilder::addDelegate(const char *backend, const Bytes &blob,
+                                 const Bytes &data, bool isOptional) {
   auto name = builder.CreateString(backend);
   builder.ForceVectorAlignment(blob.size(), 1, 16);
-  delegates.push_back(
-      schema::CreateDelegate(builder, name, builder.CreateVector(blob)));
+  delegates.push_back(schema::CreateDelegate(
+      builder, name, builder.CreateVector(blob),
+      (data.empty() ? 0 : appendToWeights(data)) + dataSkew, data.size(),
+      isOptional));
 }
 
 template <typename T>
@@ -90,6 +98,11 @@ void ProgramBuilder::compute(Operator op, uint32_t result, uint32_t lhs,
 void ProgramBuilder::constant(uint32_t result, int64_t value) {
   addInstruction(
       schema::CreateCompute(builder, Operator::Constant, result, 0, 0, value));
+}
+
+void ProgramBuilder::isAvailable(uint32_t result, int64_t delegate) {
+  addInstruction(schema::CreateCompute(builder, Operator::IsAvailable, result,
+                                       0, 0, delegate));
 }
 
 void ProgramBuilder::check(uint32_t condition, const char *message) {

@@ -47,12 +47,14 @@ public:
                uint32_t index);
   void addSymbol(const char *name, uint32_t reg, int64_t min, int64_t max);
   void addState(uint64_t bytes);
-  void addDelegate(const char *backend, const Bytes &blob);
+  void addDelegate(const char *backend, const Bytes &blob,
+                   const Bytes &data = {}, bool isOptional = false);
 
   void call(const char *kernel, const CallSpec &spec);
   void callDelegate(int32_t delegate, uint32_t entry, const CallSpec &spec);
   void compute(Operator op, uint32_t result, uint32_t lhs, uint32_t rhs);
   void constant(uint32_t result, int64_t value);
+  void isAvailable(uint32_t result, int64_t delegate);
   void check(uint32_t condition, const char *message);
   void branch(int32_t condition, uint32_t target);
   uint32_t getPosition() const { return instructions.size(); }
@@ -65,6 +67,8 @@ public:
   uint32_t registerCount = 8;
   uint64_t arenaBytes = 1024;
   bool isLinked = false;
+  /// Added to where the data of a delegate is said to lie.
+  uint64_t dataSkew = 0;
 
 private:
   template <typename T>
@@ -72,6 +76,8 @@ private:
 
   template <typename T>
   void addInstruction(flatbuffers::Offset<T> operation);
+
+  uint64_t appendToWeights(const Bytes &bytes);
 
   flatbuffers::FlatBufferBuilder builder;
   Bytes constants;

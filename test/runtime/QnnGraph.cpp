@@ -96,7 +96,7 @@ runtime::Status simulate(const Bytes &blob,
   PRECAST_RETURN_IF_ERROR(simulator.checkAvailable(blob));
   // Exactly what it asks for, so that a sanitizer sees any overrun.
   Bytes instance(simulator.getNeeds(blob).instanceBytes);
-  PRECAST_RETURN_IF_ERROR(simulator.init(blob, false, instance.data()));
+  PRECAST_RETURN_IF_ERROR(simulator.init({blob, {}}, instance.data()));
   std::vector<runtime::Tensor> inputViews = getViews(inputs);
   std::vector<runtime::Tensor> outputViews = getViews(outputs);
   runtime::DelegateCall call;

@@ -62,6 +62,11 @@ TEST(Session, ComputesOnRegisters) {
         << EnumNameOperator(op);
   for (O op : {O::Add, O::Mul, O::FloorDiv})
     EXPECT_TRUE(failsWith(evaluate(op, INT64_MIN, -1).status(), "overflows"));
+  EXPECT_EQ(unwrap(evaluate(O::Mul, INT64_MIN / 2, 2))[0].integer, INT64_MIN);
+  EXPECT_EQ(unwrap(evaluate(O::Mul, INT64_MIN, 0))[0].integer, 0);
+  for (int64_t lhs : {int64_t(-1), int64_t(2), INT64_MIN, INT64_MAX})
+    EXPECT_TRUE(
+        failsWith(evaluate(O::Mul, lhs, INT64_MIN).status(), "overflows"));
   EXPECT_TRUE(failsWith(evaluate(O::Sub, INT64_MIN, 1).status(), "overflows"));
   EXPECT_TRUE(
       failsWith(evaluate(O::FloorMod, 1, 0).status(), "divided by zero"));
@@ -243,7 +248,8 @@ TEST(Session, StopsAnEndlessLoop) {
                         "limit of 50 loop trips"));
 }
 
-/// Counts its live instances. A blob of 0 fails to initialize.
+/// Counts its live instances. A blob of 0 finds no device, and one of 255 is
+/// malformed.
 class CountingBackend final : public Backend {
 public:
   const char *getName() const override { return "counting"; }
@@ -252,7 +258,11 @@ public:
     return {1, 0, 1};
   }
 
-  Status init(Span<const uint8_t> blob, bool, void *instance) const override {
+  Status init(const DelegateSource &source, void *instance) const override {
+    Span<const uint8_t> blob = source.blob;
+    data.assign(source.data.begin(), source.data.end());
+    if (blob[0] == 255)
+      return Status(StatusCode::InvalidFile, "malformed");
     if (blob[0] == 0)
       return Status(StatusCode::Unsupported, "no device");
     *static_cast<uint8_t *>(instance) = blob[0];
@@ -269,6 +279,7 @@ public:
 
   void destroy(void *) const override { --live; }
 
+  mutable Bytes data;
   mutable int live = 0;
   mutable int64_t outputExtent = 0;
 };
@@ -290,6 +301,82 @@ TEST(Backend, MayDecideTheExtentOfItsOutput) {
   EXPECT_EQ(backend.outputExtent, 4);
   EXPECT_EQ(unwrap(embedded.session->getOutput(method, 0)).tensor.extents[0],
             3);
+}
+
+TEST(Backend, GetsItsPartOfTheWeights) {
+  CountingBackend backend;
+  const Backend *backends[] = {&backend};
+  ProgramBuilder b;
+  b.addConstant(f32({2}, {1, 2}));
+  b.addDelegate("counting", {1}, {7, 8, 9});
+  EXPECT_TRUE(succeeds(Embedded(b, {{}, backends}).session.status()));
+  EXPECT_EQ(backend.data, Bytes({7, 8, 9}));
+
+  for (uint64_t skew : {uint64_t(1), uint64_t(64), uint64_t(0) - 128}) {
+    ProgramBuilder skewed;
+    skewed.dataSkew = skew;
+    skewed.addDelegate("counting", {1}, Bytes(64));
+    ProgramFiles files = skewed.finish();
+    EXPECT_TRUE(failsWith(
+        LoadedProgram::fromMemory(files.program, files.weights).status(),
+        "its data is not within the weights"));
+  }
+}
+
+TEST(Backend, MayBeAbsentIfItIsOptional) {
+  CountingBackend backend;
+  const Backend *backends[] = {&backend};
+  {
+    ProgramBuilder b;
+    b.addDelegate("counting", {1}, {}, /*isOptional=*/true);
+    b.addDelegate("counting", {0}, {}, /*isOptional=*/true);
+    b.addDelegate("unknown", {1}, {}, /*isOptional=*/true);
+    for (uint32_t index = 0; index < 3; ++index) {
+      b.isAvailable(index, index);
+      b.addPort("has", Storage::Output, Kind::Bool, index);
+    }
+    Embedded embedded(b, {{}, backends});
+    ASSERT_TRUE(succeeds(embedded.run()));
+    const Session &session = *embedded.session;
+    Method method = embedded.loaded.get().getMethod(0);
+    ASSERT_EQ(session.getDelegateCount(), 3u);
+    for (size_t index = 0; index < 3; ++index) {
+      EXPECT_EQ(unwrap(session.getOutput(method, index)).integer, index == 0);
+      EXPECT_EQ(session.getDelegate(index).isLoaded, index == 0);
+    }
+    EXPECT_STREQ(session.getDelegate(0).reason, "");
+    EXPECT_STREQ(session.getDelegate(1).reason, "no device");
+    EXPECT_STREQ(session.getDelegate(2).reason,
+                 "the program needs the backend \"unknown\", which this "
+                 "application does not include");
+    EXPECT_EQ(backend.live, 1);
+  }
+  EXPECT_EQ(backend.live, 0);
+}
+
+TEST(Backend, ThatIsOptionalExcusesNoFault) {
+  CountingBackend backend;
+  const Backend *backends[] = {&backend};
+  ProgramBuilder malformed;
+  malformed.addDelegate("counting", {255}, {}, /*isOptional=*/true);
+  EXPECT_TRUE(failsWith(Embedded(malformed, {{}, backends}).session.status(),
+                        "malformed"));
+
+  ProgramBuilder unguarded;
+  unguarded.addDelegate("counting", {0}, {}, /*isOptional=*/true);
+  unguarded.callDelegate(0, 0, {});
+  EXPECT_TRUE(failsWith(Embedded(unguarded, {{}, backends}).run(),
+                        "its delegate is not loaded: no device"));
+
+  for (int64_t delegate : {int64_t(-1), int64_t(1), int64_t(1) << 32}) {
+    ProgramBuilder b;
+    b.addDelegate("counting", {1});
+    b.isAvailable(0, delegate);
+    ProgramFiles files = b.finish();
+    EXPECT_TRUE(failsWith(
+        LoadedProgram::fromMemory(files.program, files.weights).status(),
+        "its delegate does not exist"));
+  }
 }
 
 TEST(Backend, IsDestroyedOnEveryPath) {

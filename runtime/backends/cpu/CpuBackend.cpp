@@ -17,14 +17,13 @@ public:
     return needs;
   }
 
-  Status init(Span<const uint8_t> blob, bool isExecutable,
-              void *instance) const override {
-    Instance chosen = choose(blob);
+  Status init(const DelegateSource &source, void *instance) const override {
+    Instance chosen = choose(source.blob);
     Result<Mapping> copy =
-        isExecutable ? Mapping() : Mapping::mapCode(chosen.code);
+        source.isExecutable ? Mapping() : Mapping::mapCode(chosen.code);
     if (!copy.ok())
       return copy.status();
-    if (!isExecutable)
+    if (!source.isExecutable)
       chosen.code = copy->getBytes();
     new (instance) Mapped{chosen, std::move(*copy)};
     return {};
@@ -47,7 +46,7 @@ public:
     return checkWellFormed(blob);
   }
 
-  Status init(Span<const uint8_t>, bool, void *) const override {
+  Status init(const DelegateSource &, void *) const override {
     return Status(StatusCode::Unsupported, "this backend only measures");
   }
 };

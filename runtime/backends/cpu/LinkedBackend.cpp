@@ -131,12 +131,11 @@ LinkedBackend::Instance LinkedBackend::choose(Span<const uint8_t> blob) {
   return {image, toSpan(image->code())};
 }
 
-Status LinkedBackend::init(Span<const uint8_t> blob, bool isExecutable,
-                           void *instance) const {
-  if (!isExecutable)
+Status LinkedBackend::init(const DelegateSource &source, void *instance) const {
+  if (!source.isExecutable)
     return Status(StatusCode::Unsupported,
                   "this application maps no code; compile with --emit object");
-  new (instance) Instance(choose(blob));
+  new (instance) Instance(choose(source.blob));
   return {};
 }
 

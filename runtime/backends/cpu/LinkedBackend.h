@@ -12,8 +12,7 @@ public:
   const char *getName() const override { return "cpu"; }
   Status checkAvailable(Span<const uint8_t> blob) const override;
   DelegateNeeds getNeeds(Span<const uint8_t> blob) const override;
-  Status init(Span<const uint8_t> blob, bool isExecutable,
-              void *instance) const override;
+  Status init(const DelegateSource &source, void *instance) const override;
   Status execute(void *instance, const DelegateCall &call) const override;
   void destroy(void *) const override {}
 

@@ -22,8 +22,8 @@ public:
     return needs;
   }
 
-  Status init(Span<const uint8_t> blob, bool, void *instance) const override {
-    return FinalizedGraph::create(*GetGraph(blob.data()), instance);
+  Status init(const DelegateSource &source, void *instance) const override {
+    return FinalizedGraph::create(*GetGraph(source.blob.data()), instance);
   }
 
   Status execute(void *instance, const DelegateCall &call) const override {
