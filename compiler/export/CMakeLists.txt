@@ -1,5 +1,8 @@
 precast_library(PrecastExport
+  AimetGraph.cpp
   ExportAimet.cpp
+  ExportQdq.cpp
   OnnxGraph.cpp
   Operators.cpp
+  QdqGraph.cpp
   LINK PrecastEmit PrecastImport)

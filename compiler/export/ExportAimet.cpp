@@ -1,6 +1,7 @@
 #include "compiler/export/ExportAimet.h"
 
 #include "compiler/emit/PendingFile.h"
+#include "compiler/export/AimetGraph.h"
 #include "compiler/export/Operators.h"
 #include "compiler/support/Json.h"
 
@@ -59,9 +60,12 @@ LogicalResult exportAimet(ModuleOp module, const std::string &path) {
   auto methods = module.getOps<func::FuncOp>();
   if (!llvm::hasSingleElement(methods))
     return emitError(loc) << "only a model of one method can be exported";
-  OnnxGraph onnx;
+  AimetGraph onnx;
   if (failed(addMethod(*methods.begin(), onnx)))
     return failure();
+  if (Value weights = onnx.getInexpressible())
+    return emitError(weights.getLoc())
+           << "AIMET's encodings cannot describe the blocks of these weights";
   FailureOr<std::string> bytes = onnx.serialize(loc);
   PendingFile model(path, module.getContext());
   PendingFile encodings(getAimetEncodingsPath(path), module.getContext());

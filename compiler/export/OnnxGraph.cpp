@@ -2,7 +2,6 @@
 
 #include "compiler/import/onnx/Types.h"
 #include "compiler/import/onnx/proto/Writer.h"
-#include "dialects/graph/Builder.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/JSON.h"
 
@@ -31,7 +30,7 @@ OnnxGraph::Setting::Setting(std::string_view key, StringLiteral value) {
 static onnx::ValueInfoProto describe(Value value, StringRef name) {
   onnx::ValueInfoProto info;
   info.name = name;
-  info.dataType = onnx::getDataType(getElementType(value));
+  info.dataType = onnx::getDataType(getStorageType(getElementType(value)));
   info.shape.emplace();
   for (int64_t extent : getShape(value))
     info.shape->push_back({extent, {}});
@@ -47,15 +46,35 @@ void OnnxGraph::addInput(Value value, StringRef name) {
 void OnnxGraph::addOutput(Value value, StringRef name) {
   name = names.insert(name).first->first();
   proto.outputs.push_back(describe(value, name));
+  addAlias(value, name);
+}
+
+void OnnxGraph::addAlias(Value value, StringRef name) {
   StringRef source = get(value);
   if (source == name)
     return;
   addNode("Identity", source);
   proto.nodes.back().outputs = {name};
-  copyEncoding(source, name);
 }
 
-void OnnxGraph::begin(Operation *op) { current = op; }
+bool OnnxGraph::rename(StringRef tensor, StringRef name) {
+  std::string_view old = tensor;
+  if (llvm::any_of(proto.outputs,
+                   [&](const auto &port) { return port.name == old; }) ||
+      llvm::none_of(proto.nodes, [&](const auto &node) {
+        return llvm::is_contained(node.outputs, old);
+      }))
+    return false;
+  for (onnx::NodeProto &node : proto.nodes) {
+    llvm::replace(node.inputs, old, std::string_view(name));
+    llvm::replace(node.outputs, old, std::string_view(name));
+  }
+  for (auto &[value, known] : tensors)
+    for (Tensor &each : known)
+      if (each.name == tensor)
+        each.name = name;
+  return true;
+}
 
 StringRef OnnxGraph::makeName(StringRef kind) {
   auto sources = getSourceNames(current->getLoc());
@@ -81,7 +100,11 @@ StringRef OnnxGraph::addNode(StringRef type, ArrayRef<StringRef> inputs,
   return node.outputs.back();
 }
 
-StringRef OnnxGraph::addInitializer(Value constant) {
+StringRef
+OnnxGraph::addInitializer(function_ref<Value(graph::Builder &)> build) {
+  OpBuilder ops(current);
+  graph::Builder builder(ops, current->getLoc());
+  Value constant = build(builder);
   FailureOr<ConstantData> values =
       constant ? evaluate(constant) : FailureOr<ConstantData>();
   if (failed(values)) {
@@ -91,23 +114,22 @@ StringRef OnnxGraph::addInitializer(Value constant) {
   ArrayRef<char> bytes = data.emplace_back(std::move(*values)).getBytes();
   onnx::TensorProto &tensor = proto.initializers.emplace_back();
   tensor.name = makeName("constant");
-  tensor.dataType = onnx::getDataType(getElementType(constant));
+  tensor.dataType = onnx::getDataType(getStorageType(getElementType(constant)));
   tensor.dims = getShape(constant).vec();
   tensor.rawData.emplace(bytes.data(), bytes.size());
   return tensor.name;
 }
 
 StringRef OnnxGraph::addInts(ArrayRef<int64_t> values) {
-  OpBuilder ops(current);
-  return addInitializer(
-      graph::Builder(ops, current->getLoc()).indices(values, values.size()));
+  return addInitializer([&](graph::Builder &builder) {
+    return builder.indices(values, values.size());
+  });
 }
 
 StringRef OnnxGraph::addScalar(float value, Type elementType) {
-  OpBuilder ops(current);
-  graph::Builder builder(ops, current->getLoc());
-  return addInitializer(
-      builder.convert<CastOp>(builder.constant(value, {}), elementType));
+  return addInitializer([&](graph::Builder &builder) {
+    return builder.convert<CastOp>(builder.constant(value, {}), elementType);
+  });
 }
 
 bool OnnxGraph::isStatic(Value value) {
@@ -116,73 +138,18 @@ bool OnnxGraph::isStatic(Value value) {
          llvm::all_of(op->getOperands(), getConstantAttr);
 }
 
-static aimet::TensorEncoding getEncoding(Type quantized) {
-  Encoding given = Encoding::get(quantized);
-  aimet::TensorEncoding encoding;
-  encoding.storageType = getStorageType(quantized);
-  llvm::append_range(encoding.scales, given.scales);
-  llvm::append_range(encoding.zeroPoints, given.zeroPoints);
-  encoding.shape.emplace();
-  if (given.axis >= 0) {
-    encoding.axis = given.axis;
-    encoding.shape->push_back(given.scales.size());
-  }
-  return encoding;
+StringRef OnnxGraph::addOnDemand(Value value, const Layout &layout) {
+  return addInitializer([&](graph::Builder &builder) -> Value {
+    if (getConstantAttr(value))
+      return builder.transpose(value, layout);
+    TypedAttr real = getRealConstant(value);
+    return real ? builder.transpose(builder.constant(real), layout) : nullptr;
+  });
 }
 
-/// Nothing unless it is a symmetric matrix with blocks along one axis.
-static std::optional<aimet::TensorEncoding> getEncoding(DequantizeBlocksOp op) {
-  ArrayRef<int64_t> block = op.getBlock();
-  FailureOr<ConstantData> scales = evaluate(op.getScales());
-  if (block.size() != 2 || !llvm::is_contained(block, 1) ||
-      op.getZeroPoints() || failed(scales))
-    return std::nullopt;
-  aimet::TensorEncoding encoding;
-  encoding.storageType = getElementType(op.getInput());
-  // AIMET's scales are positive. Negated, -8 to 7 become -7 to 8, which a zero
-  // point of -1 covers exactly.
-  for (float scale : scales->getValues<float>()) {
-    encoding.scales.push_back(std::abs(scale));
-    encoding.zeroPoints.push_back(scale < 0 ? -1 : 0);
-  }
-  int64_t axis = block[0] == 1 ? 1 : 0;
-  if (getShape(op.getScales())[axis] == 1) {
-    encoding.axis = 1 - axis;
-    encoding.shape = Shape{getElementCount(op.getScales())};
-  } else {
-    encoding.axis = axis;
-    encoding.shape = Shape(getShape(op.getScales()));
-    encoding.blockSize = block[axis];
-  }
-  return encoding;
-}
-
-StringRef OnnxGraph::addStatic(Value value, const Layout &layout) {
-  OpBuilder ops(current);
-  graph::Builder builder(ops, current->getLoc());
-  auto op = value.getDefiningOp<KernelOp>();
-  if (!op)
-    return addInitializer(builder.transpose(value, layout));
-
-  TypedAttr real =
-      foldKernel(op.getKernel(),
-                 llvm::map_to_vector(op->getOperands(),
-                                     [](Value each) -> Attribute {
-                                       return getConstantAttr(each);
-                                     }),
-                 op->getOperandTypes(), getTensorType(value));
-  StringRef name = addInitializer(
-      real ? builder.transpose(builder.constant(real), layout) : nullptr);
-  auto blocks = value.getDefiningOp<DequantizeBlocksOp>();
-  std::optional<aimet::TensorEncoding> encoding =
-      blocks ? getEncoding(blocks)
-             : getEncoding(getElementType(op->getOperand(0)));
-  if (!encoding || (encoding->blockSize && !isIdentityPermutation(layout)))
-    return name;
-  if (encoding->axis)
-    encoding->axis = invertPermutationVector(layout)[*encoding->axis];
-  encodings[name.str()] = std::move(*encoding);
-  return name;
+StringRef OnnxGraph::addTranspose(Value, StringRef tensor,
+                                  ArrayRef<int64_t> permutation) {
+  return addNode("Transpose", tensor, {{"perm", permutation}});
 }
 
 OnnxGraph::Layout OnnxGraph::getPlainLayout(Value value) {
@@ -190,38 +157,30 @@ OnnxGraph::Layout OnnxGraph::getPlainLayout(Value value) {
 }
 
 OnnxGraph::Layout OnnxGraph::getLayout(Value value) const {
-  return isStatic(value) ? getPlainLayout(value)
-                         : tensors.at(value).front().layout;
-}
-
-void OnnxGraph::copyEncoding(StringRef from, StringRef to) {
-  if (auto found = encodings.find(std::string_view(from));
-      found != encodings.end() && !found->second.axis)
-    encodings.try_emplace(to.str(), found->second);
+  if (isStatic(value))
+    return getPlainLayout(value);
+  return isMadeOnDemand(value) ? getLayout(value.getDefiningOp()->getOperand(0))
+                               : tensors.at(value).front().layout;
 }
 
 StringRef OnnxGraph::get(Value value, const Layout &layout) {
-  SmallVector<Tensor, 1> &known = tensors[value];
+  SmallVector<Tensor, 1> known = tensors.lookup(value);
   for (const Tensor &tensor : known)
     if (tensor.layout == layout)
       return tensor.name;
-  StringRef name;
-  if (isStatic(value)) {
-    name = addStatic(value, layout);
-  } else {
-    SmallVector<int64_t> permutation =
-        applyPermutation(invertPermutationVector(known.front().layout), layout);
-    name = addNode("Transpose", known.front().name, {{"perm", permutation}});
-    copyEncoding(known.front().name, name);
-  }
-  known.push_back({name, layout});
+  StringRef name =
+      isMadeOnDemand(value)
+          ? addOnDemand(value, layout)
+          : addTranspose(
+                value, known.front().name,
+                applyPermutation(invertPermutationVector(known.front().layout),
+                                 layout));
+  tensors[value].push_back({name, layout});
   return name;
 }
 
 void OnnxGraph::define(Value value, StringRef tensor, const Layout &layout) {
   tensors[value] = {{tensor, layout}};
-  if (!value.hasOneUse())
-    shared.insert(tensor);
 }
 
 void OnnxGraph::defineAsView(Value value, Value source,
@@ -230,15 +189,6 @@ void OnnxGraph::defineAsView(Value value, Value source,
   define(
       value, get(source, layout),
       Layout(applyPermutation(invertPermutationVector(permutation), layout)));
-}
-
-void OnnxGraph::defineAsRounded(Value value, Value source) {
-  Layout layout = getLayout(source);
-  StringRef tensor = get(source, layout);
-  if (shared.contains(tensor) || encodings.count(std::string_view(tensor)))
-    tensor = addNode("Identity", tensor);
-  encodings[tensor.str()] = getEncoding(getElementType(value));
-  define(value, tensor, layout);
 }
 
 FailureOr<std::string> OnnxGraph::serialize(Location loc) const {
@@ -250,7 +200,7 @@ FailureOr<std::string> OnnxGraph::serialize(Location loc) const {
   if (size > kMaxWeightBytes)
     return emitError(loc) << "the weights take " << size
                           << " bytes, and one ONNX file holds at most 2 GB";
-  return onnx::writeModel(proto, kOpset);
+  return onnx::writeModel(proto, opset);
 }
 
 } // namespace mlir::precast

@@ -3,6 +3,7 @@
 #include "compiler/export/Operators.h"
 
 #include "compiler/import/onnx/Types.h"
+#include "dialects/graph/Expansion.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -13,14 +14,19 @@ using namespace graph;
 using Layout = OnnxGraph::Layout;
 using Setting = OnnxGraph::Setting;
 
-static Layout getChannelsFirst(Value value) {
-  Layout layout = OnnxGraph::getPlainLayout(value);
-  std::rotate(layout.begin() + 1, layout.end() - 1, layout.end());
-  return layout;
-}
-
 static Shape join(ArrayRef<int64_t> before, ArrayRef<int64_t> after) {
   return llvm::to_vector<4>(llvm::concat<const int64_t>(before, after));
+}
+
+/// Whether `op` only gives weights the rank of the matmuls that read them.
+static bool onlyRaisesRank(Operation *op) {
+  return isa_and_nonnull<ReshapeOp>(op) &&
+         getShape(op->getOperand(0)) ==
+             getShape(op->getResult(0)).take_back(2) &&
+         getShape(op->getResult(0)).size() > 2 &&
+         llvm::all_of(op->getUses(), [](OpOperand &use) {
+           return isa<MatMulOp>(use.getOwner()) && use.getOperandNumber() == 1;
+         });
 }
 
 namespace {
@@ -71,7 +77,7 @@ private:
   /// That of the result, and by default of the operands.
   Layout chooseLayout() const {
     if (isa<AvgPoolOp, ConvOp, MaxPoolOp>(op))
-      return getChannelsFirst(op->getResult(0));
+      return Layout(getChannelsFirstOrder(getShape(op->getResult(0)).size()));
     if (op->hasTrait<Pointwise>() ||
         isa<ConcatOp, PadOp, ReduceMeanOp, ReduceOp>(op))
       for (Value operand : op->getOperands())
@@ -113,9 +119,7 @@ private:
   int64_t locate(int64_t axis) const {
     return llvm::find(layout, axis) - layout.begin();
   }
-  Setting axis(int64_t axis) const {
-    return {"axis", isa<ConcatOp>(op) ? locate(axis) : axis};
-  }
+  static Setting axis(int64_t axis) { return {"axis", axis}; }
   StringRef reduce(StringRef type, ArrayRef<int64_t> axes) {
     if (axes.empty())
       return node("Identity");
@@ -158,10 +162,8 @@ private:
       return node("Gemm");
     // Other tools know weights by their being a matrix that is read directly.
     Value weights = product.getRhs();
-    if (auto reshape = weights.getDefiningOp<ReshapeOp>();
-        reshape &&
-        getShape(reshape.getInput()) == getShape(weights).take_back(2))
-      weights = reshape.getInput();
+    if (onlyRaisesRank(weights.getDefiningOp()))
+      weights = weights.getDefiningOp()->getOperand(0);
     return addBias(with("MatMul", get(weights)), product.getBias());
   }
   StringRef write(AttentionOp attention) {
@@ -184,6 +186,8 @@ private:
     return node("LayerNormalization", {{"epsilon", norm.getEpsilon()}});
   }
   StringRef write(RmsNormOp norm) {
+    if (!norm.getBias() && onnx.tryOpset(23))
+      return node("RMSNormalization", {{"epsilon", norm.getEpsilon()}});
     StringRef mean = onnx.addNode(
         "ReduceMean", {with("Mul", get(norm.getInput())), onnx.addInts(-1)});
     mean = onnx.addNode("Add", {mean, scalar(norm.getEpsilon())});
@@ -236,19 +240,23 @@ private:
                 onnx.addScalar(sum.getAxis(), sum.getAxisAttr().getType()));
   }
   StringRef write(TopKOp top) {
+    if (top.getK() == 1)
+      return node(top.getLargest() ? "ArgMax" : "ArgMin",
+                  {axis(top.getAxis())});
     return onnx.addNode("TopK", {get(top.getInput()), onnx.addInts(top.getK())},
                         {axis(top.getAxis()), {"largest", top.getLargest()}},
                         /*outputCount=*/2);
   }
 
   StringRef write(ReshapeOp reshape) {
-    return with("Reshape", onnx.addInts(getShape(reshape)), {{"allowzero", 1}});
+    return with("Reshape", onnx.addInts(getShape(reshape)),
+                {{"allowzero", getElementCount(reshape) == 0}});
   }
   StringRef write(BroadcastOp broadcast) {
-    return with("Expand", onnx.addInts(getShape(broadcast)));
+    return with("Tile", onnx.addInts(getMultiples(broadcast)));
   }
   StringRef write(ConcatOp concat) {
-    return node("Concat", {axis(concat.getAxis())});
+    return node("Concat", {axis(locate(concat.getAxis()))});
   }
   StringRef write(PadOp pad) {
     Shape pads = join(applyPermutation(pad.getBefore(), layout),
@@ -284,17 +292,6 @@ private:
 };
 } // namespace
 
-/// Whether `op` only gives weights the rank of the matmuls that read them.
-static bool onlyRaisesRank(Operation *op) {
-  return isa<ReshapeOp>(op) &&
-         getShape(op->getOperand(0)) ==
-             getShape(op->getResult(0)).take_back(2) &&
-         getShape(op->getResult(0)).size() > 2 &&
-         llvm::all_of(op->getUses(), [](OpOperand &use) {
-           return isa<MatMulOp>(use.getOwner()) && use.getOperandNumber() == 1;
-         });
-}
-
 static LogicalResult addOp(Operation *op, OnnxGraph &onnx) {
   if (op->getNumRegions() > 0 || op->getNumResults() != 1)
     return emitError(op->getLoc()) << "branches and loops cannot be exported";
@@ -302,14 +299,9 @@ static LogicalResult addOp(Operation *op, OnnxGraph &onnx) {
   if (OnnxGraph::isStatic(result) || onlyRaisesRank(op))
     return success();
   Value input = op->getOperand(0);
-  if (isa<QuantizeOp>(op))
-    onnx.defineAsRounded(result, input);
-  else if (isa<DequantizeOp>(op))
-    onnx.defineAsView(result, input, OnnxGraph::getPlainLayout(input));
-  else if (isQuantized(result) || llvm::any_of(op->getOperands(), isQuantized))
-    return emitError(op->getLoc())
-           << "an op that came quantized cannot be exported as float";
-  else if (auto transpose = dyn_cast<TransposeOp>(op))
+  if (hasQuantizedTypes(op))
+    return onnx.addQuantized(op);
+  if (auto transpose = dyn_cast<TransposeOp>(op))
     onnx.defineAsView(result, input, transpose.getPermutation());
   else if (!OpWriter(op, onnx).run())
     return emitError(op->getLoc()) << "this " << op->getName().stripDialect()

@@ -42,15 +42,16 @@ static LogicalResult quantize(ModuleOp module, const QuantizeOptions &options) {
                                                   options, *recipe, narrow))))
       return failure();
   }
+  // First, so that a refused export does not lose the calibration.
+  if (!options.saveEncodings.empty() &&
+      failed(saveRecipe(*recipe, module, options.saveEncodings)))
+    return failure();
   if (!options.exportAimet.empty()) {
     OwningOpRef<ModuleOp> copy = module.clone();
     if (failed(applyRecipe(*copy, *recipe, narrow, Form::Simulated)) ||
         failed(exportAimet(*copy, options.exportAimet)))
       return failure();
   }
-  if (!options.saveEncodings.empty() &&
-      failed(saveRecipe(*recipe, module, options.saveEncodings)))
-    return failure();
   return applyRecipe(module, *recipe, narrow);
 }
 

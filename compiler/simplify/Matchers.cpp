@@ -28,14 +28,6 @@ Value getDequantized(Value value) {
   return dequantize ? dequantize.getInput() : nullptr;
 }
 
-TypedAttr getRealConstant(Value value) {
-  Value stored = getDequantized(value);
-  if (!stored || !getConstantAttr(stored))
-    return getConstantAttr(value);
-  return foldKernel({"dequantize"}, getConstantAttr(stored), stored.getType(),
-                    getTensorType(value));
-}
-
 bool isActivationEncoding(Type type) {
   auto quantized = dyn_cast<quant::UniformQuantizedType>(type);
   return quantized &&

@@ -13,9 +13,6 @@ std::optional<float> matchScalar(Value value);
 /// The quantized tensor of which `value` holds the real values, or null.
 Value getDequantized(Value value);
 
-/// The real values of a float or dequantized constant, or null.
-TypedAttr getRealConstant(Value value);
-
 /// Whether `type` is 8 or 16 bits, with one scale.
 bool isActivationEncoding(Type type);
 

@@ -187,21 +187,41 @@ Value Builder::clamp(Value input, float min, float max) {
   return create<ClampOp>(input, APFloat(min), APFloat(max));
 }
 
-static SmallVector<int64_t> getChannelsLastOrder(Value input) {
-  auto order = llvm::to_vector(llvm::seq<int64_t>(getShape(input).size()));
-  if (order.size() > 2)
-    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+SmallVector<int64_t> getChannelsFirstOrder(size_t rank) {
+  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
+  if (rank > 2)
+    std::rotate(order.begin() + 1, order.end() - 1, order.end());
   return order;
 }
 
 Value Builder::toChannelsLast(Value input) {
-  return input ? transpose(input, getChannelsLastOrder(input)) : nullptr;
+  if (!input)
+    return nullptr;
+  return transpose(input, invertPermutationVector(
+                              getChannelsFirstOrder(getShape(input).size())));
 }
 
 Value Builder::toChannelsFirst(Value input) {
-  if (!input)
-    return nullptr;
-  return transpose(input, invertPermutationVector(getChannelsLastOrder(input)));
+  return input ? transpose(input, getChannelsFirstOrder(getShape(input).size()))
+               : nullptr;
+}
+
+SmallVector<int64_t> getMultiples(BroadcastOp op) {
+  SmallVector<int64_t> multiples;
+  for (auto [from, to] : llvm::zip(getShape(op.getInput()), getShape(op)))
+    multiples.push_back(from == to ? 1 : to);
+  return multiples;
+}
+
+Value Builder::rearrangeConstant(Value constant, int32_t axis,
+                                 function_ref<Value(Value)> move) {
+  Type element = getElementType(constant), storage = getStorageType(element);
+  if (Encoding encoding = Encoding::get(element); encoding.axis >= 0) {
+    encoding.axis = axis;
+    element = encoding.toType(storage);
+  }
+  return convert<CastOp>(
+      convert<CastOp>(move(getStoredValues(constant)), storage), element);
 }
 
 Value Builder::getStoredValues(Value input) {

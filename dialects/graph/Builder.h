@@ -102,6 +102,10 @@ public:
 
   /// The stored values, as plain elements of at least a byte.
   Value getStoredValues(Value input);
+  /// Moves a constant of any element type, by moving its stored values. Scales
+  /// for each channel then follow `axis`.
+  Value rearrangeConstant(Value constant, int32_t axis,
+                          function_ref<Value(Value)> move);
 
 private:
   template <typename Argument>
@@ -120,6 +124,12 @@ private:
   OpBuilder &builder;
   Location loc;
 };
+
+/// The permutation that `toChannelsFirst` applies.
+SmallVector<int64_t> getChannelsFirstOrder(size_t rank);
+
+/// How often `op` repeats its input along each axis.
+SmallVector<int64_t> getMultiples(BroadcastOp op);
 
 } // namespace mlir::precast::graph
 

@@ -130,6 +130,20 @@ TypedAttr getConstantAttr(Value value) {
   return constant ? constant.getValue() : nullptr;
 }
 
+TypedAttr getRealConstant(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<DequantizeOp, DequantizeBlocksOp>(op))
+    return getConstantAttr(value);
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [](Value operand) -> Attribute {
+        return getConstantAttr(operand);
+      });
+  if (llvm::is_contained(operands, Attribute()))
+    return nullptr;
+  return foldKernel(cast<KernelOp>(op).getKernel(), operands,
+                    op->getOperandTypes(), getTensorType(value));
+}
+
 FailureOr<ConstantData> evaluate(Value value) {
   if (TypedAttr constant = getConstantAttr(value))
     return evaluate(constant, value.getLoc());

@@ -47,6 +47,9 @@ FailureOr<ConstantData> evaluate(Attribute constant,
 /// Null unless `value` is the result of a `graph.constant`.
 TypedAttr getConstantAttr(Value value);
 
+/// The real values of a float or dequantized constant, or null.
+TypedAttr getRealConstant(Value value);
+
 /// Evaluates `value`. Fails, silently, if it is not a constant.
 FailureOr<ConstantData> evaluate(Value value);
 
