@@ -16,6 +16,7 @@ namespace mlir::precast {
 static FailureOr<std::unique_ptr<runtime::Module>>
 loadProgram(const std::string &path, Location loc) {
   runtime::ModuleOptions options;
+  options.qnn.driver = runtime::qnn::Driver::Simulator;
   options.threads =
       std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
                          runtime::ThreadPool::kMaxWorkers);

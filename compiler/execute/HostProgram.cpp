@@ -50,6 +50,7 @@ std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
       std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
                          runtime::ThreadPool::kMaxWorkers);
   options.checkWeightsHash = false;
+  options.qnn.driver = runtime::qnn::Driver::Simulator;
   runtime::Result<runtime::Module> runner =
       runtime::Module::fromFile(path, options);
   if (!runner.ok()) {

@@ -1,21 +1,20 @@
 #include "runtime/extensions/BundledBackends.h"
 
 #include "runtime/backends/cpu/CpuBackend.h"
-#include "runtime/backends/qnn/Simulator.h"
 
 namespace precast::runtime {
 
-Span<const Backend *const> getBundledBackends() {
-  static const Backend *const backends[] = {
-      &cpu::getBackend(),
-      &qnn::getSimulator(),
-  };
-  return backends;
+BundledBackends::BundledBackends(bool allowMachineCode,
+                                 const qnn::Options &qnnOptions)
+    : qnnBackend(qnnOptions, allowMachineCode) {
+  if (allowMachineCode)
+    backends[count++] = &cpu::getBackend();
+  backends[count++] = &qnnBackend;
 }
 
-Span<const Backend *const> getCodelessBackends() {
-  static const Backend *const backends[] = {&qnn::getSimulator()};
-  return backends;
+Span<const Backend *const> getBundledBackends() {
+  static const BundledBackends backends(/*allowMachineCode=*/true, {});
+  return backends.get();
 }
 
 } // namespace precast::runtime

@@ -41,10 +41,17 @@ Result<Module> Module::create(SharedProgram program,
                               const ModuleOptions &options) {
   Result<OwnedSession> owned =
       OwnedSession::create(program->get(), options.threads, options.executor,
-                           options.allowMachineCode);
+                           options.allowMachineCode, options.qnn);
   if (!owned.ok())
     return owned.status();
   return Module(std::move(program), std::move(*owned));
+}
+
+std::vector<DelegateInfo> Module::getDelegates() const {
+  std::vector<DelegateInfo> delegates(owned.session.getDelegateCount());
+  for (size_t index = 0; index < delegates.size(); ++index)
+    delegates[index] = owned.session.getDelegate(index);
+  return delegates;
 }
 
 static bool overlap(Span<const uint8_t> lhs, Span<const uint8_t> rhs) {

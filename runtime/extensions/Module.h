@@ -16,8 +16,9 @@ struct ModuleOptions {
   /// The application's own threads, in place of `threads`. It must outlive the
   /// module.
   Executor *executor = nullptr;
-  /// False refuses every program that holds `cpu` code.
+  /// False refuses every program that needs `cpu` code or the htp driver.
   bool allowMachineCode = true;
+  qnn::Options qnn = {};
 };
 
 /// Owns all that it takes to run a program: its files, a thread pool, memory,
@@ -25,6 +26,8 @@ struct ModuleOptions {
 /// time; `share` gives another thread a module of its own.
 class Module {
 public:
+  using SharedProgram = std::shared_ptr<const LoadedProgram>;
+
   /// See LoadedProgram for all three.
   static Result<Module> fromFile(const std::string &path,
                                  const ModuleOptions &options = {});
@@ -34,6 +37,10 @@ public:
   static Result<Module> fromDescriptor(const FileRange &bytes,
                                        const FileRange &weights,
                                        const ModuleOptions &options = {});
+
+  /// For a program that is loaded already. Its weights are not hashed.
+  static Result<Module> create(SharedProgram program,
+                               const ModuleOptions &options = {});
 
   /// Another module over the same mapped program, with fresh state. Either may
   /// outlive the other. The weights are not hashed again.
@@ -62,9 +69,10 @@ public:
   const MemoryNeeds &getMemoryNeeds() const { return owned.needs; }
   Session &getSession() { return owned.session; }
 
-private:
-  using SharedProgram = std::shared_ptr<const LoadedProgram>;
+  /// Which of the program's delegates are loaded, and why the others are not.
+  std::vector<DelegateInfo> getDelegates() const;
 
+private:
   /// The two take turns while an output is fed back as an input.
   struct OutputBuffers {
     Buffer current;
@@ -76,8 +84,6 @@ private:
 
   static Result<Module> adopt(Result<LoadedProgram> program,
                               const ModuleOptions &options);
-  static Result<Module> create(SharedProgram program,
-                               const ModuleOptions &options);
   Status bindOutputs(const Method &method, Span<const Value> inputs,
                      Span<const Span<uint8_t>> given);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/core/Session.h"
 #include "runtime/extensions/Buffer.h"
+#include "runtime/extensions/BundledBackends.h"
 #include "runtime/platform/ThreadPool.h"
 
 namespace precast::runtime {
@@ -12,8 +13,10 @@ namespace precast::runtime {
 struct OwnedSession {
   /// Starts a pool of `threads` unless there is an `executor`.
   static Result<OwnedSession> create(const Program &program, uint32_t threads,
-                                     Executor *executor, bool allowMachineCode);
+                                     Executor *executor, bool allowMachineCode,
+                                     const qnn::Options &qnnOptions);
 
+  std::unique_ptr<BundledBackends> backends;
   std::unique_ptr<ThreadPool> pool;
   MemoryNeeds needs;
   Buffer memory;
@@ -21,8 +24,9 @@ struct OwnedSession {
   Session session;
 };
 
-/// Every bundled kernel and backend, less `cpu` if machine code is refused.
-Environment getBundledEnvironment(Executor *executor, bool allowMachineCode);
+/// These backends, and every bundled kernel.
+Environment getBundledEnvironment(Executor *executor,
+                                  const BundledBackends &backends);
 
 } // namespace precast::runtime
 

@@ -117,7 +117,7 @@ def test_run_names_its_driver():
     result = checks.invoke(binaries.PRECAST_RUN, program, "--json", "--qnn-driver", "sim")
     assert json.loads(result.stdout)["qnn_driver"] == "sim"
     assert "simulator" in result.stderr
-    assert_refused(binaries.PRECAST_RUN, program, "--qnn-driver", "htp", mentions=["no htp driver"])
+    assert_refused(binaries.PRECAST_RUN, program, "--qnn-driver", "htp", mentions=["--qnn-context"])
 
 
 def test_soc_without_fp16_gets_its_fixed_encodings():

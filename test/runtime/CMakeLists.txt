@@ -16,10 +16,12 @@ add_executable(precast-runtime-tests
   LinearTest.cpp
   ModuleTest.cpp
   MovementTest.cpp
+  OnnxModel.cpp
   PlatformTest.cpp
   ProgramBuilder.cpp
   ProgramTest.cpp
   QnnGraph.cpp
+  QnnHtpTest.cpp
   QnnSimulatorTest.cpp
   SessionTest.cpp
   StructureTest.cpp
@@ -31,6 +33,8 @@ if(PRECAST_USE_LIBZIP)
   target_sources(precast-runtime-tests PRIVATE NumpyTest.cpp)
   target_link_libraries(precast-runtime-tests PRIVATE ${PRECAST_LIBZIP_LIBRARY})
 endif()
+set_source_files_properties(QnnHtpTest.cpp PROPERTIES COMPILE_DEFINITIONS
+  PRECAST_HAS_HTP=$<BOOL:$<TARGET_PROPERTY:PrecastQnnRuntime,PRECAST_HAS_HTP>>)
 # Optimizing the tests would take longer than running them.
 target_compile_options(precast-runtime-tests PRIVATE -O0 -Wall -Wextra)
 

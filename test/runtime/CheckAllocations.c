@@ -103,7 +103,8 @@ int main(int argc, char **argv) {
   require(argc == 2, "expected a program");
   static int64_t expected[OutputBytes / 8], actual[OutputBytes / 8];
   precast_session_options options = {.struct_size = sizeof(options),
-                                     .threads = Workers};
+                                     .threads = Workers,
+                                     .qnn_driver = PRECAST_QNN_DRIVER_SIM};
   // The first threads leave their stacks in glibc's cache.
   require(!loadAndRun(argv[1], &options, expected), "cannot run");
   long baseline = live;

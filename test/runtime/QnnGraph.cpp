@@ -1,6 +1,6 @@
 #include "test/runtime/QnnGraph.h"
 
-#include "runtime/backends/qnn/Simulator.h"
+#include "runtime/backends/qnn/QnnBackend.h"
 
 namespace precast::test {
 namespace {
@@ -9,29 +9,70 @@ namespace qnn = schema::qnn;
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
+template <typename Table>
+std::pair<qnn::Encoding, Offset<void>> tag(Offset<Table> table) {
+  return {qnn::Encoding(qnn::EncodingTraits<Table>::enum_value), table.Union()};
+}
+
+std::pair<qnn::Encoding, Offset<void>> writeEncoding(FlatBufferBuilder &builder,
+                                                     const QnnTensor &tensor) {
+  const auto *scales = &tensor.scales;
+  const auto *offsets = &tensor.offsets;
+  if (!tensor.multipliers.empty())
+    return tag(qnn::CreateBlockwiseExpansionDirect(
+        builder, tensor.bits, *tensor.axis,
+        tensor.multipliers.size() / scales->size(), scales,
+        &tensor.multipliers));
+  if (!tensor.block.empty())
+    return tag(qnn::CreateBlockDirect(builder, &tensor.block, scales, offsets));
+  if (tensor.axis && tensor.bits != 0)
+    return tag(qnn::CreateBwAxisScaleOffsetDirect(
+        builder, tensor.bits, *tensor.axis, scales, offsets));
+  if (tensor.axis)
+    return tag(qnn::CreateAxisScaleOffsetDirect(builder, *tensor.axis, scales,
+                                                offsets));
+  if (scales->empty())
+    return {};
+  if (tensor.bits != 0)
+    return tag(qnn::CreateBwScaleOffset(builder, tensor.bits, scales->front(),
+                                        offsets->front()));
+  return tag(
+      qnn::CreateScaleOffset(builder, scales->front(), offsets->front()));
+}
+
+std::pair<qnn::Memory, Offset<void>> writeMemory(FlatBufferBuilder &builder,
+                                                 const QnnTensor &tensor) {
+  if (tensor.owned)
+    return {qnn::Memory::Owned,
+            qnn::CreateOwnedDirect(builder, &*tensor.owned).Union()};
+  if (tensor.role == Role::Native)
+    return {qnn::Memory::WorkspaceSlot,
+            qnn::CreateWorkspaceSlot(builder, tensor.place).Union()};
+  return {qnn::Memory::Argument,
+          qnn::CreateArgument(builder, tensor.place).Union()};
+}
+
 Offset<qnn::Tensor> write(FlatBufferBuilder &builder, const QnnTensor &tensor,
                           uint32_t id) {
-  qnn::Encoding encodingKind = qnn::Encoding::NONE;
-  Offset<void> encoding;
-  if (tensor.axis) {
-    encodingKind = qnn::Encoding::AxisScaleOffset;
-    encoding = qnn::CreateAxisScaleOffsetDirect(builder, *tensor.axis,
-                                                &tensor.scales, &tensor.offsets)
-                   .Union();
-  } else if (!tensor.scales.empty()) {
-    encodingKind = qnn::Encoding::ScaleOffset;
-    encoding =
-        qnn::CreateScaleOffset(builder, tensor.scales[0], tensor.offsets[0])
-            .Union();
-  }
-  bool isNative = tensor.role == Role::Native;
-  Offset<void> memory =
-      isNative ? qnn::CreateWorkspaceSlot(builder, tensor.place).Union()
-               : qnn::CreateArgument(builder, tensor.place).Union();
+  auto [encodingKind, encoding] = writeEncoding(builder, tensor);
+  auto [memoryKind, memory] = writeMemory(builder, tensor);
+  std::string name =
+      tensor.name.empty() ? "t" + std::to_string(id) : tensor.name;
   return qnn::CreateTensorDirect(
-      builder, ("t" + std::to_string(id)).c_str(), id, tensor.role, tensor.type,
-      encodingKind, encoding, &tensor.dimensions,
-      isNative ? qnn::Memory::WorkspaceSlot : qnn::Memory::Argument, memory);
+      builder, name.c_str(), id, tensor.role, tensor.type, encodingKind,
+      encoding, &tensor.dimensions, memoryKind, memory,
+      tensor.dynamic.empty() ? nullptr : &tensor.dynamic);
+}
+
+Offset<qnn::Soc> write(FlatBufferBuilder &builder, const QnnSoc &soc) {
+  std::vector<Offset<qnn::RankLimit>> limits;
+  limits.reserve(soc.rankLimits.size());
+  for (const auto &[op, rank] : soc.rankLimits)
+    limits.push_back(qnn::CreateRankLimitDirect(builder, op.c_str(), rank));
+  return qnn::CreateSocDirect(builder, soc.name.c_str(), soc.model,
+                              soc.architecture, soc.vtcmMb, soc.hasFloat16,
+                              soc.has16BitWeights, soc.hasBlockwiseExpansion,
+                              soc.maxRank, &limits);
 }
 
 Offset<qnn::Parameter> write(FlatBufferBuilder &builder, const char *name,
@@ -64,14 +105,14 @@ Offset<qnn::Node> write(FlatBufferBuilder &builder, const QnnNode &node) {
                                &parameters);
 }
 
+} // namespace
+
 std::vector<runtime::Tensor> getViews(const std::vector<TestTensor> &tensors) {
   std::vector<runtime::Tensor> views(tensors.size());
   std::transform(tensors.begin(), tensors.end(), views.begin(),
                  [](const TestTensor &tensor) { return tensor.view(); });
   return views;
 }
-
-} // namespace
 
 Bytes QnnGraph::serialize() const {
   FlatBufferBuilder builder;
@@ -81,10 +122,13 @@ Bytes QnnGraph::serialize() const {
   std::vector<Offset<qnn::Node>> nodeTables(nodes.size());
   for (size_t index = 0; index < nodes.size(); ++index)
     nodeTables[index] = write(builder, nodes[index]);
-  std::vector socs = {qnn::CreateSocDirect(builder, "SM8650")};
-  qnn::FinishGraphBuffer(
-      builder, qnn::CreateGraphDirect(builder, "test", &socs, &tensorTables,
-                                      &nodeTables, workspaceBytes));
+  std::vector<Offset<qnn::Soc>> socTables(socs.size());
+  for (size_t index = 0; index < socs.size(); ++index)
+    socTables[index] = write(builder, socs[index]);
+  qnn::FinishGraphBuffer(builder,
+                         qnn::CreateGraphDirect(builder, "test", &socTables,
+                                                &tensorTables, &nodeTables,
+                                                workspaceBytes));
   return {builder.GetBufferPointer(),
           builder.GetBufferPointer() + builder.GetSize()};
 }
@@ -92,7 +136,7 @@ Bytes QnnGraph::serialize() const {
 runtime::Status simulate(const Bytes &blob,
                          const std::vector<TestTensor> &inputs,
                          const std::vector<TestTensor> &outputs) {
-  const runtime::Backend &simulator = runtime::qnn::getSimulator();
+  runtime::qnn::QnnBackend simulator({runtime::qnn::Driver::Simulator});
   PRECAST_RETURN_IF_ERROR(simulator.checkAvailable(blob));
   // Exactly what it asks for, so that a sanitizer sees any overrun.
   Bytes instance(simulator.getNeeds(blob).instanceBytes);

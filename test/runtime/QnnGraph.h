@@ -21,6 +21,14 @@ struct QnnTensor {
   std::vector<float> scales = {};
   std::vector<int32_t> offsets = {};
   std::optional<uint32_t> axis = {};
+  /// For the BW encodings, and with `multipliers` for a blockwise expansion.
+  uint8_t bits = 0;
+  std::vector<uint32_t> block = {};
+  Bytes multipliers = {};
+  /// The data of a static tensor that is not an argument.
+  std::optional<Bytes> owned = {};
+  std::vector<uint8_t> dynamic = {};
+  std::string name = {};
 };
 
 using QnnList = std::vector<int32_t>;
@@ -34,6 +42,18 @@ struct QnnNode {
   std::string package = "qti.aisw";
 };
 
+struct QnnSoc {
+  std::string name = "SM8650";
+  uint32_t model = 57;
+  uint32_t architecture = 75;
+  uint32_t vtcmMb = 8;
+  bool hasFloat16 = true;
+  bool has16BitWeights = true;
+  bool hasBlockwiseExpansion = true;
+  uint32_t maxRank = 0;
+  std::map<std::string, uint32_t> rankLimits = {};
+};
+
 /// A graph that need not be valid. Tensors are named t0, t1 and so on, and each
 /// node for its type.
 struct QnnGraph {
@@ -42,7 +62,10 @@ struct QnnGraph {
   std::vector<QnnTensor> tensors;
   std::vector<QnnNode> nodes;
   uint64_t workspaceBytes = 0;
+  std::vector<QnnSoc> socs = {{}};
 };
+
+std::vector<runtime::Tensor> getViews(const std::vector<TestTensor> &tensors);
 
 /// Takes a blob through the simulator's whole life cycle. The results are in
 /// the bytes of `outputs`, of which any workspace is the last.

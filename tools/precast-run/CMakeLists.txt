@@ -1,12 +1,14 @@
 precast_find_headers(PrecastCLI11 CLI/CLI.hpp)
 
 add_executable(precast-run
+  Drivers.cpp
   Inputs.cpp
   Json.cpp
   Main.cpp
   Outputs.cpp
   Profile.cpp
   Run.cpp
+  Silence.cpp
   TensorFiles.cpp)
 target_link_libraries(precast-run PRIVATE
   PrecastModule PrecastNumpy PrecastQnnRuntime PrecastTensors PrecastCLI11)

@@ -10,6 +10,41 @@ using precast::run::Options;
 constexpr int kRefused = 1;
 constexpr int kWrongUsage = 2;
 
+static void declareQnnOptions(CLI::App &app, Options &options) {
+  namespace qnn = precast::runtime::qnn;
+  app.add_option_function<std::string>(
+         "--qnn-driver",
+         [&](const std::string &name) {
+           options.qnnDriver =
+               name == "sim" ? qnn::Driver::Simulator : qnn::Driver::Htp;
+         },
+         "What runs qnn partitions (default: htp if it can, else the program's "
+         "cpu alternative, else sim)")
+      ->check(CLI::IsMember({"sim", "htp"}))
+      ->option_text("sim|htp");
+  app.add_option("--qnn-libs", options.qnnLibraries,
+                 "Where ONNX Runtime and Qualcomm's libraries are (default: "
+                 "PRECAST_QNN_LIBS, else the system's loader)")
+      ->option_text("DIR");
+  app.add_option(
+         "--qnn-soc", options.qnnSoc,
+         "This device's SoC, as in SM8650 (default: detected, or on the "
+         "emulator the program's first)")
+      ->option_text("NAME");
+  std::vector<std::string> modes(std::begin(qnn::kPerformanceModes),
+                                 std::end(qnn::kPerformanceModes));
+  app.add_option_function<std::string>(
+         "--qnn-performance-mode",
+         [&options, modes](const std::string &name) {
+           options.qnnPerformanceMode = static_cast<qnn::PerformanceMode>(
+               std::find(modes.begin(), modes.end(), name) - modes.begin());
+         },
+         "How the NPU trades speed for power, from burst to "
+         "extreme_power_saver")
+      ->check(CLI::IsMember(modes))
+      ->option_text("MODE");
+}
+
 static void declareOptions(CLI::App &app, Options &options) {
   constexpr int kMaxThreads = precast::runtime::ThreadPool::kMaxWorkers;
   constexpr int kMaxBenchRuns = 100'000'000;
@@ -39,10 +74,7 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--trace", options.trace,
                  "Save the timeline of one run, as a Chrome trace")
       ->option_text("OUT.json");
-  app.add_option("--qnn-driver", options.qnnDriver,
-                 "What runs qnn partitions (this build has only sim)")
-      ->check(CLI::IsMember({"sim", "htp"}))
-      ->option_text("sim|htp");
+  declareQnnOptions(app, options);
   app.add_flag("--json", options.json, "Report as one JSON object");
   app.add_flag("--stacked", options.stacked,
                "Run once for each entry along an extra leading axis of the "

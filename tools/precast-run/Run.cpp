@@ -1,11 +1,9 @@
 #include "tools/precast-run/Run.h"
 
-#include "runtime/backends/qnn/Simulator.h"
-#include "runtime/core/SchemaViews.h"
-#include "runtime/extensions/Module.h"
-#include "tools/precast-run/Json.h"
+#include "tools/precast-run/Drivers.h"
 #include "tools/precast-run/Outputs.h"
 #include "tools/precast-run/Profile.h"
+#include "tools/precast-run/Silence.h"
 #include "tools/precast-run/TensorFiles.h"
 
 #include <algorithm>
@@ -34,18 +32,19 @@ private:
 /// A line on a terminal that counts slow steps, and is erased afterwards.
 class Progress {
 public:
-  Progress(const char *noun, int64_t total) : noun(noun), total(total) {}
+  Progress(const char *noun, int64_t total, int descriptor)
+      : noun(noun), total(total), descriptor(descriptor) {}
 
   ~Progress() {
     if (isShown)
-      std::fputs("\r\033[K", stderr);
+      dprintf(descriptor, "\r\033[K");
   }
 
   void update(int64_t done) {
     constexpr double kIntervalMs = 100;
     if (!isTerminal || sinceShown.getMilliseconds() < kIntervalMs)
       return;
-    std::fprintf(stderr, "\r%" PRId64 " of %" PRId64 " %s", done, total, noun);
+    dprintf(descriptor, "\r%" PRId64 " of %" PRId64 " %s", done, total, noun);
     sinceShown = {};
     isShown = true;
   }
@@ -53,7 +52,8 @@ public:
 private:
   const char *noun;
   int64_t total;
-  bool isTerminal = isatty(STDERR_FILENO) != 0;
+  int descriptor;
+  bool isTerminal = isatty(descriptor) != 0;
   bool isShown = false;
   Stopwatch sinceShown;
 };
@@ -69,15 +69,6 @@ struct Timings {
   /// Ascending, and empty without a benchmark.
   std::vector<double> runs;
 };
-
-bool hasQnnPartitions(const Program &program) {
-  const Tables<schema::Delegate> *delegates = program.getSchema().delegates();
-  for (uint32_t index = 0; index < getSize(delegates); ++index)
-    if (toView(delegates->Get(index)->backend()) ==
-        qnn::getSimulator().getName())
-      return true;
-  return false;
-}
 
 Result<Method> chooseMethod(const Program &program, const Options &options) {
   if (!options.method && program.getMethodCount() == 1)
@@ -95,7 +86,8 @@ Status runEntry(Module &module, const Method &method, const Arrays &inputs,
 }
 
 Result<OutputCollector> runAll(Module &module, const Method &method,
-                               const Arrays &inputs, bool isStacked) {
+                               const Arrays &inputs, bool isStacked,
+                               int terminal) {
   if (!isStacked) {
     OutputCollector collector(method, std::nullopt);
     PRECAST_RETURN_IF_ERROR(
@@ -106,7 +98,7 @@ Result<OutputCollector> runAll(Module &module, const Method &method,
   if (!count.ok())
     return count.status();
   OutputCollector collector(method, *count);
-  Progress progress("entries", *count);
+  Progress progress("entries", *count, terminal);
   for (int64_t entry = 0; entry < *count; ++entry) {
     progress.update(entry);
     Status status = runEntry(module, method, inputs, entry, collector);
@@ -119,9 +111,9 @@ Result<OutputCollector> runAll(Module &module, const Method &method,
 /// Repeats the session's last run. Each starts from fresh state, since a method
 /// that fills a cache cannot go on for ever.
 Status bench(Session &session, const Method &method, int64_t runs,
-             std::vector<double> &times) {
+             std::vector<double> &times, int terminal) {
   constexpr int64_t kWarmUpRuns = 3;
-  Progress progress("runs", runs);
+  Progress progress("runs", runs, terminal);
   for (int64_t run = -kWarmUpRuns; run < runs; ++run) {
     progress.update(std::max<int64_t>(run, 0));
     session.resetState();
@@ -137,32 +129,32 @@ Status bench(Session &session, const Method &method, int64_t runs,
 /// Repeats the last run likewise, apart from the benchmark, which must not pay
 /// for reading the clock.
 Status measureProfile(Session &session, const Options &options,
-                      Profile &profile) {
+                      Profile &profile, int terminal) {
   constexpr int64_t kDefaultRuns = 5;
   constexpr int64_t kMaxRuns = 1000;
   int64_t runs = options.benchRuns == 0
                      ? kDefaultRuns
                      : std::min<int64_t>(options.benchRuns, kMaxRuns);
-  Progress progress("profiled runs", runs);
+  Progress progress("profiled runs", runs, terminal);
   for (int64_t run = 0; run < runs; ++run) {
     progress.update(run);
     session.resetState();
     PRECAST_RETURN_IF_ERROR(profile.measure(session));
   }
-  return options.trace ? profile.writeTrace(*options.trace) : Status();
+  return {};
 }
 
-void printJson(const Options &options, const Module &module,
+void printJson(const Options &options, const Runner &runner,
                const Method &method, const Timings &timings,
                const Profile &profile, const Arrays &outputs) {
   json::Members members = {
       {"method", json::formatString(method.getName())},
       {"threads", std::to_string(options.threads)},
-      {"memory_bytes", std::to_string(module.getMemoryNeeds().getTotal())},
+      {"memory_bytes",
+       std::to_string(runner.module.getMemoryNeeds().getTotal())},
       {"load_ms", json::formatNumber(timings.load)},
       {"weights_hash_ms", json::formatNumber(timings.weightsHash)}};
-  if (hasQnnPartitions(module.getProgram()))
-    members.emplace_back("qnn_driver", json::formatString(options.qnnDriver));
+  DriverReport(runner, method).addTo(members);
   if (!timings.runs.empty()) {
     members.emplace_back("runs", std::to_string(timings.runs.size()));
     members.emplace_back("median_ms", json::formatNumber(timings.getMedian()));
@@ -195,58 +187,85 @@ void printText(const Options &options, const Timings &timings,
       timings.runs.size(), options.threads);
 }
 
+/// The hash comes before any session, since Qualcomm's libraries would trust a
+/// damaged context.
+Result<Module::SharedProgram> loadProgram(const Options &options,
+                                          Timings &timings) {
+  Stopwatch loading;
+  Result<LoadedProgram> program = LoadedProgram::fromFile(options.program);
+  PRECAST_RETURN_IF_ERROR(program.status());
+  timings.load = loading.getMilliseconds();
+  Stopwatch hashing;
+  PRECAST_RETURN_IF_ERROR(program->checkWeightsHash());
+  timings.weightsHash = hashing.getMilliseconds();
+  return {std::make_shared<LoadedProgram>(std::move(*program))};
+}
+
+Result<Runner> startSilently(const Module::SharedProgram &program,
+                             const Options &options, Timings &timings) {
+  Silence silence(mayUseHtp(program->get(), options));
+  Stopwatch starting;
+  Result<Runner> runner = startRunner(program, options);
+  timings.load += starting.getMilliseconds();
+  return runner;
+}
+
+/// Runs the method for its outputs, and then for its times.
+Result<OutputCollector> runSilently(Module &module, const Method &method,
+                                    const Arrays &inputs,
+                                    const Options &options, Timings &timings,
+                                    Profile &profile) {
+  Silence silence(mayUseHtp(module.getProgram(), options));
+  int terminal = silence.getErrorDescriptor();
+  Result<OutputCollector> outputs =
+      runAll(module, method, inputs, options.stacked, terminal);
+  PRECAST_RETURN_IF_ERROR(outputs.status());
+  if (options.benchRuns != 0)
+    PRECAST_RETURN_IF_ERROR(bench(module.getSession(), method,
+                                  options.benchRuns, timings.runs, terminal));
+  if (options.profile || options.trace)
+    PRECAST_RETURN_IF_ERROR(
+        measureProfile(module.getSession(), options, profile, terminal));
+  return outputs;
+}
+
 } // namespace
 
 Status runProgram(const Options &options) {
-  if (options.qnnDriver != "sim")
-    return Status(StatusCode::Unsupported,
-                  "this build has no {} driver for qnn; --qnn-driver sim runs "
-                  "the program on the simulator",
-                  options.qnnDriver.c_str());
   Timings timings;
-  Stopwatch loading;
-  Result<Module> module = Module::fromFile(
-      options.program, {options.threads, /*checkWeightsHash=*/false});
-  if (!module.ok())
-    return module.status();
-  timings.load = loading.getMilliseconds();
-  Stopwatch hashing;
-  PRECAST_RETURN_IF_ERROR(module->getLoadedProgram().checkWeightsHash());
-  timings.weightsHash = hashing.getMilliseconds();
+  Result<Module::SharedProgram> program = loadProgram(options, timings);
+  PRECAST_RETURN_IF_ERROR(program.status());
+  Result<Runner> runner = startSilently(*program, options, timings);
+  PRECAST_RETURN_IF_ERROR(runner.status());
+  Module &module = runner->module;
 
-  Result<Method> method = chooseMethod(module->getProgram(), options);
+  Result<Method> method = chooseMethod(module.getProgram(), options);
   if (!method.ok())
     return method.status();
   std::optional<PreparedInputs> prepared;
   Result<Arrays> inputs =
       options.inputs ? readInputs(*options.inputs, *method)
-                     : generateInputs(module->getSession(), *method, prepared);
+                     : generateInputs(module.getSession(), *method, prepared);
   if (!inputs.ok())
     return inputs.status();
   if (!options.inputs && !inputs->empty())
     std::fputs("note: no --inputs, so running on seeded random values\n",
                stderr);
 
+  Profile profile(module.getProgram(), *method);
   Result<OutputCollector> outputs =
-      runAll(*module, *method, *inputs, options.stacked);
+      runSilently(module, *method, *inputs, options, timings, profile);
   if (!outputs.ok())
     return outputs.status();
-  if (options.benchRuns != 0)
-    PRECAST_RETURN_IF_ERROR(
-        bench(module->getSession(), *method, options.benchRuns, timings.runs));
-  Profile profile(module->getProgram(), *method);
-  if (options.profile || options.trace)
-    PRECAST_RETURN_IF_ERROR(
-        measureProfile(module->getSession(), options, profile));
+  if (options.trace)
+    PRECAST_RETURN_IF_ERROR(profile.writeTrace(*options.trace));
   if (options.outputs)
     PRECAST_RETURN_IF_ERROR(
         writeTensorFile(*options.outputs, outputs->getArrays()));
 
-  if (hasQnnPartitions(module->getProgram()))
-    std::fputs("note: the qnn partitions ran on the simulator, not on an NPU\n",
-               stderr);
+  DriverReport(*runner, *method).printNote();
   if (options.json)
-    printJson(options, *module, *method, timings, profile,
+    printJson(options, *runner, *method, timings, profile,
               outputs->getArrays());
   else
     printText(options, timings, profile, outputs->getArrays());

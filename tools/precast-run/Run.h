@@ -1,6 +1,7 @@
 #ifndef PRECAST_TOOLS_PRECAST_RUN_RUN_H
 #define PRECAST_TOOLS_PRECAST_RUN_RUN_H
 
+#include "runtime/backends/qnn/Options.h"
 #include "runtime/core/Result.h"
 
 #include <string>
@@ -14,7 +15,10 @@ struct Options {
   std::optional<std::string> outputs;
   std::optional<std::string> trace;
   uint32_t threads = 1;
-  std::string qnnDriver = "sim";
+  std::optional<runtime::qnn::Driver> qnnDriver;
+  std::string qnnLibraries;
+  std::string qnnSoc;
+  runtime::qnn::PerformanceMode qnnPerformanceMode = {};
   /// Zero for no benchmark.
   uint32_t benchRuns = 0;
   bool profile = false;

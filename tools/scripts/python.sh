@@ -6,14 +6,14 @@ requirements=$root/tools/scripts/requirements
 
 # Without PyTorch: enough for the demo, the tests and the linters.
 use_light_environment() {
-  use_environment light common.txt light.txt
+  use_environment light common.txt light.txt qnn.txt
 }
 
 use_platforms_environment() {
   use_environment platforms common.txt light.txt tvm.txt
 }
 
-torch_requirements=(common.txt torch.txt transformers.txt torchao.txt torch-conda.txt)
+torch_requirements=(common.txt qnn.txt torch.txt transformers.txt torchao.txt torch-conda.txt)
 
 use_torch_environment() {
   use_environment torch "${torch_requirements[@]}"
@@ -25,15 +25,19 @@ use_bench_environment() {
   use_environment bench "${torch_requirements[@]}" openvino.txt
 }
 
-create_light_environment() {
+create_virtual_environment() {
   # Debian's own interpreter, as the pins may not suit another that comes first on the path.
   PATH=/usr/bin:$PATH python3 -m venv "$1"
-  install_from_pypi "$1" common.txt light.txt
+}
+
+create_light_environment() {
+  create_virtual_environment "$1"
+  install_from_pypi "$1" common.txt light.txt qnn.txt
 }
 
 create_platforms_environment() {
-  create_light_environment "$1"
-  install_from_pypi "$1" common.txt tvm.txt
+  create_virtual_environment "$1"
+  install_from_pypi "$1" common.txt light.txt tvm.txt
 }
 
 create_torch_environment() {
@@ -44,7 +48,7 @@ create_torch_environment() {
   announce "Installing from conda-forge: $(list_requirements torch-conda.txt)"
   micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
     --override-channels --channel conda-forge --file "$requirements/torch-conda.txt" >&2
-  install_from_pypi "$1" common.txt torch.txt transformers.txt
+  install_from_pypi "$1" common.txt qnn.txt torch.txt transformers.txt
   # Its dependencies could replace conda-forge's PyTorch.
   PIP_NO_DEPS=1 install_from_pypi "$1" torchao.txt
 }

@@ -1,9 +1,51 @@
 precast_add_runtime_library(PrecastQnnRuntime
+  Arguments.cpp
   FinalizedGraph.cpp
   Ops.cpp
   Parameters.cpp
+  QnnBackend.cpp
   Simulator.cpp
-  Verifier.cpp)
+  Socs.cpp
+  Verifier.cpp
+  htp/Contexts.cpp
+  htp/Libraries.cpp
+  htp/OnnxModels.cpp)
 target_link_libraries(PrecastQnnRuntime
   PUBLIC PrecastRuntimeCore
   PRIVATE PrecastKernels)
+
+# The htp driver is built against ONNX Runtime's header, and links nothing of it.
+option(PRECAST_USE_HTP "Build the htp driver, if ONNX Runtime's C header is found" ON)
+set(absence)
+if(NOT PRECAST_USE_HTP)
+  set(absence "PRECAST_USE_HTP is off")
+elseif(NOT CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
+  set(absence "it is for Linux and Android")
+else()
+  set(cache $ENV{HOME}/.cache)
+  if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+    set(cache $ENV{XDG_CACHE_HOME})
+  endif()
+  # `tools/dev build` puts it there.
+  find_path(PRECAST_ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h
+    PATHS ${cache}/precast/onnxruntime-header NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT EXISTS ${PRECAST_ONNXRUNTIME_INCLUDE_DIR}/onnxruntime_c_api.h)
+    set(absence "PRECAST_ONNXRUNTIME_INCLUDE_DIR has no onnxruntime_c_api.h")
+  endif()
+endif()
+
+if(absence)
+  message(STATUS "Building without the htp driver: ${absence}")
+  target_sources(PrecastQnnRuntime PRIVATE htp/Absent.cpp)
+  return()
+endif()
+target_sources(PrecastQnnRuntime PRIVATE
+  htp/ChildProcess.cpp
+  htp/Complaints.cpp
+  htp/ContextCompiler.cpp
+  htp/HtpDriver.cpp
+  htp/OnnxRuntime.cpp)
+target_include_directories(PrecastQnnRuntime SYSTEM PRIVATE
+  ${PRECAST_ONNXRUNTIME_INCLUDE_DIR})
+target_link_libraries(PrecastQnnRuntime PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(PrecastQnnRuntime PROPERTIES PRECAST_HAS_HTP ON)

@@ -193,7 +193,7 @@ Status FinalizedGraph::bind(const DelegateCall &call) {
       continue;
     }
     Span<const Tensor> side =
-        declared->role() == Role::AppRead ? call.outputs : call.inputs;
+        isOutput(declared->role()) ? call.outputs : call.inputs;
     const Tensor &given = side[declared->memory_as_Argument()->index()];
     if (Status status = checkArgument(given, tensor); !status.ok())
       return blame(*declared, status);

@@ -1,45 +1,38 @@
 #include "runtime/backends/qnn/Simulator.h"
 
 #include "runtime/backends/qnn/FinalizedGraph.h"
+#include "runtime/backends/qnn/Socs.h"
+
+#include <cstdlib>
 
 namespace precast::runtime::qnn {
+
 namespace {
 
-using schema::qnn::GetGraph;
-
-class Simulator final : public Backend {
+class SimulatedGraph final : public LoadedGraph {
 public:
-  const char *getName() const override { return "qnn"; }
+  ~SimulatedGraph() override { std::free(memory); }
 
-  Status checkAvailable(Span<const uint8_t> blob) const override {
-    return verifyGraph(blob);
+  Status execute(const DelegateCall &call) override {
+    return static_cast<FinalizedGraph *>(memory)->execute(call);
   }
 
-  DelegateNeeds getNeeds(Span<const uint8_t> blob) const override {
-    DelegateNeeds needs;
-    needs.instanceBytes = FinalizedGraph::getByteSize(*GetGraph(blob.data()));
-    needs.entryCount = 1;
-    return needs;
-  }
-
-  Status init(const DelegateSource &source, void *instance) const override {
-    return FinalizedGraph::create(*GetGraph(source.blob.data()), instance);
-  }
-
-  Status execute(void *instance, const DelegateCall &call) const override {
-    return static_cast<FinalizedGraph *>(instance)->execute(call);
-  }
-
-  void destroy(void *) const override {
-    static_assert(std::is_trivially_destructible_v<FinalizedGraph>);
-  }
+  void *memory = nullptr;
 };
 
 } // namespace
 
-const Backend &getSimulator() {
-  static constexpr Simulator simulator;
-  return simulator;
+LoadResult loadOnSimulator(const schema::qnn::Graph &graph,
+                           const Options &options) {
+  if (!options.soc.empty())
+    PRECAST_RETURN_IF_ERROR(findSoc(graph, options.soc).status());
+  std::unique_ptr<SimulatedGraph> loaded(new (std::nothrow) SimulatedGraph);
+  if (loaded)
+    loaded->memory = std::malloc(FinalizedGraph::getByteSize(graph));
+  if (!loaded || !loaded->memory)
+    return Status(StatusCode::OutOfMemory, "cannot allocate a qnn graph");
+  PRECAST_RETURN_IF_ERROR(FinalizedGraph::create(graph, loaded->memory));
+  return {std::move(loaded)};
 }
 
 } // namespace precast::runtime::qnn

@@ -1,14 +1,14 @@
 #ifndef PRECAST_RUNTIME_BACKENDS_QNN_SIMULATOR_H
 #define PRECAST_RUNTIME_BACKENDS_QNN_SIMULATOR_H
 
-#include "runtime/core/Backend.h"
+#include "runtime/backends/qnn/LoadedGraph.h"
+#include "runtime/backends/qnn/Options.h"
+#include "runtime/schema/qnn_generated.h"
 
 namespace precast::runtime::qnn {
 
-/// Runs `qnn` graphs on any CPU, by the portable kernels. It gives the meaning
-/// of a graph, and neither the exact bits nor the speed of an NPU. A graph is
-/// only data, and is safe to run whatever its bytes are.
-const Backend &getSimulator();
+LoadResult loadOnSimulator(const schema::qnn::Graph &graph,
+                           const Options &options);
 
 } // namespace precast::runtime::qnn
 

@@ -49,8 +49,7 @@ Fault checkMemory(const Graph &graph, const schema::qnn::Tensor &tensor,
     return "it is too large";
   if (tensor.role() != Role::Native) {
     const auto *argument = tensor.memory_as_Argument();
-    size_t count =
-        tensor.role() == Role::AppRead ? counts.outputs : counts.inputs;
+    size_t count = isOutput(tensor.role()) ? counts.outputs : counts.inputs;
     return argument && argument->index() < count
                ? nullptr
                : "it is not an argument of the call";
@@ -123,14 +122,6 @@ Tensor describeTensor(const schema::qnn::Tensor &tensor) {
   for (uint32_t extent : *tensor.dimensions())
     described.extents[described.rank++] = extent;
   return described;
-}
-
-ArgumentCounts countArguments(const Graph &graph) {
-  ArgumentCounts counts;
-  for (const schema::qnn::Tensor *tensor : *graph.tensors())
-    if (tensor->role() != Role::Native)
-      ++(tensor->role() == Role::AppRead ? counts.outputs : counts.inputs);
-  return counts;
 }
 
 } // namespace precast::runtime::qnn

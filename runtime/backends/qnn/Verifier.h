@@ -1,7 +1,7 @@
 #ifndef PRECAST_RUNTIME_BACKENDS_QNN_VERIFIER_H
 #define PRECAST_RUNTIME_BACKENDS_QNN_VERIFIER_H
 
-#include "runtime/core/Result.h"
+#include "runtime/backends/qnn/Arguments.h"
 #include "runtime/core/Tensor.h"
 #include "runtime/schema/qnn_generated.h"
 
@@ -17,14 +17,6 @@ Status verifyGraph(Span<const uint8_t> blob);
 
 /// The type and the shape of a tensor of a verified graph.
 Tensor describeTensor(const schema::qnn::Tensor &tensor);
-
-struct ArgumentCounts {
-  size_t inputs = 0;
-  /// Without the workspace.
-  size_t outputs = 0;
-};
-
-ArgumentCounts countArguments(const schema::qnn::Graph &graph);
 
 } // namespace precast::runtime::qnn
 

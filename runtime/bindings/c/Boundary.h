@@ -6,6 +6,7 @@
 #include "precast/status.h"
 #include "runtime/core/Result.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace precast::runtime::c {
@@ -50,27 +51,31 @@ Status store(const Result<T> &result, T *target) {
 }
 
 template <typename Struct>
-Status checkSize(const Struct &given) {
-  if (given.struct_size < sizeof(Struct))
+Status checkSize(const Struct &given, size_t least = sizeof(Struct)) {
+  if (given.struct_size < least)
     return Status(StatusCode::InvalidArgument,
-                  "struct_size must be at least {}, found {}", sizeof(Struct),
+                  "struct_size must be at least {}, found {}", least,
                   given.struct_size);
   return {};
 }
 
 /// Null gives zeros. Fields of a newer header must be zero, since ignoring one
-/// would not be what the caller asked for.
+/// would not be what the caller asked for. `firstSize` is that of the
+/// struct's first version, and the fields that a caller lacks are zero.
 template <typename Struct>
-Result<Struct> readOptions(const Struct *given) {
+Result<Struct> readOptions(const Struct *given,
+                           size_t firstSize = sizeof(Struct)) {
   if (!given)
     return Struct{};
-  PRECAST_RETURN_IF_ERROR(checkSize(*given));
+  PRECAST_RETURN_IF_ERROR(checkSize(*given, firstSize));
   for (size_t index = sizeof(Struct); index < given->struct_size; ++index)
     if (reinterpret_cast<const uint8_t *>(given)[index] != 0)
       return Status(StatusCode::Unsupported,
                     "an option is newer than ABI version {}",
                     PRECAST_ABI_VERSION);
-  return *given;
+  Struct known = {};
+  std::memcpy(&known, given, std::min(given->struct_size, sizeof(Struct)));
+  return known;
 }
 
 /// Zeroes a struct to be filled in, the fields of a newer header too.

@@ -47,7 +47,8 @@ struct precast_inputs {
 
 static Result<precast_session_options>
 resolve(const precast_session_options *given) {
-  Result<precast_session_options> options = readOptions(given);
+  Result<precast_session_options> options =
+      readOptions(given, offsetof(precast_session_options, qnn_driver));
   if (!options.ok())
     return options;
   if (options->flags & ~uint32_t(PRECAST_SESSION_REFUSE_MACHINE_CODE))
@@ -57,12 +58,28 @@ resolve(const precast_session_options *given) {
     return Status(StatusCode::InvalidArgument,
                   "the number of threads must be at most {}, found {}",
                   ThreadPool::kMaxWorkers, options->threads);
+  if (options->qnn_driver > PRECAST_QNN_DRIVER_SIM)
+    return Status(StatusCode::Unsupported, "unknown qnn driver {}",
+                  options->qnn_driver);
+  if (options->qnn_performance_mode >= std::size(qnn::kPerformanceModes))
+    return Status(StatusCode::Unsupported, "unknown qnn performance mode {}",
+                  options->qnn_performance_mode);
   options->threads = std::max<uint32_t>(options->threads, 1);
   return options;
 }
 
 static bool allowsCode(const precast_session_options &options) {
   return !(options.flags & PRECAST_SESSION_REFUSE_MACHINE_CODE);
+}
+
+static qnn::Options getQnnOptions(const precast_session_options &given) {
+  qnn::Options options;
+  options.driver = static_cast<qnn::Driver>(given.qnn_driver);
+  options.performanceMode =
+      static_cast<qnn::PerformanceMode>(given.qnn_performance_mode);
+  options.libraries = given.qnn_libraries ? given.qnn_libraries : "";
+  options.soc = given.qnn_soc ? given.qnn_soc : "";
+  return options;
 }
 
 precast_status
@@ -73,9 +90,9 @@ precast_program_memory_bytes(const precast_program *program,
     Result<precast_session_options> own = resolve(options);
     PRECAST_RETURN_IF_ERROR(own.status());
     ForeignExecutor executor(*own);
+    BundledBackends backends(allowsCode(*own), getQnnOptions(*own));
     Result<MemoryNeeds> needs = Session::getMemoryNeeds(
-        program->loaded.get(),
-        getBundledEnvironment(&executor, allowsCode(*own)));
+        program->loaded.get(), getBundledEnvironment(&executor, backends));
     if (needs.ok())
       *bytes = needs->getTotal();
     return needs.status();
@@ -95,9 +112,10 @@ precast_status precast_session_create(precast_program *program,
       return Status(StatusCode::OutOfMemory, "cannot allocate a session");
     ++program->owners;
     made->program.reset(program);
-    Result<OwnedSession> owned = OwnedSession::create(
-        program->loaded.get(), own->threads,
-        own->parallel_for ? &made->executor : nullptr, allowsCode(*own));
+    Result<OwnedSession> owned =
+        OwnedSession::create(program->loaded.get(), own->threads,
+                             own->parallel_for ? &made->executor : nullptr,
+                             allowsCode(*own), getQnnOptions(*own));
     PRECAST_RETURN_IF_ERROR(owned.status());
     made->owned.emplace(std::move(*owned));
     return made.release();
@@ -105,6 +123,29 @@ precast_status precast_session_create(precast_program *program,
 }
 
 void precast_session_release(precast_session *session) { delete session; }
+
+size_t precast_session_delegate_count(const precast_session *session) {
+  return session ? session->owned->session.getDelegateCount() : 0;
+}
+
+precast_status precast_session_describe_delegate(const precast_session *session,
+                                                 size_t delegate,
+                                                 precast_delegate_info *info,
+                                                 precast_error *error) {
+  return guard(error, {session, info}, [&]() -> Status {
+    PRECAST_RETURN_IF_ERROR(clearInfo(*info));
+    if (delegate >= precast_session_delegate_count(session))
+      return Status(StatusCode::InvalidArgument,
+                    "this session has no delegate {}", delegate);
+    DelegateInfo own = session->owned->session.getDelegate(delegate);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a C string.
+    info->backend = own.backend.data();
+    info->is_optional = own.isOptional;
+    info->is_loaded = own.isLoaded;
+    info->reason = own.reason;
+    return {};
+  });
+}
 
 template <typename Body>
 static precast_status withMethod(precast_session *session, size_t method,

@@ -14,14 +14,20 @@
 + (instancetype)sessionWithPath:(NSString *)path
                         threads:(uint32_t)threads
                           error:(NSError **)error {
-  PrecastSession *made = [[[self alloc] init] autorelease];
-  precast_error detail;
   precast_session_options options = {.struct_size = sizeof(options),
                                      .threads = threads};
+  return [self sessionWithPath:path options:&options error:error];
+}
+
++ (instancetype)sessionWithPath:(NSString *)path
+                        options:(const precast_session_options *)options
+                          error:(NSError **)error {
+  PrecastSession *made = [[[self alloc] init] autorelease];
+  precast_error detail;
   // Foundation raises an exception for an empty path.
   const char *file = [path length] ? [path fileSystemRepresentation] : "";
   CHECK(precast_program_load_file(file, 0, &made->_program, &detail));
-  CHECK(precast_session_create(made->_program, &options, &made->_session,
+  CHECK(precast_session_create(made->_program, options, &made->_session,
                                &detail));
   return made;
 }

@@ -51,6 +51,11 @@ extern NSString *const PrecastErrorDomain;
                         threads:(uint32_t)threads
                           error:(NSError **)error;
 
+/// With all the options of the C API, such as the driver for `qnn` graphs.
++ (instancetype)sessionWithPath:(NSString *)path
+                        options:(const precast_session_options *)options
+                          error:(NSError **)error;
+
 /// Takes and gives PrecastValues keyed by name. Fixed scalars may be left out.
 /// Each run's outputs have memory of their own.
 - (NSDictionary *)runMethod:(NSString *)name

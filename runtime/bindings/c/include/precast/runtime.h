@@ -116,6 +116,23 @@ typedef void (*precast_task)(void *task_context, int64_t begin, int64_t end,
 /// Flags for sessions.
 enum { PRECAST_SESSION_REFUSE_MACHINE_CODE = 1 };
 
+/// What runs `qnn` graphs: Qualcomm's libraries, or the bundled simulator.
+enum { PRECAST_QNN_DRIVER_HTP = 0, PRECAST_QNN_DRIVER_SIM = 1 };
+
+/// How the NPU trades speed for power.
+enum {
+  PRECAST_QNN_PERFORMANCE_DEFAULT = 0,
+  PRECAST_QNN_PERFORMANCE_BURST = 1,
+  PRECAST_QNN_PERFORMANCE_SUSTAINED_HIGH_PERFORMANCE = 2,
+  PRECAST_QNN_PERFORMANCE_HIGH_PERFORMANCE = 3,
+  PRECAST_QNN_PERFORMANCE_BALANCED = 4,
+  PRECAST_QNN_PERFORMANCE_LOW_BALANCED = 5,
+  PRECAST_QNN_PERFORMANCE_HIGH_POWER_SAVER = 6,
+  PRECAST_QNN_PERFORMANCE_POWER_SAVER = 7,
+  PRECAST_QNN_PERFORMANCE_LOW_POWER_SAVER = 8,
+  PRECAST_QNN_PERFORMANCE_EXTREME_POWER_SAVER = 9
+};
+
 /// Zeros, or a null pointer to it, give the defaults.
 typedef struct precast_session_options {
   size_t struct_size;
@@ -129,6 +146,14 @@ typedef struct precast_session_options {
   void (*parallel_for)(void *context, int64_t items, precast_task task,
                        void *task_context);
   void *parallel_context;
+  /// The rest are since ABI version 2.
+  uint32_t qnn_driver;
+  uint32_t qnn_performance_mode;
+  /// The folder of ONNX Runtime and Qualcomm's libraries. By default the one in
+  /// PRECAST_QNN_LIBS, or else wherever the system's loader finds them.
+  const char *qnn_libraries;
+  /// This device's, as in "SM8650". By default it is detected.
+  const char *qnn_soc;
 } precast_session_options;
 
 /// The bytes of a session's arena, state, scratch and bookkeeping together.
@@ -142,6 +167,24 @@ precast_status precast_session_create(precast_program *program,
                                       precast_session **session,
                                       precast_error *error);
 void precast_session_release(precast_session *session);
+
+/// Its pointers last as long as the session.
+typedef struct precast_delegate_info {
+  size_t struct_size;
+  /// As in "qnn".
+  const char *backend;
+  /// The program has another way to do its work.
+  bool is_optional;
+  bool is_loaded;
+  /// Why it is not loaded, or else empty.
+  const char *reason;
+} precast_delegate_info;
+
+size_t precast_session_delegate_count(const precast_session *session);
+precast_status precast_session_describe_delegate(const precast_session *session,
+                                                 size_t delegate,
+                                                 precast_delegate_info *info,
+                                                 precast_error *error);
 
 /// A binding lasts until it is replaced or refused. A tensor's data is
 /// borrowed; the DLTensor itself is not kept.
@@ -165,7 +208,8 @@ precast_status precast_session_bind_output(precast_session *session,
                                            void *buffer, size_t size,
                                            precast_error *error);
 
-/// Allocates nothing. The session stays usable after a failure.
+/// Allocates nothing, though the libraries of the htp driver may. The session
+/// stays usable after a failure.
 precast_status precast_session_run(precast_session *session, size_t method,
                                    precast_error *error);
 
