@@ -13,6 +13,10 @@ static std::map<StringRef, BackendKind> &getKinds() {
 
 void registerBackend(const BackendKind &kind) { getKinds()[kind.name] = kind; }
 
+SmallVector<BackendKind> getRegisteredBackends() {
+  return llvm::to_vector(llvm::make_second_range(getKinds()));
+}
+
 void addBackendDialects(DialectRegistry &registry) {
   for (const auto &[name, kind] : getKinds())
     kind.addDialects(registry);
@@ -51,6 +55,10 @@ void setBackends(ModuleOp module, ArrayRef<graph::BackendAttr> backends) {
 
 StringAttr getPlacement(Operation *op) {
   return graph::GraphDialect::PlacementAttrHelper(op->getContext()).getAttr(op);
+}
+
+StringAttr getPin(Operation *op) {
+  return graph::GraphDialect::PinnedAttrHelper(op->getContext()).getAttr(op);
 }
 
 SmallVector<graph::PartitionOp> getPartitions(ModuleOp module,

@@ -9,6 +9,10 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
+namespace precast::runtime {
+class Backend;
+} // namespace precast::runtime
+
 namespace mlir::precast {
 
 /// Where the ops go that no backend takes.
@@ -53,6 +57,10 @@ public:
 
   virtual Speeds getSpeeds() const { return {}; }
 
+  /// Whether it is the CPU that runs the program. Any other backend is a
+  /// delegate, which must be worth its calls and may be absent from a device.
+  virtual bool isHost() const { return false; }
+
   /// Adds module passes that replace this backend's `graph.partition`s by
   /// `graph.dispatch`es of `program.delegate`s. They may leave behind ops
   /// that are views, which cost nothing.
@@ -65,10 +73,16 @@ struct BackendKind {
   std::unique_ptr<Backend> (*create)(graph::BackendAttr choice, Location loc);
   /// Adds the dialects that lowering may create.
   void (*addDialects)(DialectRegistry &registry);
+  /// For a backend that is not bundled with the runtime. Without it, reports
+  /// leave out the memory that its delegates need.
+  const runtime::Backend *runtimeHalf = nullptr;
 };
 
 /// Not thread-safe: call it before compiling anything.
 void registerBackend(const BackendKind &kind);
+
+/// In the order of their names.
+SmallVector<BackendKind> getRegisteredBackends();
 
 /// Adds the dialects of every registered backend.
 void addBackendDialects(DialectRegistry &registry);
@@ -85,6 +99,10 @@ void setBackends(ModuleOp module, ArrayRef<graph::BackendAttr> backends);
 
 /// The backend on which `op` has been placed, or null.
 StringAttr getPlacement(Operation *op);
+
+/// The backend to which the user has pinned `op`, which may be `kPortable`, or
+/// null.
+StringAttr getPin(Operation *op);
 
 /// The partitions of one backend, in order.
 SmallVector<graph::PartitionOp> getPartitions(ModuleOp module,

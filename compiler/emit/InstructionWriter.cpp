@@ -152,6 +152,11 @@ void InstructionWriter::writeOp(Operation *op) {
                      getRegister(compute.getLhs()),
                      getRegister(compute.getRhs()));
       })
+      .Case([&](IsAvailableOp query) {
+        writeCompute(schema::Operator::IsAvailable,
+                     getRegister(query.getResult()), 0, 0,
+                     context.delegates.at(query.getDelegateAttr().getAttr()));
+      })
       .Case([&](ScalarOutputOp output) {
         outputRegisters[output] = registerCount;
         writeCompute(schema::Operator::Move, registerCount++,

@@ -12,18 +12,27 @@ using flatbuffers::Offset;
 
 static FailureOr<Offset<schema::Delegate>>
 writeDelegate(DelegateOp delegate, EmissionContext &context, bool isLinked) {
-  FailureOr<graph::ConstantData> data =
+  uint64_t dataOffset = 0, dataBytes = 0;
+  if (TypedAttr data = delegate.getDataAttr()) {
+    FailureOr<uint64_t> offset = context.weights.add(data, delegate.getLoc());
+    if (failed(offset))
+      return failure();
+    dataOffset = *offset;
+    dataBytes = graph::getByteSize(cast<ShapedType>(data.getType()));
+  }
+  FailureOr<graph::ConstantData> contents =
       graph::evaluate(delegate.getBlob(), delegate.getLoc());
-  if (failed(data))
+  if (failed(contents))
     return failure();
-  ArrayRef<uint8_t> bytes = data->getValues<uint8_t>();
+  ArrayRef<uint8_t> bytes = contents->getValues<uint8_t>();
   context.builder.PreAlign(
       bytes.size(),
       std::max<uint64_t>(isLinked ? delegate.getCodeAlignment().value_or(0) : 0,
                          runtime::kProgramAlignment));
   auto blob = context.builder.CreateVector(bytes.data(), bytes.size());
-  return schema::CreateDelegate(context.builder,
-                                context.addString(delegate.getBackend()), blob);
+  return schema::CreateDelegate(
+      context.builder, context.addString(delegate.getBackend()), blob,
+      dataOffset, dataBytes, delegate.getIsOptional());
 }
 
 static void writeWithTrailer(const flatbuffers::FlatBufferBuilder &builder,

@@ -11,8 +11,14 @@ namespace mlir::precast {
 #include "compiler/partition/Passes.h.inc"
 
 /// With a `requiredBackend`, an op that it declines is an error.
-void buildPartitionPipeline(OpPassManager &passes,
-                            StringRef requiredBackend = "");
+void buildFinalPlacementPipeline(OpPassManager &passes,
+                                 StringRef requiredBackend = "");
+
+/// Forms the partitions of ops whose placement is final.
+void buildGroupingPipeline(OpPassManager &passes);
+
+/// The one and then the other.
+void buildPartitionPipeline(OpPassManager &passes);
 
 } // namespace mlir::precast
 

@@ -4,13 +4,22 @@
 
 namespace mlir::precast {
 
-void buildPartitionPipeline(OpPassManager &passes, StringRef requiredBackend) {
+void buildFinalPlacementPipeline(OpPassManager &passes,
+                                 StringRef requiredBackend) {
   // Quantizing has added ops and changed types since they were first placed.
   passes.addPass(createPlacePass());
   if (!requiredBackend.empty())
     passes.addPass(createRequireDelegationPass({requiredBackend.str()}));
+}
+
+void buildGroupingPipeline(OpPassManager &passes) {
   passes.addPass(createCountMultipliesPass());
   passes.addPass(createFormPartitionsPass());
+}
+
+void buildPartitionPipeline(OpPassManager &passes) {
+  buildFinalPlacementPipeline(passes);
+  buildGroupingPipeline(passes);
 }
 
 } // namespace mlir::precast

@@ -1,6 +1,6 @@
 precast_library(PrecastPipeline
   Compile.cpp
   Registration.cpp
-  LINK PrecastCpuBackend PrecastEmit PrecastImport PrecastLower PrecastPartition
-       PrecastPlan PrecastPorts PrecastQnnBackend PrecastQuantize
-       PrecastSimplify)
+  LINK PrecastCpuBackend PrecastEmit PrecastExport PrecastImport PrecastLower
+       PrecastPartition PrecastPlan PrecastPorts PrecastQnnBackend
+       PrecastQuantize PrecastSimplify)

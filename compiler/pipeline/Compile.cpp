@@ -4,7 +4,9 @@
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Target.h"
 #include "compiler/emit/Emit.h"
+#include "compiler/emit/PendingFile.h"
 #include "compiler/export/ExportAimet.h"
+#include "compiler/export/ExportQdq.h"
 #include "compiler/import/Import.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
@@ -25,6 +27,7 @@ namespace mlir::precast {
 
 namespace {
 struct Stage {
+  /// Empty for the first half of the next stage.
   StringRef name;
   /// Shown on a terminal while it runs.
   StringRef activity;
@@ -37,8 +40,8 @@ static constexpr StringLiteral kEmitStage = "emit";
 /// After a triple, this asks for no machine code.
 static constexpr StringLiteral kPortableSuffix = "+portable";
 
-/// The stages between those two.
-static constexpr Stage kStages[] = {
+/// The stages after import, up to where each op has its backend and its types.
+static constexpr Stage kPlacingStages[] = {
     {"simplify", "simplifying",
      [](OpPassManager &passes, const CompileOptions &) {
        buildSimplifyPipeline(passes);
@@ -64,10 +67,17 @@ static constexpr Stage kStages[] = {
          passes.addPass(createUseIntegerPortsPass(
              {options.integerInputs, options.integerOutputs}));
      }},
-    {"partition", "partitioning",
+    {"", "placing ops",
      [](OpPassManager &passes, const CompileOptions &options) {
-       buildPartitionPipeline(
+       buildFinalPlacementPipeline(
            passes, options.requireFullDelegation ? options.delegate : "");
+     }},
+};
+
+static constexpr Stage kLoweringStages[] = {
+    {"partition", "partitioning",
+     [](OpPassManager &passes, const CompileOptions &) {
+       buildGroupingPipeline(passes);
      }},
     {"lower", "generating code",
      [](OpPassManager &passes, const CompileOptions &) {
@@ -91,18 +101,38 @@ std::string checkTarget(const std::string &target) {
 
 std::vector<std::string> getStageNames() {
   std::vector<std::string> names = {kImportStage.str()};
-  for (const Stage &stage : kStages)
-    names.push_back(stage.name.str());
+  for (const Stage &stage :
+       llvm::concat<const Stage>(kPlacingStages, kLoweringStages))
+    if (!stage.name.empty())
+      names.push_back(stage.name.str());
   names.push_back(kEmitStage.str());
   return names;
+}
+
+std::vector<std::string> getDelegateNames() {
+  registerCompiler();
+  std::vector<std::string> names;
+  for (const BackendKind &kind : getRegisteredBackends())
+    if (kind.name != cpu::kBackendName)
+      names.push_back(kind.name.str());
+  return names;
+}
+
+static graph::BackendAttr getDelegate(MLIRContext *context,
+                                      const CompileOptions &options) {
+  NamedAttrList list;
+  for (const auto &[key, value] : options.delegateOptions)
+    list.append(key, StringAttr::get(context, value));
+  return graph::BackendAttr::get(
+      context, options.delegate, llvm::join(options.socs, ","),
+      list.empty() ? nullptr : list.getDictionary(context));
 }
 
 static void chooseBackends(ModuleOp module, const CompileOptions &options) {
   MLIRContext *context = module.getContext();
   SmallVector<graph::BackendAttr> backends;
   if (!options.delegate.empty())
-    backends.push_back(
-        graph::BackendAttr::get(context, options.delegate, options.soc));
+    backends.push_back(getDelegate(context, options));
   if (!isPortable(options.target))
     backends.push_back(graph::BackendAttr::get(
         context, cpu::kBackendName, cpu::resolveHost(options.target)));
@@ -165,12 +195,31 @@ static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
   return result;
 }
 
+/// Even if it does not exist yet.
+static bool isSameFile(const std::string &path, const std::string &other) {
+  namespace sys = llvm::sys;
+  auto getFolder = [](StringRef file) {
+    return sys::path::has_parent_path(file) ? sys::path::parent_path(file)
+                                            : ".";
+  };
+  return path == other || sys::fs::equivalent(path, other) ||
+         (sys::path::filename(path) == sys::path::filename(other) &&
+          sys::fs::equivalent(getFolder(path), getFolder(other)));
+}
+
 /// No file that is written may be one that is read, or be written twice.
 static LogicalResult checkOutput(const EmitOptions &emission,
-                                 const QuantizeOptions &quantize,
+                                 const CompileOptions &options,
                                  ArrayRef<std::string> modelFiles,
                                  Location loc) {
+  const QuantizeOptions &quantize = options.quantize;
   std::vector<std::string> written = getOutputPaths(emission);
+  if (!options.emitQdq.empty())
+    written.push_back(options.emitQdq);
+  std::vector<std::string> encodings;
+  if (!quantize.encodings.empty() &&
+      !isSameFile(quantize.encodings, quantize.saveEncodings))
+    encodings = {quantize.encodings, getRecipeArraysPath(quantize.encodings)};
   if (!quantize.saveEncodings.empty())
     written.insert(
         written.end(),
@@ -181,10 +230,12 @@ static LogicalResult checkOutput(const EmitOptions &emission,
         {quantize.exportAimet, getAimetEncodingsPath(quantize.exportAimet)});
   for (const std::string &path : written) {
     auto isSame = [&](const std::string &other) {
-      return path == other || llvm::sys::fs::equivalent(path, other);
+      return isSameFile(path, other);
     };
     StringRef victim = llvm::any_of(modelFiles, isSame) ? "a file of the model"
                        : isSame(quantize.calibration.path)   ? "the samples"
+                       : llvm::any_of(encodings, isSame)     ? "the encodings"
+                       : llvm::any_of(options.socs, isSame)  ? "a SoC's profile"
                        : llvm::count_if(written, isSame) > 1 ? "another output"
                                                              : "";
     if (!victim.empty())
@@ -196,10 +247,32 @@ static LogicalResult checkOutput(const EmitOptions &emission,
 
 static void printIfAsked(ModuleOp module, StringRef stage,
                          const CompileOptions &options) {
-  if (stage != options.printIrAfter)
+  if (stage.empty() || stage != options.printIrAfter)
     return;
   Progress::clear();
   module.print(llvm::outs(), OpPrintingFlags().enableDebugInfo());
+}
+
+static LogicalResult runStages(ArrayRef<Stage> stages, ModuleOp module,
+                               const CompileOptions &options) {
+  for (const Stage &stage : stages) {
+    Progress progress(stage.activity);
+    PassManager passes(module.getContext());
+    stage.build(passes, options);
+    if (failed(passes.run(module)))
+      return failure();
+    printIfAsked(module, stage.name, options);
+  }
+  return success();
+}
+
+static LogicalResult writeQdq(ModuleOp module, PendingFile &file) {
+  Progress progress("writing the QDQ model");
+  FailureOr<std::string> bytes = exportQdq(module);
+  if (failed(bytes))
+    return failure();
+  file.getStream() << *bytes;
+  return file.close();
 }
 
 FailureOr<llvm::json::Object> compile(const CompileOptions &options,
@@ -220,24 +293,23 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
                         options.aimetEncodings},
                        &context);
   }();
-  if (!module ||
-      failed(checkOutput(*output, options.quantize, modelFiles, loc)))
+  if (!module || failed(checkOutput(*output, options, modelFiles, loc)))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);
 
-  for (const Stage &stage : kStages) {
-    Progress progress(stage.activity);
-    PassManager passes(&context);
-    stage.build(passes, options);
-    if (failed(passes.run(*module)))
-      return failure();
-    printIfAsked(*module, stage.name, options);
-  }
+  bool emitsQdq = !options.emitQdq.empty();
+  PendingFile qdq(options.emitQdq, &context);
+  if ((emitsQdq && failed(qdq.open())) ||
+      failed(runStages(kPlacingStages, *module, options)) ||
+      (emitsQdq && failed(writeQdq(*module, qdq))) ||
+      failed(runStages(kLoweringStages, *module, options)))
+    return failure();
   Progress progress("writing the program");
   FailureOr<llvm::json::Object> description = emit(*module, *output);
-  if (succeeded(description))
-    printIfAsked(*module, kEmitStage, options);
+  if (failed(description) || (emitsQdq && failed(qdq.move())))
+    return failure();
+  printIfAsked(*module, kEmitStage, options);
   return description;
 }
 

@@ -32,9 +32,13 @@ struct CompileOptions {
 
   /// A backend to offer ops to before the CPU, or empty.
   std::string delegate;
-  /// The delegate's target; empty for its default.
-  std::string soc;
+  /// The delegate's targets; none for its default.
+  std::vector<std::string> socs;
+  /// Only the delegate reads these.
+  std::map<std::string, std::string> delegateOptions;
   bool requireFullDelegation = false;
+  /// Where to write the placed and quantized model as ONNX, or empty.
+  std::string emitQdq;
 
   bool integerInputs = false;
   bool integerOutputs = false;
@@ -57,6 +61,8 @@ struct CompileOptions {
 /// Why no code can be generated for `target`, or else nothing.
 std::string checkTarget(const std::string &target);
 std::vector<std::string> getStageNames();
+/// The registered backends that `delegate` may name.
+std::vector<std::string> getDelegateNames();
 
 /// Prints any errors to `diagnostics`, and then leaves the output as it was.
 /// The result describes the program, as `describeProgram` does.

@@ -21,9 +21,9 @@ static void registerPipelines() {
   PassPipelineRegistration<>("precast-simplify",
                              "Cancels transposes and folds constants",
                              buildSimplifyPipeline);
-  PassPipelineRegistration<>(
-      "precast-partition", "Settles placement and forms partitions",
-      [](OpPassManager &passes) { buildPartitionPipeline(passes); });
+  PassPipelineRegistration<>("precast-partition",
+                             "Settles placement and forms partitions",
+                             buildPartitionPipeline);
   PassPipelineRegistration<>("precast-plan",
                              "Turns tensors into buffers and places them",
                              buildPlanPipeline);

@@ -1,2 +1,2 @@
 precast_passes(Place)
-precast_library(PrecastPlace Place.cpp LINK PrecastBackend)
+precast_library(PrecastPlace Offers.cpp Place.cpp LINK PrecastBackend)

@@ -74,8 +74,8 @@ private:
         buildScalarInput(builder, argument, name, scalar,
                          buffers.lookup(argument));
       } else {
-        buffers[argument] =
-            InputOp::create(builder, loc, type, name, ValueRange());
+        buffers[argument] = InputOp::create(builder, loc, type, name,
+                                            StringAttr(), ValueRange());
       }
     }
   }

@@ -17,7 +17,11 @@ class Program_BufferOp<string mnemonic, string prefix, list<Trait> traits = []>
 
 def Program_InputOp : Program_BufferOp<"input", "$name"> {
   let summary = "The caller's memory, read only; its extents are symbols";
-  let arguments = !con((ins StrAttr:$name), extents);
+  let description = [{
+    With a `pixel_format`, such as "bgra", it holds a camera's frames.
+  }];
+  let arguments = !con((ins StrAttr:$name, OptionalAttr<StrAttr>:$pixel_format),
+                       extents);
   let hasVerifier = 1;
 }
 

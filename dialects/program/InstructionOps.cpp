@@ -43,11 +43,19 @@ LogicalResult KernelOp::verify() {
 
 LogicalResult CallOp::verify() { return verifyWritable(*this); }
 
-LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  if (!symbols.lookupNearestSymbolFrom<DelegateOp>(*this, getDelegateAttr()))
-    return emitOpError() << "refers to an unknown delegate "
-                         << getDelegateAttr();
+static LogicalResult verifyDelegate(Operation *op, FlatSymbolRefAttr delegate,
+                                    SymbolTableCollection &symbols) {
+  if (!symbols.lookupNearestSymbolFrom<DelegateOp>(op, delegate))
+    return op->emitOpError() << "refers to an unknown delegate " << delegate;
   return success();
+}
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyDelegate(*this, getDelegateAttr(), symbols);
+}
+
+LogicalResult IsAvailableOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyDelegate(*this, getDelegateAttr(), symbols);
 }
 
 OpFoldResult ScalarOp::fold(FoldAdaptor) { return getValueAttr(); }

@@ -96,6 +96,14 @@ def Program_ComputeOp : Program_MethodBodyOp<"compute", [NoMemoryEffect]> {
   let hasFolder = 1;
 }
 
+def Program_IsAvailableOp : Program_MethodBodyOp<"is_available",
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>, Pure]> {
+  let summary = "1 if the session could load a delegate, and else 0";
+  let arguments = (ins FlatSymbolRefAttr:$delegate);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$delegate attr-dict";
+}
+
 def Program_CheckOp : Program_MethodBodyOp<"check"> {
   let summary = "Fails the run with a message if the condition is zero";
   let arguments = (ins I64:$condition, StrAttr:$message);

@@ -63,18 +63,26 @@ LogicalResult MethodOp::verifyRegions() {
 
 void DelegateOp::build(OpBuilder &builder, OperationState &state,
                        StringRef name, StringRef backend,
-                       ArrayRef<uint8_t> bytes) {
-  auto type = RankedTensorType::get(bytes.size(), builder.getI8Type());
-  build(builder, state, name, backend,
-        graph::copyToAttr(
-            type, {reinterpret_cast<const char *>(bytes.data()), bytes.size()}),
-        /*code_alignment=*/nullptr);
+                       ArrayRef<uint8_t> blob, ArrayRef<uint8_t> data) {
+  auto copy = [&](ArrayRef<uint8_t> bytes) {
+    return graph::copyToAttr(
+        RankedTensorType::get(bytes.size(), builder.getI8Type()),
+        {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+  };
+  build(builder, state, name, backend, copy(blob), /*code_alignment=*/nullptr,
+        data.empty() ? TypedAttr() : copy(data));
+}
+
+static bool holdsBytes(TypedAttr attribute) {
+  return graph::isConstantAttr(attribute) &&
+         cast<ShapedType>(attribute.getType()).getElementType().isInteger(8);
 }
 
 LogicalResult DelegateOp::verify() {
-  if (!graph::isConstantAttr(getBlob()) ||
-      !cast<ShapedType>(getBlob().getType()).getElementType().isInteger(8))
+  if (!holdsBytes(getBlob()))
     return emitOpError("expected a blob of bytes");
+  if (getDataAttr() && !holdsBytes(getDataAttr()))
+    return emitOpError("expected bytes as data");
   return success();
 }
 

@@ -20,13 +20,19 @@ def Program_DelegateOp : Program_Op<"delegate",
   let description = [{
     With a `code_alignment` they hold machine code, which can run where it lies
     if the blob is aligned to that.
+
+    The blob is part of the program, and any `data` goes to the weights file. A
+    session starts without a delegate that `is_optional` if it cannot be loaded.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrAttr:$backend,
                        TypedAttrInterface:$blob,
                        OptionalAttr<ConfinedAttr<I64Attr,
-                           [IntPowerOf2, IntMaxValue<65536>]>>:$code_alignment);
+                           [IntPowerOf2, IntMaxValue<65536>]>>:$code_alignment,
+                       OptionalAttr<TypedAttrInterface>:$data,
+                       UnitAttr:$is_optional);
   let builders = [OpBuilder<(ins "StringRef":$name, "StringRef":$backend,
-                                 "ArrayRef<uint8_t>":$bytes)>];
+                                 "ArrayRef<uint8_t>":$blob,
+                                 CArg<"ArrayRef<uint8_t>", "{}">:$data)>];
   let assemblyFormat = "$sym_name $backend attr-dict $blob";
   let hasVerifier = 1;
 }

@@ -1,17 +1,23 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(precast
+add_library(PrecastCommandLine STATIC
+  CommandLine.cpp
   CompareCommand.cpp
   CompileCommand.cpp
+  DelegateFlags.cpp
   InspectCommand.cpp
-  Main.cpp
   ModelFlags.cpp
   OperatorsCommand.cpp
   QuantizeFlags.cpp
   SampleFlags.cpp)
-target_link_libraries(precast PRIVATE
-  PrecastCompare PrecastInspect PrecastPipeline CLI11::CLI11)
-target_compile_definitions(precast PRIVATE PRECAST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(PrecastCommandLine
+  PUBLIC PrecastCompare PrecastInspect PrecastPipeline
+  PRIVATE CLI11::CLI11)
+target_compile_definitions(PrecastCommandLine PRIVATE
+  PRECAST_VERSION="${PROJECT_VERSION}")
 # CLI11 reports wrong usage by throwing.
-get_target_property(sources precast SOURCES)
+get_target_property(sources PrecastCommandLine SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fexceptions)
+
+add_executable(precast Main.cpp)
+target_link_libraries(precast PRIVATE PrecastCommandLine)

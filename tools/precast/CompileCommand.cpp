@@ -1,6 +1,7 @@
 #include "compiler/inspect/Inspect.h"
 #include "compiler/pipeline/Compile.h"
 #include "tools/precast/Commands.h"
+#include "tools/precast/DelegateFlags.h"
 #include "tools/precast/ModelFlags.h"
 #include "tools/precast/QuantizeFlags.h"
 
@@ -89,20 +90,7 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->option_text("IN.encodings")
       ->excludes("--quantize", "--encodings", "--min-sqnr");
 
-  CLI::Option *delegate =
-      command
-          ->add_option("--delegate", options.delegate,
-                       "Offer each op to this backend before the CPU")
-          ->check(CLI::IsMember({"qnn"}));
-  command
-      ->add_option("--soc", options.soc, "The delegate's SoC (default: SM8650)")
-      ->option_text("NAME")
-      ->needs(delegate);
-  command
-      ->add_flag("--require-full-delegation", options.requireFullDelegation,
-                 "Fail if the delegate declines any op")
-      ->needs(delegate);
-
+  declareDelegateFlags(*command, options);
   declarePorts(*command, options);
   declareEmission(*command, options);
   command
@@ -114,6 +102,7 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       if (command->count(flag) && options.emit != "object")
         throw CLI::RequiresError(flag, "--emit object");
     completeQuantizeFlags(*command, options.quantize);
+    completeDelegateFlags(*command, options);
   });
   return command;
 }

@@ -1,45 +1,5 @@
-#include "tools/precast/Commands.h"
-#include "llvm/Support/Signals.h"
-
-#include <csignal>
-
-using namespace mlir::precast;
-
-static int run(int argc, char **argv) {
-  CLI::App app("Compiles neural networks ahead of time.", "precast");
-  app.set_version_flag("--version", "precast " PRECAST_VERSION);
-  app.require_subcommand(1);
-
-  const Command commands[] = {declareCompile(app), declareInspect(app),
-                              declareCompare(app), declareOperators(app)};
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success &request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError &error) {
-    return fail(kWrongUsage,
-                llvm::Twine(error.what()) + " (see precast --help)");
-  }
-  for (const Command &command : commands)
-    if (command.parser->parsed())
-      return command.run();
-  return kWrongUsage;
-}
+#include "tools/precast/CommandLine.h"
 
 int main(int argc, char **argv) {
-  // A closed pipe or a file size limit then fails the write, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::set_new_handler([] {
-    llvm::sys::RunInterruptHandlers();
-    std::_Exit(fail(kRefused, "out of memory"));
-  });
-
-  int status = run(argc, argv);
-  llvm::outs().flush();
-  if (llvm::outs().has_error()) {
-    llvm::outs().clear_error();
-    return fail(kRefused, "cannot write to standard output");
-  }
-  return status;
+  return mlir::precast::runCommandLine(argc, argv);
 }

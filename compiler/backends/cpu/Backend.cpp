@@ -56,6 +56,8 @@ public:
     return whyNoKernel(op);
   }
 
+  bool isHost() const override { return true; }
+
   void buildLoweringPipeline(OpPassManager &passes) const override {
     buildPipeline(passes);
   }

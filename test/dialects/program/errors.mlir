@@ -174,3 +174,16 @@ program.method @range_of_a_float {
   %x = program.scalar_input "x" float {range = array<i64: 0, 1>}
   program.return
 }
+
+// -----
+
+// expected-error @+1 {{expected bytes as data}}
+program.delegate @d "npu" {data = dense<1.0> : tensor<2xf32>} dense<1> : tensor<2xi8>
+
+// -----
+
+program.method @f {
+  // expected-error @+1 {{refers to an unknown delegate @npu}}
+  %0 = program.is_available @npu
+  program.return
+}

@@ -5,6 +5,7 @@
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/WideSums.h"
 #include "dialects/graph/Constants.h"
+#include "dialects/graph/Expansion.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast::cpu {
@@ -169,6 +170,8 @@ static Reason checkConcat(ConcatOp op) {
 Reason whyNoKernel(Operation *op) {
   if (isView(op))
     return std::nullopt;
+  if (needsExpansion(op))
+    return "it has no quantized form on a CPU";
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
     if (getTensorType(value).getNumElements() == 0)
       return "a tensor is empty";
