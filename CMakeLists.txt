@@ -20,6 +20,7 @@ add_subdirectory(dialects)
 add_subdirectory(compiler)
 add_subdirectory(tools/precast)
 add_subdirectory(tools/precast-opt)
+include(tools/cmake/Export.cmake)
 
 if(PRECAST_BUILD_TESTS)
   enable_testing()

@@ -2,11 +2,16 @@ add_subdirectory(runtime)
 
 find_package(GTest REQUIRED)
 add_executable(precast-compiler-tests
+  compiler/place/CostModelTest.cpp
   compiler/quantize/NumericsTest.cpp
-  compiler/support/ArenaPlannerTest.cpp)
-target_link_libraries(precast-compiler-tests PRIVATE PrecastQuantize PrecastSupport
-  GTest::gtest_main)
+  compiler/support/ArenaPlannerTest.cpp
+  compiler/support/SchedulerTest.cpp)
+target_link_libraries(precast-compiler-tests PRIVATE PrecastPartition
+  PrecastQuantize PrecastSupport GTest::gtest_main)
 add_test(NAME compiler COMMAND precast-compiler-tests)
+
+# For the linters. An end-to-end test builds it, outside the tree.
+add_subdirectory(../docs/examples/backend example EXCLUDE_FROM_ALL)
 
 find_program(PRECAST_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
   REQUIRED)

@@ -11,5 +11,6 @@ precast_library(PrecastCompare
   LayerErrors.cpp
   PortMap.cpp
   Probes.cpp
+  Reachability.cpp
   Report.cpp
   LINK PrecastErrors PrecastExecute PrecastPipeline PrecastSamples)

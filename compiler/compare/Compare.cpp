@@ -106,7 +106,8 @@ static FailureOr<llvm::json::Object> measure(ModuleOp module,
   size_t outputCount = model.getNumResults();
   llvm::SetVector<Value> taps;
   OutputErrors outputs(model);
-  LayerErrors layers(program, method, findProbes(model, method, taps));
+  LayerErrors layers(program, method,
+                     findProbes(model, method, program.getSession(), taps));
   appendResults(model, taps.getArrayRef());
   std::unique_ptr<runtime::Module> reference = compileForHost(module);
   if (!reference)

@@ -1,5 +1,6 @@
 #include "compiler/compare/Probes.h"
 
+#include "compiler/compare/Reachability.h"
 #include "compiler/compare/Reals.h"
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/GraphOps.h"
@@ -30,32 +31,20 @@ static size_t countNodesUpTo(Value value, ArrayRef<std::string> nodes) {
   return nodes.size();
 }
 
-/// For each instruction, whether a branch may skip or repeat it.
-static std::vector<bool> findConditional(const schema::Method &method) {
-  const auto &instructions = *method.instructions();
-  std::vector<bool> isConditional(instructions.size());
-  for (uint32_t position = 0; position < instructions.size(); ++position)
-    if (const schema::Branch *branch =
-            instructions[position]->operation_as_Branch())
-      std::fill(isConditional.begin() + std::min(position, branch->target()),
-                isConditional.begin() + std::max(position, branch->target()),
-                true);
-  return isConditional;
-}
-
 namespace {
 class ProbeFinder {
 public:
   ProbeFinder(func::FuncOp model, const schema::Method &method,
-              llvm::SetVector<Value> &taps)
-      : method(method), taps(taps) {
+              ArrayRef<Reach> reach, llvm::SetVector<Value> &taps)
+      : method(method), reach(reach), taps(taps) {
     for (Operation &op : model.front().without_terminator())
       if (!isa<ConstantOp>(op) && !isView(&op))
         for (StringRef node : getSourceNames(op.getLoc()))
           opsOfNode[node].push_back(&op);
     for (auto [position, instruction] :
          llvm::enumerate(*method.instructions())) {
-      sources.push_back(splitSource(instruction->source()));
+      sources.push_back(splitSource(
+          reach[position] == Reach::Never ? nullptr : instruction->source()));
       for (const std::string &node : sources.back())
         lastMention[node] = position;
     }
@@ -68,11 +57,10 @@ public:
 
   std::vector<Probe> find() {
     std::vector<Probe> probes;
-    std::vector<bool> isConditional = findConditional(method);
     for (auto [position, instruction] :
          llvm::enumerate(*method.instructions())) {
       const schema::Call *call = instruction->operation_as_Call();
-      if (!call || isConditional[position] || sources[position].empty())
+      if (!call || reach[position] != Reach::Once || sources[position].empty())
         continue;
       for (uint32_t index : runtime::toSpan(call->outputs())) {
         runtime::Tensor tensor =
@@ -185,6 +173,7 @@ private:
   }
 
   const schema::Method &method;
+  ArrayRef<Reach> reach;
   llvm::SetVector<Value> &taps;
   llvm::StringMap<SmallVector<Operation *>> opsOfNode;
   llvm::StringMap<ArrayRef<float>> factorsOfNode;
@@ -196,8 +185,11 @@ private:
 
 std::vector<Probe> findProbes(func::FuncOp model,
                               const runtime::Method &program,
+                              const runtime::Session &session,
                               llvm::SetVector<Value> &taps) {
-  return ProbeFinder(model, program.getSchema(), taps).find();
+  return ProbeFinder(model, program.getSchema(), findReach(program, session),
+                     taps)
+      .find();
 }
 
 } // namespace mlir::precast

@@ -6,7 +6,7 @@
 #define PRECAST_COMPILER_COMPARE_PROBES_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "runtime/core/Method.h"
+#include "runtime/core/Session.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <cmath>
@@ -48,10 +48,12 @@ struct Probe {
   std::vector<Candidate> candidates;
 };
 
-/// In the order of the instructions, less those in branches and loops. The
-/// tensors of `model` that the candidates refer to are added to `taps`.
+/// In the order of the instructions, less those in branches and loops, and in
+/// alternatives that `session` does not take. The tensors of `model` that the
+/// candidates refer to are added to `taps`.
 std::vector<Probe> findProbes(func::FuncOp model,
                               const ::precast::runtime::Method &program,
+                              const ::precast::runtime::Session &session,
                               llvm::SetVector<Value> &taps);
 
 } // namespace mlir::precast

@@ -32,6 +32,11 @@ std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
     backends.push_back(
         graph::BackendAttr::get(context, cpu::kBackendName, host));
   setBackends(module, backends);
+  // Pins are for the backends of the program itself.
+  module.walk([&](Operation *op) {
+    if (getPin(op))
+      graph::GraphDialect::PinnedAttrHelper(context).removeAttr(op);
+  });
 
   // Through files, whose pages the system can drop when memory is short.
   llvm::Expected<TemporaryFolder> folder = TemporaryFolder::create();

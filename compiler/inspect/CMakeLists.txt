@@ -1,4 +1,6 @@
 precast_library(PrecastInspect
   Describe.cpp
+  Measure.cpp
   Print.cpp
+  QnnDelegates.cpp
   LINK PrecastBackend PrecastModule PrecastSchema PrecastSupport)

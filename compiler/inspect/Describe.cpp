@@ -1,13 +1,12 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/inspect/Inspect.h"
+#include "compiler/inspect/Measure.h"
+#include "compiler/inspect/QnnDelegates.h"
 #include "compiler/support/Json.h"
 #include "dialects/graph/Types.h"
-#include "runtime/backends/cpu/CpuBackend.h"
-#include "runtime/core/Session.h"
+#include "runtime/backends/qnn/QnnBackend.h"
 #include "runtime/core/Sizes.h"
-#include "runtime/extensions/BundledBackends.h"
 #include "runtime/extensions/LoadedProgram.h"
-#include "runtime/kernels/Kernels.h"
 #include "runtime/platform/Mapping.h"
 #include "runtime/schema/program_generated.h"
 #include "llvm/Support/FileSystem.h"
@@ -158,16 +157,29 @@ static llvm::Error toError(const runtime::Status &status) {
   return llvm::createStringError(Twine(status.message()));
 }
 
-/// With this machine's pointers, than which no target's are wider.
-static runtime::Result<runtime::MemoryNeeds>
-measureSession(const runtime::Program &program) {
-  SmallVector<const runtime::Backend *> backends = {
-      &runtime::cpu::getMeasuringBackend()};
-  llvm::append_range(backends, runtime::getBundledBackends());
-  runtime::Environment environment;
-  environment.kernels = ::precast::kernels::getAllKernels();
-  environment.backends = backends;
-  return runtime::Session::getMemoryNeeds(program, environment);
+static llvm::Error describeDelegates(const runtime::Program &program,
+                                     json::Object &description) {
+  json::Array delegates;
+  bool hasAlternative = false;
+  if (const auto *list = program.getSchema().delegates())
+    for (const schema::Delegate *delegate : *list) {
+      json::Object entry{{"backend", toText(delegate->backend())},
+                         {"bytes", delegate->blob()->size()},
+                         {"data_bytes", delegate->data_bytes()},
+                         {"optional", delegate->is_optional()}};
+      hasAlternative |= delegate->is_optional();
+      if (delegate->backend()->string_view() == runtime::qnn::kBackendName)
+        if (llvm::Error error = describeQnnDelegate(
+                {delegate->blob()->data(), delegate->blob()->size()},
+                {program.getWeights().data() + delegate->data_offset(),
+                 delegate->data_bytes()},
+                entry))
+          return error;
+      delegates.push_back(std::move(entry));
+    }
+  description["delegates"] = std::move(delegates);
+  description["cpu_alternative"] = hasAlternative;
+  return llvm::Error::success();
 }
 
 static uint64_t getPortBytes(const runtime::Method &method) {
@@ -181,7 +193,9 @@ static uint64_t getPortBytes(const runtime::Method &method) {
 
 static llvm::Expected<json::Object> describe(const runtime::Program &program,
                                              const std::string &path) {
-  runtime::Result<runtime::MemoryNeeds> needs = measureSession(program);
+  llvm::SetVector<StringRef> unknown;
+  runtime::Result<runtime::MemoryNeeds> needs =
+      measureSession(program, unknown);
   if (!needs.ok())
     return toError(needs.status());
   const schema::Program &table = program.getSchema();
@@ -219,11 +233,10 @@ static llvm::Expected<json::Object> describe(const runtime::Program &program,
                                     {"name", toText(state.name())},
                                     {"bytes", state.bytes()}};
                               })},
-      {"delegates",
-       describeEach(table.delegates(), [](const schema::Delegate &delegate) {
-         return json::Object{{"backend", toText(delegate.backend())},
-                             {"bytes", delegate.blob()->size()}};
-       })}};
+      {"unmeasured_backends",
+       json::Array(llvm::map_range(unknown, toJsonText))}};
+  if (llvm::Error error = describeDelegates(program, description))
+    return error;
   describePlacement(table, description);
   describeMultiplies(table, description);
   return description;

@@ -10,8 +10,8 @@ namespace mlir::precast {
 
 namespace json = llvm::json;
 
-/// A summary names this many fallbacks, and `inspect` all of them.
-static constexpr size_t kFallbacksInSummary = 5;
+/// A summary has this many lines of fallbacks, and `inspect` one for each.
+static constexpr size_t kFallbacksInSummary = 8;
 
 static std::string getText(const json::Value &object, StringRef key) {
   return makePrintable(*object.getAsObject()->getString(key));
@@ -38,6 +38,9 @@ static void printOverview(const json::Object &program, raw_ostream &stream) {
          << " with inputs, outputs and one thread; the arena is "
          << formatBytes(program, "arena_bytes") << ", and needs at least "
          << formatBytes(program, "arena_lower_bound_bytes") << '\n';
+  for (const json::Value &backend : *program.getArray("unmeasured_backends"))
+    stream << "       and what " << makePrintable(*backend.getAsString())
+           << " needs, which this tool cannot measure\n";
 
   std::map<StringRef, int64_t> ops;
   for (const auto &[backend, count] : *program.getObject("ops"))
@@ -50,6 +53,9 @@ static void printOverview(const json::Object &program, raw_ostream &stream) {
              << (*partitions == 1 ? " partition" : " partitions");
     stream << '\n';
   }
+  if (*program.getBoolean("cpu_alternative"))
+    stream << "       and a CPU alternative, for devices that lack the "
+              "delegate\n";
   // Rounded down, so that 100% means all.
   if (double count = *program.getNumber("weight_multiplies"); count > 0)
     stream << llvm::formatv(
@@ -62,17 +68,79 @@ static std::string describeDecliner(const std::string &backend) {
   return backend == kQuantizer ? "not quantized" : "not on " + backend;
 }
 
-static void printFallbacks(const json::Object &program, size_t limit,
-                           raw_ostream &stream) {
-  size_t count = 0;
+static SmallVector<const json::Value *>
+getFallbacks(const json::Object &program) {
+  SmallVector<const json::Value *> fallbacks;
   for (const json::Value &method : *program.getArray("methods"))
     for (const json::Value &fallback : getList(method, "fallbacks"))
-      if (count++ < limit)
-        stream << describeDecliner(getText(fallback, "backend")) << ": node \""
-               << getText(fallback, "node") << "\" (" << getText(fallback, "op")
-               << "): " << getText(fallback, "reason") << '\n';
-  if (count > limit)
-    stream << "and " << count - limit << " more; see precast inspect\n";
+      fallbacks.push_back(&fallback);
+  return fallbacks;
+}
+
+/// `count` is how many ops it stands for.
+static void printFallback(const json::Value &fallback, size_t count,
+                          raw_ostream &stream) {
+  stream << describeDecliner(getText(fallback, "backend")) << ": ";
+  if (count > 1)
+    stream << count << " ops like ";
+  stream << "node \"" << getText(fallback, "node") << "\" ("
+         << getText(fallback, "op") << "): " << getText(fallback, "reason")
+         << '\n';
+}
+
+/// One line for the ops whose reasons differ only in numbers, commonest first.
+static void printDigest(ArrayRef<const json::Value *> fallbacks,
+                        raw_ostream &stream) {
+  std::map<std::string, size_t> kinds;
+  struct Line {
+    size_t first, count;
+  };
+  SmallVector<Line> lines;
+  for (auto [index, fallback] : llvm::enumerate(fallbacks)) {
+    std::string kind = getText(*fallback, "reason");
+    llvm::erase_if(kind, std::not_fn(llvm::isAlpha));
+    auto [entry, isNew] = kinds.try_emplace(
+        getText(*fallback, "backend") + ':' + kind, lines.size());
+    if (isNew)
+      lines.push_back({index, 0});
+    ++lines[entry->second].count;
+  }
+  llvm::sort(lines, [](const Line &lhs, const Line &rhs) {
+    return std::pair(rhs.count, lhs.first) < std::pair(lhs.count, rhs.first);
+  });
+  size_t unseen = fallbacks.size();
+  for (auto [first, count] : ArrayRef(lines).take_front(kFallbacksInSummary)) {
+    printFallback(*fallbacks[first], count, stream);
+    unseen -= count;
+  }
+  if (unseen > 0)
+    stream << "and " << unseen << " more; ";
+  stream << "see precast inspect for each\n";
+}
+
+/// What the delegates were compiled for, where their backend says.
+static void printDelegates(const json::Object &program, raw_ostream &stream) {
+  for (auto [index, delegate] :
+       llvm::enumerate(*program.getArray("delegates"))) {
+    const json::Array *socs = delegate.getAsObject()->getArray("socs");
+    if (!socs)
+      continue;
+    stream << "delegate " << index << ": " << getText(delegate, "backend")
+           << " for ";
+    llvm::interleaveComma(*socs, stream, [&](const json::Value &soc) {
+      stream << makePrintable(*soc.getAsString());
+    });
+    const json::Array &contexts = getList(delegate, "contexts");
+    stream << (contexts.empty() ? ", with no stored context\n" : "\n");
+    for (const json::Value &context : contexts) {
+      const json::Object &fields = *context.getAsObject();
+      stream << "  context for " << getText(context, "soc") << ": "
+             << formatBytes(fields, "bytes") << ", SDK "
+             << getText(context, "sdk_version") << ", "
+             << *fields.get("vtcm_mb") << " MB of VTCM, finalization level "
+             << *fields.get("finalization_level") << '\n';
+    }
+  }
 }
 
 static void printPort(StringRef role, const json::Value &port,
@@ -104,7 +172,11 @@ static void printPort(StringRef role, const json::Value &port,
 
 void printSummary(const json::Object &program, raw_ostream &stream) {
   printOverview(program, stream);
-  printFallbacks(program, kFallbacksInSummary, stream);
+  SmallVector<const json::Value *> fallbacks = getFallbacks(program);
+  if (fallbacks.size() > kFallbacksInSummary)
+    return printDigest(fallbacks, stream);
+  for (const json::Value *fallback : fallbacks)
+    printFallback(*fallback, 1, stream);
 }
 
 void printDetails(const json::Object &program, raw_ostream &stream) {
@@ -119,7 +191,9 @@ void printDetails(const json::Object &program, raw_ostream &stream) {
     stream << "state  \"" << getText(state, "name")
            << "\": " << formatBytes(*state.getAsObject(), "bytes") << '\n';
   printOverview(program, stream);
-  printFallbacks(program, SIZE_MAX, stream);
+  printDelegates(program, stream);
+  for (const json::Value *fallback : getFallbacks(program))
+    printFallback(*fallback, 1, stream);
 }
 
 } // namespace mlir::precast

@@ -1,5 +1,6 @@
 precast_passes(Partition)
 precast_library(PrecastPartition
+  AddAlternatives.cpp
   CountMultiplies.cpp
   FormPartitions.cpp
   Pipeline.cpp

@@ -7,7 +7,9 @@ namespace mlir::precast {
 void buildFinalPlacementPipeline(OpPassManager &passes,
                                  StringRef requiredBackend) {
   // Quantizing has added ops and changed types since they were first placed.
-  passes.addPass(createPlacePass());
+  PlacePassOptions options;
+  options.ignoreCosts = !requiredBackend.empty();
+  passes.addPass(createPlacePass(options));
   if (!requiredBackend.empty())
     passes.addPass(createRequireDelegationPass({requiredBackend.str()}));
 }

@@ -1,11 +1,33 @@
 #include "compiler/partition/Passes.h"
+#include "compiler/place/Offers.h"
+#include "compiler/place/Verdicts.h"
 #include "compiler/support/Diagnostics.h"
-#include "dialects/graph/GraphOps.h"
+#include "dialects/program/ProgramOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::precast {
 
 #define GEN_PASS_DEF_REQUIREDELEGATIONPASS
 #include "compiler/partition/Passes.h.inc"
+
+/// An output that no op of its own computes is copied by a portable kernel.
+static void listCopiedOutputs(func::ReturnOp exit, raw_ostream &stream) {
+  DenseSet<Value> computed;
+  for (auto [index, value] : llvm::enumerate(exit.getOperands())) {
+    Operation *source = value.getDefiningOp();
+    if (source && !isa<graph::ConstantOp>(source) &&
+        computed.insert(value).second)
+      continue;
+    auto name = exit.getParentOp().getResultAttrOfType<StringAttr>(
+        index, graph::GraphDialect::kNameAttrName);
+    stream << "\n  output \""
+           << (name ? makePrintable(name) : "output" + std::to_string(index))
+           << "\": the CPU copies it from "
+           << (!source                          ? "an input"
+               : isa<graph::ConstantOp>(source) ? "a constant"
+                                                : "another output");
+  }
+}
 
 namespace {
 struct RequireDelegationPass
@@ -13,15 +35,17 @@ struct RequireDelegationPass
   using RequireDelegationPassBase::RequireDelegationPassBase;
 
   void runOnOperation() override {
-    graph::GraphDialect::DeclinedAttrHelper declined(&getContext());
     std::string list;
     llvm::raw_string_ostream stream(list);
-    getOperation().walk([&](graph::KernelOp op) {
-      DictionaryAttr reasons = declined.getAttr(op);
-      if (auto reason = reasons ? reasons.getAs<StringAttr>(backend) : nullptr)
-        stream << "\n  node \"" << makePrintable(describeSource(op.getLoc()))
-               << "\" (" << op->getName().stripDialect()
-               << "): " << reason.getValue();
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto exit = dyn_cast<func::ReturnOp>(op))
+        listCopiedOutputs(exit, stream);
+      if (isa<program::KernelOp>(op))
+        stream << "\n  " << describeOp(op) << ": it is already a portable call";
+      // An idle island lies beside a pinned op, or beside one that is listed.
+      if (StringAttr reason = getDeclineReason(op, backend);
+          reason && !getPin(op) && reason != whyLeftOut(op, backend))
+        stream << "\n  " << describeOp(op) << ": " << reason.getValue();
     });
     if (list.empty())
       return markAllAnalysesPreserved();

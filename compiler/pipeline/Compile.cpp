@@ -40,15 +40,35 @@ static constexpr StringLiteral kEmitStage = "emit";
 /// After a triple, this asks for no machine code.
 static constexpr StringLiteral kPortableSuffix = "+portable";
 
+/// Passes replace ops, so the pins are applied `again` before each placement.
+static void addPinning(OpPassManager &passes, const CompileOptions &options,
+                       bool again) {
+  if (!options.pins.empty())
+    passes.addPass(createPinNodesPass(
+        {llvm::to_vector_of<std::string>(options.pins), again}));
+}
+
+static PlacePassOptions getFirstPlacement(const CompileOptions &options) {
+  PlacePassOptions result;
+  result.quantizing = options.quantize.isEnabled();
+  if (const Precision *scheme = findPrecision(options.quantize.scheme))
+    result.activationBits = scheme->activationBits;
+  result.ignoreCosts = options.requireFullDelegation;
+  return result;
+}
+
 /// The stages after import, up to where each op has its backend and its types.
 static constexpr Stage kPlacingStages[] = {
     {"simplify", "simplifying",
-     [](OpPassManager &passes, const CompileOptions &) {
-       buildSimplifyPipeline(passes);
+     [](OpPassManager &passes, const CompileOptions &options) {
+       buildCommonSimplifyPipeline(passes);
+       addPinning(passes, options, /*again=*/false);
+       passes.addPass(createApplyBackendRewritesPass());
      }},
     {"place", "placing ops",
      [](OpPassManager &passes, const CompileOptions &options) {
-       passes.addPass(createPlacePass({options.quantize.isEnabled()}));
+       addPinning(passes, options, /*again=*/true);
+       passes.addPass(createPlacePass(getFirstPlacement(options)));
      }},
     {"quantize", "quantizing",
      [](OpPassManager &passes, const CompileOptions &options) {
@@ -69,6 +89,7 @@ static constexpr Stage kPlacingStages[] = {
      }},
     {"", "placing ops",
      [](OpPassManager &passes, const CompileOptions &options) {
+       addPinning(passes, options, /*again=*/true);
        buildFinalPlacementPipeline(
            passes, options.requireFullDelegation ? options.delegate : "");
      }},
@@ -76,8 +97,10 @@ static constexpr Stage kPlacingStages[] = {
 
 static constexpr Stage kLoweringStages[] = {
     {"partition", "partitioning",
-     [](OpPassManager &passes, const CompileOptions &) {
+     [](OpPassManager &passes, const CompileOptions &options) {
        buildGroupingPipeline(passes);
+       if (options.cpuAlternative)
+         passes.addPass(createAddAlternativesPass());
      }},
     {"lower", "generating code",
      [](OpPassManager &passes, const CompileOptions &) {

@@ -37,6 +37,10 @@ struct CompileOptions {
   /// Only the delegate reads these.
   std::map<std::string, std::string> delegateOptions;
   bool requireFullDelegation = false;
+  /// Whether the delegate's ops are compiled for `target` as well.
+  bool cpuAlternative = false;
+  /// Each is "PATTERN=BACKEND". The last to match a node decides.
+  std::vector<std::string> pins;
   /// Where to write the placed and quantized model as ONNX, or empty.
   std::string emitQdq;
 

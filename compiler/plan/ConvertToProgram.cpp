@@ -176,13 +176,17 @@ private:
     builder.setInsertionPointToEnd(next);
   }
 
+  Value readScalar(Location loc, Value buffer) {
+    return KernelOp::create(builder, loc, builder.getI64Type(), "read_scalar",
+                            buffer, ValueRange(), ValueRange(),
+                            ArrayRef<int64_t>(), ArrayRef<float>())
+        .getResult(0);
+  }
+
   /// Ends the current block, and goes on in `ifTrue`.
-  void branch(Location loc, Value condition, Block *ifTrue, Block *ifFalse) {
-    auto flag = KernelOp::create(
-        builder, loc, builder.getI64Type(), "read_scalar", condition,
-        ValueRange(), ValueRange(), ArrayRef<int64_t>(), ArrayRef<float>());
-    BranchOp::create(builder, loc, flag.getResult(0), ValueRange(),
-                     ValueRange(), ifTrue, ifFalse);
+  void branch(Location loc, Value flag, Block *ifTrue, Block *ifFalse) {
+    BranchOp::create(builder, loc, flag, ValueRange(), ValueRange(), ifTrue,
+                     ifFalse);
     builder.setInsertionPointToEnd(ifTrue);
   }
 
@@ -196,17 +200,34 @@ private:
     return {add(), add(), add()};
   }
 
-  LogicalResult convertIf(graph::IfOp op) {
+  /// Runs the first region of `op` unless `flag` is zero, and else the second.
+  LogicalResult convertChoice(Operation *op, Value flag) {
     SmallVector<Value> results = allocateResults(op);
     auto [thenBlock, elseBlock, done] = addBlocks();
-    branch(op.getLoc(), buffers.at(op.getCondition()), thenBlock, elseBlock);
-    if (failed(convertBlock(op.getThenRegion().front(), results)))
+    branch(op->getLoc(), flag, thenBlock, elseBlock);
+    if (failed(convertBlock(op->getRegion(0).front(), results)))
       return failure();
-    jump(op.getLoc(), done, elseBlock);
-    if (failed(convertBlock(op.getElseRegion().front(), results)))
+    jump(op->getLoc(), done, elseBlock);
+    if (failed(convertBlock(op->getRegion(1).front(), results)))
       return failure();
-    jump(op.getLoc(), done, done);
+    jump(op->getLoc(), done, done);
     return success();
+  }
+
+  /// Whether the session has every delegate that `region` calls.
+  Value checkAvailable(Region &region) {
+    llvm::SetVector<StringRef> delegates;
+    region.walk(
+        [&](graph::DispatchOp op) { delegates.insert(op.getDelegate()); });
+    Location loc = builder.getUnknownLoc();
+    Type i64 = builder.getI64Type();
+    Value all;
+    for (StringRef delegate : delegates) {
+      Value one = IsAvailableOp::create(builder, loc, i64, delegate);
+      all = all ? ComputeOp::create(builder, loc, i64, Operator::Min, all, one)
+                : one;
+    }
+    return all ? all : ScalarOp::create(builder, loc, i64, 1);
   }
 
   void startCarrying(ValueRange initial, ValueRange arguments,
@@ -240,7 +261,7 @@ private:
     startCarrying(op.getInitial(), op.getBody()->getArguments(), carried);
     auto [test, step, done] = addBlocks();
     jump(loc, test, test);
-    branch(loc, carried.front(), step, done);
+    branch(loc, readScalar(loc, carried.front()), step, done);
     if (failed(convertStep(*op.getBody(), carried)))
       return failure();
     jump(loc, test, done);
@@ -263,10 +284,7 @@ private:
     auto [test, step, done] = addBlocks();
     Value index = test->addArgument(builder.getI64Type(), loc);
     jump(loc, test, test, scalar(0));
-    BranchOp::create(builder, loc,
-                     compute(Operator::Less, index, op.getCount()),
-                     ValueRange(), ValueRange(), step, done);
-    builder.setInsertionPointToEnd(step);
+    branch(loc, compute(Operator::Less, index, op.getCount()), step, done);
 
     auto callWithIndex = [&](StringRef kernel, ValueRange inputs,
                              Value output) {
@@ -289,7 +307,10 @@ private:
 
   LogicalResult convert(Operation *op) {
     if (auto choice = dyn_cast<graph::IfOp>(op))
-      return convertIf(choice);
+      return convertChoice(
+          op, readScalar(op->getLoc(), buffers.at(choice.getCondition())));
+    if (auto both = dyn_cast<graph::AlternativesOp>(op))
+      return convertChoice(op, checkAvailable(both.getPreferred()));
     if (auto loop = dyn_cast<graph::RepeatOp>(op))
       return convertRepeat(loop);
     if (auto loop = dyn_cast<graph::WhileOp>(op))
@@ -315,9 +336,34 @@ private:
   DenseMap<Value, Value> destinations;
 };
 
+} // namespace
+
+static bool hasAlternative(Operation *op) {
+  for (Region *region = op->getParentRegion(); region;
+       region = region->getParentRegion())
+    if (isa<graph::AlternativesOp>(region->getParentOp()) &&
+        region->getRegionNumber() == 0)
+      return true;
+  return false;
+}
+
+/// A session can do without a delegate if each call of it has an alternative.
+static void markOptionalDelegates(ModuleOp module) {
+  llvm::StringMap<bool> isOptional;
+  module.walk([&](graph::DispatchOp op) {
+    isOptional.try_emplace(op.getDelegate(), true).first->second &=
+        hasAlternative(op);
+  });
+  for (DelegateOp delegate : module.getOps<DelegateOp>())
+    if (isOptional.lookup(delegate.getSymName()))
+      delegate.setIsOptional(true);
+}
+
+namespace {
 struct ConvertToProgramPass
     : impl::ConvertToProgramPassBase<ConvertToProgramPass> {
   void runOnOperation() override {
+    markOptionalDelegates(getOperation());
     for (auto function :
          llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>())) {
       if (failed(MethodBuilder(function).build()))

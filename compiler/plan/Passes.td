@@ -4,8 +4,9 @@ def ConvertToProgramPass : Pass<"convert-to-program", "ModuleOp"> {
   let summary = "Turns functions over tensors into methods over buffers";
   let description = [{
     A dispatch becomes a delegate call, a reshape a view, and any other op a
-    portable call. Branches and loops become blocks. A result is computed
-    directly in the caller's buffer.
+    portable call. Branches and loops become blocks. Alternatives become a branch
+    on whether the preferred delegates are available, and those become optional.
+    A result is computed directly in the caller's buffer.
 
     ```mlir
     func.func @f(%x: tensor<4xf32> {graph.name = "x"})

@@ -8,6 +8,51 @@ namespace mlir::precast {
 #include "compiler/simplify/Passes.h.inc"
 
 namespace {
+/// While it lives, each op that is pinned to the CPU is replaced by an opaque
+/// one, so that no pattern can rewrite it or merge it into a neighbour.
+class PinnedOpsHider {
+public:
+  PinnedOpsHider(func::FuncOp method, ArrayRef<NamedBackend> backends)
+      : method(method),
+        mark(FlatSymbolRefAttr::get(method.getContext(), "pinned op")) {
+    method.walk([&](Operation *op) {
+      StringAttr pin = getPin(op);
+      if (pin && llvm::none_of(backends, [&](const NamedBackend &each) {
+            return each.name == pin && !each.backend->isHost();
+          }))
+        hide(op);
+    });
+  }
+  PinnedOpsHider(const PinnedOpsHider &) = delete;
+
+  ~PinnedOpsHider() {
+    method.walk([&](graph::DispatchOp standIn) {
+      if (standIn.getDelegateAttr() != mark)
+        return;
+      IRRewriter rewriter(standIn);
+      Operation *op = rewriter.insert(hidden[standIn.getEntry()].release());
+      op->setOperands(standIn.getInputs());
+      rewriter.replaceOp(standIn, op);
+    });
+  }
+
+private:
+  void hide(Operation *op) {
+    OpBuilder builder(op);
+    op->replaceAllUsesWith(graph::DispatchOp::create(
+        builder, op->getLoc(), op->getResultTypes(), mark,
+        builder.getI32IntegerAttr(hidden.size()), op->getOperands(),
+        /*workspace=*/nullptr, /*reusable=*/nullptr));
+    op->dropAllReferences();
+    op->remove();
+    hidden.emplace_back(op);
+  }
+
+  func::FuncOp method;
+  FlatSymbolRefAttr mark;
+  std::vector<OwningOpRef<Operation *>> hidden;
+};
+
 struct ApplyBackendRewritesPass
     : impl::ApplyBackendRewritesPassBase<ApplyBackendRewritesPass> {
   void runOnOperation() override {
@@ -24,11 +69,13 @@ struct ApplyBackendRewritesPass
       op.getCanonicalizationPatterns(patterns, context);
 
     FrozenRewritePatternSet frozen(std::move(patterns));
-    for (auto method : getOperation().getOps<func::FuncOp>())
+    for (auto method : getOperation().getOps<func::FuncOp>()) {
+      PinnedOpsHider hider(method, *backends);
       if (failed(applyPatternsGreedily(method, frozen))) {
         method.emitError("the backends' rewrites undo one another");
         return signalPassFailure();
       }
+    }
   }
 };
 } // namespace

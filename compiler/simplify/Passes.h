@@ -12,6 +12,8 @@ namespace mlir::precast {
 #include "compiler/simplify/Passes.h.inc"
 
 void buildSimplifyPipeline(OpPassManager &passes);
+/// The part of it that comes before the backends' rewrites.
+void buildCommonSimplifyPipeline(OpPassManager &passes);
 /// The part of it that cancels transposes, for a pass manager of functions.
 void buildLayoutPipeline(OpPassManager &method);
 

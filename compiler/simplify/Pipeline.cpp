@@ -11,7 +11,7 @@ void buildLayoutPipeline(OpPassManager &method) {
   method.addPass(createCSEPass());
 }
 
-void buildSimplifyPipeline(OpPassManager &passes) {
+void buildCommonSimplifyPipeline(OpPassManager &passes) {
   OpPassManager &method = passes.nest<func::FuncOp>();
   method.addPass(createWidenShortFloatsPass());
   buildLayoutPipeline(method);
@@ -20,6 +20,10 @@ void buildSimplifyPipeline(OpPassManager &passes) {
   method.addPass(createRecomposePass());
   method.addPass(createRecomposeAttentionPass());
   method.addPass(createFoldIntoLinearPass());
+}
+
+void buildSimplifyPipeline(OpPassManager &passes) {
+  buildCommonSimplifyPipeline(passes);
   passes.addPass(createApplyBackendRewritesPass());
 }
 

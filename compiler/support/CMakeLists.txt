@@ -5,5 +5,6 @@ precast_library(PrecastSupport
   Json.cpp
   Machines.cpp
   Progress.cpp
+  Scheduler.cpp
   TemporaryFolder.cpp
   LINK PrecastGraphDialect)

@@ -10,6 +10,11 @@ std::string describeSource(Location loc) {
   return llvm::join(graph::getSourceNames(loc), ", ");
 }
 
+std::string describeOp(Operation *op) {
+  return "node \"" + makePrintable(describeSource(op->getLoc())) + "\" (" +
+         op->getName().stripDialect().str() + ")";
+}
+
 std::string makePrintable(StringRef text, bool keepLayout) {
   std::string printable;
   for (unsigned char byte : text) {

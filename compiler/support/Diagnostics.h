@@ -8,6 +8,9 @@ namespace mlir::precast {
 /// The source nodes behind a location, as in "conv1, bn1". It may be empty.
 std::string describeSource(Location loc);
 
+/// As in `node "conv1, bn1" (conv)`, safe to print.
+std::string describeOp(Operation *op);
+
 /// `text` with control characters escaped, so that a name from a model cannot
 /// drive a terminal. Line ends and tabs stay if `keepLayout` is set.
 std::string makePrintable(StringRef text, bool keepLayout = false);

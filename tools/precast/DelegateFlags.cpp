@@ -8,6 +8,13 @@ static std::string checkNotEmpty(const std::string &text) {
   return text.empty() ? "expected a name, found none" : "";
 }
 
+static std::string checkPin(const std::string &text) {
+  auto [pattern, backend] = llvm::StringRef(text).rsplit('=');
+  return pattern.empty() || backend.empty()
+             ? "expected PATTERN=BACKEND, found " + text
+             : "";
+}
+
 /// In decimal alone, since the delegate is given the text.
 static CLI::Validator isWholeNumber(unsigned low, unsigned high) {
   auto check = [=](const std::string &text) -> std::string {
@@ -62,7 +69,19 @@ void declareDelegateFlags(CLI::App &command, CompileOptions &options) {
       ->needs(delegate);
   command
       .add_flag("--require-full-delegation", options.requireFullDelegation,
-                "Fail if the delegate declines any op")
+                "Fail if any op that is not pinned would run elsewhere")
+      ->needs(delegate);
+  command
+      .add_option("--pin", options.pins,
+                  "Run the nodes with this name, or that match it with * and "
+                  "?, on the delegate, cpu or portable")
+      ->option_text("PATTERN=BACKEND")
+      ->allow_extra_args(false)
+      ->check(checkPin);
+  command
+      .add_flag("--cpu-alternative", options.cpuAlternative,
+                "Also compile the delegate's ops for --target, for devices "
+                "that lack it")
       ->needs(delegate);
   command
       .add_option("--emit-qdq", options.emitQdq,

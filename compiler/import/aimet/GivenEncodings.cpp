@@ -18,6 +18,8 @@ void GivenEncodings::survey(const onnx::GraphProto &graph) {
     axes.try_emplace(input.name);
   for (const onnx::TensorProto &tensor : graph.initializers)
     axes.try_emplace(tensor.name);
+  for (const onnx::SparseTensorProto &tensor : graph.sparseInitializers)
+    axes.try_emplace(tensor.values.name);
   // Backwards, so that a layer's axes pass up through a transpose.
   for (const onnx::NodeProto &node : llvm::reverse(graph.nodes)) {
     for (StringRef name : node.outputs)
