@@ -1,4 +1,4 @@
-precast_library(PrecastBackend Backend.cpp LINK PrecastProgramDialect)
+precast_library(PrecastBackend Backend.cpp EncodingRules.cpp LINK PrecastProgramDialect)
 
 add_subdirectory(cpu)
 add_subdirectory(qnn)

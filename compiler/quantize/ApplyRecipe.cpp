@@ -26,8 +26,13 @@ public:
         operand = builder.convert<QuantizeOp>(
             quantized.lookup_or(operand, operand), encoding);
 
+    if (plan.normScale)
+      operands =
+          encodeNormOperands(builder, op, operands.front(), *plan.normScale);
+
     Value result;
-    if (std::optional<Layer> layer = Layer::get(op))
+    if (std::optional<Layer> layer = Layer::get(op);
+        layer && plan.operands.size() < 2)
       result = buildLayer(builder, *layer, operands.front(), plan,
                           recipe.layers.lookup(names.get(op)), narrow, form);
     else if (plan.result && form == Form::Simulated)

@@ -21,6 +21,9 @@ static constexpr int64_t kPatchesForMoments = 8192;
 /// 16 bits can spare half of one for values that calibration missed.
 static constexpr float kWideHeadroom = 1.5;
 
+/// A row of scores that are all below this is wholly masked.
+static constexpr float kMaskedScore = -1000;
+
 namespace {
 /// A tensor that the copy of the method gives.
 struct Tap {
@@ -28,6 +31,9 @@ struct Tap {
   /// What equalization divides it by.
   std::vector<float> factors = {};
   std::optional<Histogram> histogram = {};
+  /// For scores whose softmax must have integers: the least of the rows'
+  /// greatest values, or 0 if that is lower.
+  std::optional<float> lowestPeak = {};
 };
 
 /// A layer whose weights are rounded to suit its inputs.
@@ -77,6 +83,23 @@ void Calibration::chooseTaps() {
       add(value);
   for (Layer layer : findAdjustableLayers(method))
     add(layer.getInput());
+  for (SoftmaxOp softmax : method.getOps<SoftmaxOp>())
+    if (Value scores = softmax.getInput();
+        scores.hasOneUse() && !getConstantAttr(scores) &&
+        getElementType(scores).isF32() && getElementCount(scores) != 0 &&
+        softmax.getAxis() + 1 == getShape(scores).size() &&
+        !widths.getRules(softmax).allowsFloats) {
+      add(scores);
+      taps.find(scores)->second.lowestPeak = 0;
+    }
+}
+
+static void includePeaks(ArrayRef<float> scores, size_t rowLength,
+                         float &lowest) {
+  for (; !scores.empty(); scores = scores.drop_front(rowLength))
+    if (float peak = *llvm::max_element(scores.take_front(rowLength));
+        peak > kMaskedScore)
+      lowest = std::min(lowest, peak);
 }
 
 ArrayRef<float> Calibration::getValues(Value tap,
@@ -126,7 +149,7 @@ void Calibration::prepareSecondRun() {
 
   for (auto &[value, tap] : taps)
     if (Interval range = tap.channels.merge(tap.factors);
-        needsRange(value) && getRangeMethod() != "minmax" &&
+        needsRange(value) && !tap.lowestPeak && getRangeMethod() != "minmax" &&
         isEncodable(range) && range.getWidth() > kMinScale)
       tap.histogram.emplace(range);
 
@@ -182,9 +205,15 @@ void Calibration::chooseRanges() {
   int64_t steps =
       (int64_t(1) << std::min(recipe.scheme->activationBits, 16u)) - 1;
   for (auto &[value, tap] : taps) {
-    if (!needsRange(value))
+    if (!needsRange(value) && !tap.lowestPeak)
       continue;
-    Interval observed = tap.channels.merge(tap.factors), range = observed;
+    Interval observed = tap.channels.merge(tap.factors);
+    // A whole row of scores this far below its peak has one step of the result.
+    if (tap.lowestPeak)
+      observed.min = std::max<float>(observed.min,
+                                     *tap.lowestPeak -
+                                         std::log(steps * tap.channels.size()));
+    Interval range = observed;
     if (tap.histogram && !isOutput(value))
       range = getRangeMethod() == "mse"
                   ? tap.histogram->getLeastError(steps)
@@ -246,7 +275,11 @@ LogicalResult Calibration::run() {
     // Each tap and layer takes its samples in order, so threads change nothing.
     auto findExtremes = [&](size_t, SampleRunner::Results results) {
       llvm::parallelForEach(taps, [&](auto &tap) {
-        tap.second.channels.include(getValues(tap.first, results));
+        ArrayRef<float> values = getValues(tap.first, results);
+        tap.second.channels.include(values);
+        if (tap.second.lowestPeak)
+          includePeaks(values, tap.second.channels.size(),
+                       *tap.second.lowestPeak);
       });
     };
     auto gatherStatistics = [&](size_t sample, SampleRunner::Results results) {

@@ -27,7 +27,9 @@ static bool keepsElementsApart(Operation *op) {
   return onlyMovesData(op) || op->hasTrait<Pointwise>();
 }
 
-Eligibility::Eligibility(func::FuncOp method, Ranges &ranges) : ranges(ranges) {
+Eligibility::Eligibility(func::FuncOp method, Ranges &ranges,
+                         const Widths &widths)
+    : ranges(ranges), widths(widths) {
   for (Block &block : method) {
     for (Operation &op : llvm::reverse(block)) {
       findReadByCaller(&op);
@@ -44,11 +46,20 @@ void Eligibility::findReadByCaller(Operation *op) {
     readByCaller.insert_range(op->getOperands());
 }
 
+/// The limits are for 8 bits, and floats are the safe side where they mix
+/// freely. Elsewhere, 16 bits are more precise than the floats on offer.
+float Eligibility::getLeeway(Operation *op) const {
+  return widths.getActivationBits(op) == 16 && !widths.getRules(op).allowsFloats
+             ? 32
+             : 1;
+}
+
 bool Eligibility::hasUnlikeParts(Operation *op) const {
   Value result = op->getResult(0);
   Interval whole = ranges.lookup(result).value_or(Interval());
   float spread =
       readByCaller.contains(result) ? kMaxSpreadAtOutput : kMaxSpreadInside;
+  spread *= getLeeway(op);
   return llvm::any_of(op->getOperands(), [&](Value part) {
     float width = ranges.lookup(part).value_or(whole).getWidth();
     return width > 0 && width * spread < whole.getWidth();
@@ -78,7 +89,8 @@ void Eligibility::findSensitive(Operation *op) {
     return;
   // What a sensitive tensor is made from, element by element, is so too.
   StringRef inherited = sensitive.lookup(op->getResult(0));
-  if (!inherited.empty() && (keepsElementsApart(op) || isa<ReduceMeanOp>(op)))
+  if (!inherited.empty() &&
+      (keepsElementsApart(op) || isa<ReduceMeanOp, ReduceOp>(op)))
     for (Value operand : op->getOperands())
       sensitive.try_emplace(operand, inherited);
 
@@ -87,10 +99,17 @@ void Eligibility::findSensitive(Operation *op) {
     return;
   if (isa<DivOp>(op) && !isSafeDivisor(op->getOperand(1)))
     sensitive[op->getOperand(1)] = "a divisor could round to zero";
+  if (auto math = dyn_cast<MathOp>(op);
+      math && !widths.getRules(op).allowsFloats &&
+      llvm::is_contained(
+          {MathFunction::Ceil, MathFunction::Floor, MathFunction::Round},
+          math.getKind()))
+    sensitive[input] = "its values become integers";
   if (!isa<FloatType>(getElementType(op->getResult(0))) && isa<CastOp>(op))
     sensitive[input] = "its values become integers";
   if (isa<SoftmaxOp>(op) &&
-      ranges.lookup(input).value_or(Interval()).getWidth() > kMaxSoftmaxWidth)
+      ranges.lookup(input).value_or(Interval()).getWidth() >
+          kMaxSoftmaxWidth * getLeeway(op))
     sensitive[input] = "a mask or outlier would set the scale before a softmax";
 }
 
@@ -105,7 +124,7 @@ StringRef Eligibility::checkTensor(Value value) const {
 
 StringRef Eligibility::whyNotQuantized(Operation *op) const {
   Value result = op->getResult(0);
-  if (op->hasTrait<PlainOnly>() || isa<DequantizeOp>(op))
+  if (!widths.hasIntegerForm(op) || isa<DequantizeOp>(op))
     return "this op has no quantized form";
   if (!isa<func::FuncOp>(op->getParentOp()))
     return "calibration does not see inside a branch or a loop";
@@ -114,6 +133,9 @@ StringRef Eligibility::whyNotQuantized(Operation *op) const {
   if (isa<ConvOp, MatMulOp>(op) && !hasWeights(op) &&
       (isa<ConvOp>(op) || op->getNumOperands() > 2))
     return "its weights or bias are computed";
+  if (isa<LayerNormOp, RmsNormOp>(op) &&
+      !llvm::all_of(op->getOperands().drop_front(), getConstantAttr))
+    return "its scale or bias is computed";
   if (mixed.contains(result))
     return "it holds parts of very different ranges";
 

@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_QUANTIZE_ELIGIBILITY_H
 
 #include "compiler/quantize/Ranges.h"
+#include "compiler/quantize/Widths.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::precast {
@@ -12,7 +13,7 @@ bool onlyMovesData(Operation *op);
 /// Finds the ops that one 8-bit encoding for each tensor would ruin.
 class Eligibility {
 public:
-  Eligibility(func::FuncOp method, Ranges &ranges);
+  Eligibility(func::FuncOp method, Ranges &ranges, const Widths &widths);
 
   /// Empty if the float op `op` can be quantized, and else a reason for the
   /// user.
@@ -23,9 +24,11 @@ private:
   void findMixed(Operation *op);
   void findSensitive(Operation *op);
   bool hasUnlikeParts(Operation *op) const;
+  float getLeeway(Operation *op) const;
   StringRef checkTensor(Value value) const;
 
   Ranges &ranges;
+  const Widths &widths;
   /// Tensors whose parts reach an output without being summed together.
   DenseSet<Value> readByCaller;
   /// Tensors that hold parts of very different ranges.

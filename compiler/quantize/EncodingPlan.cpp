@@ -74,7 +74,7 @@ void EncodingPlan::selectIntegerOps(func::FuncOp method) {
         op->getParentOp() == method)
       return;
     if (!eligibility)
-      eligibility.emplace(method, ranges);
+      eligibility.emplace(method, ranges, widths);
     if (StringRef reason = eligibility->whyNotQuantized(op); !reason.empty())
       keepFloat(op, reason);
     else if (wantsIntegers)
@@ -98,14 +98,14 @@ void EncodingPlan::selectIntegerOps(func::FuncOp method) {
       integerOps.insert(op);
 }
 
-/// A layer gives its result as wide as any user takes it.
+/// Where types mix freely, a layer gives its result as wide as any user takes
+/// it.
 unsigned EncodingPlan::getResultBits(Operation *op) const {
   unsigned bits = widths.getActivationBits(op);
   std::optional<Layer> layer = Layer::get(op);
-  if (!layer)
+  if (!layer || !widths.getRules(op).allowsFloats)
     return bits;
-  bool mayBeFloat = bits == 8 && widths.getRules(op).allowsFloats &&
-                    layer->getRows() <= kMaxPlainSumRows;
+  bool mayBeFloat = bits == 8 && layer->getRows() <= kMaxPlainSumRows;
   for (Operation *user : op->getUsers())
     if (integerOps.contains(user))
       bits = std::max(bits, widths.getActivationBits(user));
@@ -120,8 +120,9 @@ Type EncodingPlan::chooseEncoding(Value value, unsigned bits) {
   if (auto clamp = getOnlyUser<ClampOp>(value))
     part = clamp;
   auto concat = getOnlyUser<ConcatOp>(part);
-  return ranges.chooseEncoding(
-      concat && integerOps.contains(concat) ? concat : value, bits);
+  return ranges.chooseEncoding(concat && integerOps.contains(concat) ? concat
+                                                                     : value,
+                               {bits, /*isSymmetric=*/false});
 }
 
 Type EncodingPlan::getOperandEncoding(Value value, unsigned bits) {
@@ -137,18 +138,35 @@ Type EncodingPlan::getOperandEncoding(Value value, unsigned bits) {
 OpPlan EncodingPlan::planIntegerOp(Operation *op) {
   OpPlan plan;
   unsigned bits = widths.getActivationBits(op);
-  for (Value input :
-       op->getOperands().take_front(hasWeights(op) ? 1 : op->getNumOperands()))
+  EncodingRules rules = widths.getRules(op);
+  std::optional<Layer> layer = Layer::get(op);
+  bool isNorm = isa<LayerNormOp, RmsNormOp>(op);
+  // A stack of constant matrices may have to be like any second operand.
+  bool keepsWeights =
+      hasWeights(op) && !(layer && layer->isBatched() && rules.secondOperand &&
+                          !layer->getBias());
+  for (Value input : op->getOperands().take_front(
+           keepsWeights || isNorm ? 1 : op->getNumOperands()))
     plan.operands.push_back(getOperandEncoding(input, bits));
+  if (isNorm)
+    plan.normScale = rules.secondOperand.value_or(
+        OperandFormat{bits, /*isSymmetric=*/false});
+  else if (std::optional<OperandFormat> format = rules.secondOperand;
+           format && !keepsWeights &&
+           (format->bits != bits || format->isSymmetric))
+    plan.operands[1] = ranges.chooseEncoding(op->getOperand(1), *format);
 
-  plan.result = op->hasTrait<KeepsEncoding>() ? plan.operands.front()
-                                              : widths.getRules(op).fixedResult;
+  plan.result = op->hasTrait<KeepsEncoding>() || rules.keepsEncoding
+                    ? plan.operands.front()
+                    : rules.fixedResult;
   if (unsigned resultBits = getResultBits(op);
       !plan.result && resultBits != kFloatBits)
     plan.result = chooseEncoding(op->getResult(0), resultBits);
-  // These only move stored values.
-  if (isa<ConcatOp, PadOp>(op))
-    llvm::fill(plan.operands, plan.result);
+  // These only move stored values, and a select may as well.
+  for (auto [input, encoding] : llvm::zip(op->getOperands(), plan.operands))
+    if (isa<ConcatOp, PadOp>(op) ||
+        (isa<SelectOp>(op) && isFloatConstant(input)))
+      encoding = plan.result;
   return plan;
 }
 

@@ -16,6 +16,8 @@ struct OpPlan {
   bool scalesTokens = false;
   /// For a layer or a table lookup.
   WeightFormat weights = {kFloatBits};
+  /// For an integer norm.
+  std::optional<OperandFormat> normScale = std::nullopt;
 };
 
 /// Decides which ops of a float method are quantized, and to what encodings.

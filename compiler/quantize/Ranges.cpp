@@ -6,6 +6,9 @@ namespace mlir::precast {
 
 using namespace graph;
 
+/// How many ops may lie between a mask and its softmax.
+static constexpr int kMaxMaskDepth = 16;
+
 static bool inheritsRange(Value value) {
   Operation *op = value.getDefiningOp();
   return op && op->hasTrait<KeepsEncoding>() && !isTableLookup(op);
@@ -21,7 +24,7 @@ bool isEncodable(Interval range) {
   return range.getMagnitude() < kMaskMagnitude;
 }
 
-std::optional<TensorRecipe> Ranges::find(Value value) {
+std::optional<TensorRecipe> Ranges::findWhole(Value value) {
   auto known = recipe.tensors.end();
   while ((known = recipe.tensors.find(names.get(value))) ==
              recipe.tensors.end() &&
@@ -40,8 +43,48 @@ std::optional<TensorRecipe> Ranges::find(Value value) {
   }
   // Saturating does the clamp's work, with no rounding in between.
   if (auto clamp = getOnlyUser<ClampOp>(value))
-    return find(clamp);
+    return findWhole(clamp);
   return std::nullopt;
+}
+
+float Ranges::getFloor(OpOperand &use, int depth) {
+  Operation *user = use.getOwner();
+  if (isa<SoftmaxOp>(user)) {
+    std::optional<TensorRecipe> scores = findWhole(use.get());
+    return scores ? std::min(scores->observed.min, scores->range.min)
+                  : -INFINITY;
+  }
+  if (isa<ConcatOp, PadOp, SelectOp>(user) || user->hasTrait<KeepsEncoding>())
+    return getFloor(user->getResult(0), depth + 1);
+  if (!isa<AddOp>(user))
+    return -INFINITY;
+  float floor = getFloor(user->getResult(0), depth + 1);
+  std::optional<TensorRecipe> other =
+      std::isinf(floor)
+          ? std::nullopt
+          : findWhole(user->getOperand(1 - use.getOperandNumber()));
+  return other ? floor - std::max(other->observed.max, other->range.max)
+               : -INFINITY;
+}
+
+float Ranges::getFloor(Value value, int depth) {
+  if (auto known = floors.find(value); known != floors.end())
+    return known->second;
+  float floor = depth > kMaxMaskDepth || value.use_empty() ? -INFINITY : 0;
+  for (OpOperand &use : value.getUses())
+    if (!std::isinf(floor))
+      floor = std::min(floor, getFloor(use, depth));
+  return floors[value] = floor;
+}
+
+std::optional<TensorRecipe> Ranges::find(Value value) {
+  std::optional<TensorRecipe> tensor = findWhole(value);
+  if (float floor = tensor ? getFloor(value) : -INFINITY;
+      tensor && tensor->observed.min < floor) {
+    tensor->observed.min = floor;
+    tensor->range = {floor, std::max(tensor->range.max, tensor->observed.max)};
+  }
+  return tensor;
 }
 
 std::optional<Interval> Ranges::lookup(Value value) {
@@ -49,20 +92,13 @@ std::optional<Interval> Ranges::lookup(Value value) {
   return tensor ? std::optional(tensor->observed) : std::nullopt;
 }
 
-Type Ranges::chooseEncoding(Value value, unsigned bits) {
+Type Ranges::chooseEncoding(Value value, OperandFormat format) {
   TensorRecipe tensor = *find(value);
   Interval range = tensor.range;
   // What was clipped for the sake of fewer bits need not be.
-  if (bits > recipe.scheme->activationBits)
+  if (format.bits > recipe.scheme->activationBits)
     range.include(tensor.observed);
-  int64_t highest = (int64_t(1) << bits) - 1;
-  // Any scale holds zeros. This one is kind to values that calibration missed.
-  float width = range.getWidth() > 0 ? range.getWidth() : 1;
-  float scale = std::max(width / highest, kMinScale);
-  int64_t zeroPoint =
-      std::min<int64_t>(std::lround(-range.min / scale), highest);
-  return Encoding{{scale}, {static_cast<int32_t>(zeroPoint)}}.toType(
-      IntegerType::get(value.getContext(), bits, IntegerType::Unsigned));
+  return coverRange(value.getContext(), range.min, range.max, format);
 }
 
 } // namespace mlir::precast

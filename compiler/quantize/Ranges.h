@@ -1,6 +1,7 @@
 #ifndef PRECAST_COMPILER_QUANTIZE_RANGES_H
 #define PRECAST_COMPILER_QUANTIZE_RANGES_H
 
+#include "compiler/backends/EncodingRules.h"
 #include "compiler/quantize/Recipe.h"
 
 namespace mlir::precast {
@@ -24,18 +25,27 @@ public:
   Ranges(const Recipe &recipe, const NodeNames &names)
       : recipe(recipe), names(names) {}
 
-  /// All that calibration saw, or nothing if it did not see the tensor.
+  /// All that calibration saw and that can matter, or nothing if it did not see
+  /// the tensor.
   std::optional<Interval> lookup(Value value);
 
-  /// An unsigned encoding for a tensor that has a range.
-  Type chooseEncoding(Value value, unsigned bits);
+  /// For a tensor that has a range.
+  Type chooseEncoding(Value value, OperandFormat format);
 
 private:
+  /// As the recipe has it.
+  std::optional<TensorRecipe> findWhole(Value value);
+  /// The same, less what lies below its floor.
   std::optional<TensorRecipe> find(Value value);
+  /// Values below this only reach softmaxes, and get no share there either way.
+  /// That is how a mask saturates, and does not set the scale.
+  float getFloor(Value value, int depth = 0);
+  float getFloor(OpOperand &use, int depth);
 
   const Recipe &recipe;
   const NodeNames &names;
   DenseMap<Value, Interval> constants;
+  DenseMap<Value, float> floors;
 };
 
 } // namespace mlir::precast

@@ -7,7 +7,6 @@
 #include "compiler/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::precast {
 
@@ -277,13 +276,9 @@ FailureOr<Recipe> RecipeReader::read(const json::Value &root) {
 
 FailureOr<Recipe> loadRecipe(ModuleOp module, const std::string &path) {
   Location loc = UnknownLoc::get(module.getContext());
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file)
-    return emitError(loc) << "cannot read " << path << ": "
-                          << file.getError().message();
-  llvm::Expected<json::Value> root = parseJson((*file)->getBuffer());
-  if (!root)
-    return emitError(loc) << path << ": " << llvm::toString(root.takeError());
+  FailureOr<json::Value> root = readJsonFile(path, loc);
+  if (failed(root))
+    return failure();
   return RecipeReader(module, path).read(*root);
 }
 

@@ -42,7 +42,7 @@ void Widths::classify(Operation *op) {
                     return stream.contains(operand.getDefiningOp());
                   });
   if (!hasWeights(op)) {
-    if (!own && !op->hasTrait<PlainOnly>())
+    if (!own && hasIntegerForm(op))
       followers.insert(op);
     isStream &= rules.allowsFloats &&
                 (!own || width == kFloatBits || isTableLookup(op));

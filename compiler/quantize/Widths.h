@@ -17,6 +17,13 @@ public:
   /// Those of the backend that has the op.
   EncodingRules getRules(Operation *op) const;
 
+  /// Whether the op, where it is placed, can take quantized operands.
+  bool hasIntegerForm(Operation *op) const {
+    return !op->hasTrait<graph::PlainOnly>() ||
+           (op->hasTrait<graph::Expandable>() &&
+            getRules(op).quantizesExpandable);
+  }
+
   /// For encodings that are fixed ahead of time; otherwise `kFloatBits`.
   unsigned getActivationBits(Operation *op) const {
     return bits.lookup_or(op, kFloatBits);

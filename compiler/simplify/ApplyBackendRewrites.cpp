@@ -64,6 +64,7 @@ struct ApplyBackendRewritesPass
     RewritePatternSet patterns(context);
     for (const NamedBackend &each : *backends)
       each.backend->addRewrites(patterns);
+    bool hasRewrites = !patterns.getNativePatterns().empty();
     for (RegisteredOperationName op : context->getRegisteredOperationsByDialect(
              graph::GraphDialect::getDialectNamespace()))
       op.getCanonicalizationPatterns(patterns, context);
@@ -76,6 +77,12 @@ struct ApplyBackendRewritesPass
         return signalPassFailure();
       }
     }
+
+    // The rewrites leave transposes to cancel, and equal ops to merge.
+    OpPassManager cleanUp(ModuleOp::getOperationName());
+    buildLayoutPipeline(cleanUp.nest<func::FuncOp>());
+    if (hasRewrites && failed(runPipeline(cleanUp, getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,5 +1,8 @@
 #include "compiler/support/Json.h"
 
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/MemoryBuffer.h"
+
 #include "mlir/Support/LLVM.h"
 
 namespace mlir::precast {
@@ -29,6 +32,18 @@ llvm::Expected<llvm::json::Value> parseJson(StringRef text) {
     return llvm::createStringError("it nests more than " +
                                    Twine(kMaxJsonDepth) + " deep");
   return llvm::json::parse(text);
+}
+
+FailureOr<llvm::json::Value> readJsonFile(StringRef path, Location loc) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return emitError(loc) << "cannot read " << path << ": "
+                          << file.getError().message();
+  llvm::Expected<llvm::json::Value> parsed = parseJson((*file)->getBuffer());
+  if (!parsed)
+    return emitError(loc) << path << " is not JSON: "
+                          << llvm::toString(parsed.takeError());
+  return std::move(*parsed);
 }
 
 } // namespace mlir::precast

@@ -3,6 +3,7 @@
 #ifndef PRECAST_COMPILER_SUPPORT_JSON_H
 #define PRECAST_COMPILER_SUPPORT_JSON_H
 
+#include "mlir/IR/Location.h"
 #include "llvm/Support/JSON.h"
 
 #include <cmath>
@@ -27,6 +28,9 @@ inline llvm::json::Value toJsonNumber(double number) {
 /// For text that may be anything. It refuses nesting that would overflow the
 /// parser's stack, and skips the mark that Windows puts before UTF-8.
 llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text);
+
+/// Reports at `loc` a file that cannot be read or parsed.
+FailureOr<llvm::json::Value> readJsonFile(StringRef path, Location loc);
 
 } // namespace mlir::precast
 

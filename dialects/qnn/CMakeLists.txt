@@ -11,10 +11,14 @@ precast_tablegen(QnnOps.td
 precast_library(PrecastQnnDialect
   ElementwiseOps.cpp
   Encodings.cpp
+  ImageOps.cpp
+  IndexingOps.cpp
   LinearOps.cpp
   MovementOps.cpp
+  NormalizationOps.cpp
   QnnDialect.cpp
   ReductionOps.cpp
   Shapes.cpp
   StructureOps.cpp
+  Tensors.cpp
   LINK PrecastGraphDialect PrecastSchema)

@@ -27,4 +27,16 @@ OpFoldResult ConvertOp::fold(FoldAdaptor) {
   return getInput().getType() == getType() ? getInput() : nullptr;
 }
 
+OpFoldResult CastOp::fold(FoldAdaptor) {
+  if (getInput().getType() == getType())
+    return getInput();
+  // Indices widen to be what a model calls them, and then narrow again.
+  auto inner = getInput().getDefiningOp<CastOp>();
+  if (inner && inner.getInput().getType() == getType() &&
+      getType().getElementType().isInteger(32) &&
+      inner.getType().getElementType().isInteger(64))
+    return inner.getInput();
+  return nullptr;
+}
+
 } // namespace mlir::precast::qnn

@@ -48,7 +48,8 @@ bool isValidTensor(Type type) {
   auto tensor = cast<RankedTensorType>(type);
   Type element = tensor.getElementType();
   return runtime::qnn::findDataType(*graph::getRuntimeType(element),
-                                    isa<quant::QuantizedType>(element)) &&
+                                    isa<quant::QuantizedType>(element) ||
+                                        graph::isPacked(element)) &&
          llvm::all_of(tensor.getShape(), [](int64_t extent) {
            return extent >= 1 && extent <= kMaxExtent;
          });
@@ -72,14 +73,16 @@ static const FixedResult *findFixedResult(StringRef opName, unsigned bits) {
   return nullptr;
 }
 
-quant::UniformQuantizedType getFixedEncoding(MLIRContext *context,
-                                             StringRef opName, unsigned bits) {
-  const FixedResult *rule = findFixedResult(opName, bits);
+quant::UniformQuantizedType getFixedEncoding(StringRef opName,
+                                             Type storageType) {
+  const FixedResult *rule = findFixedResult(opName, getBits(storageType));
   if (!rule)
     return nullptr;
-  return quant::UniformQuantizedType::get(
-      /*flags=*/0, IntegerType::get(context, bits), Float32Type::get(context),
-      rule->getScale(), rule->zeroPoint, 0, llvm::maxUIntN(bits));
+  int32_t lowest =
+      storageType.isUnsignedInteger() ? 0 : llvm::minIntN(rule->bits);
+  return cast<quant::UniformQuantizedType>(
+      Encoding{{rule->getScale()}, {lowest + rule->zeroPoint}}.toType(
+          storageType));
 }
 
 Objection checkFixedEncoding(StringRef opName, Value result) {
@@ -120,10 +123,11 @@ static Objection checkBiasEncoding(Value input, Value weights, Value bias) {
 
 Objection checkWeightEncodings(Value input, Value weights, Value bias,
                                int64_t channelAxis) {
-  if (!graph::isQuantized(input))
+  // Scales for blocks are not in the type, and do not decide the bias's.
+  if (!graph::isQuantized(weights))
     return std::nullopt;
-  if (!isNarrow(graph::getElementType(weights)))
-    return "the weights must have 8 or 16 bits";
+  if (getBits(graph::getElementType(weights)) > 16)
+    return "the weights must have 4, 8 or 16 bits";
   if (int32_t axis = Encoding::get(weights).axis;
       axis >= 0 && axis != channelAxis)
     return llvm::formatv("the weights' scales must follow their output "

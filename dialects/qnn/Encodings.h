@@ -23,13 +23,23 @@ inline bool isActivationElement(Type elementType) {
   return elementType.isF32() || isNarrowFixedPoint(elementType);
 }
 
+inline bool isNumberElement(Type elementType) {
+  return isActivationElement(elementType) || elementType.isSignlessInteger(32);
+}
+
+inline bool isMovableElement(Type elementType) {
+  return isa<quant::QuantizedType>(elementType)
+             ? isNarrowFixedPoint(elementType)
+             : !graph::isPacked(elementType);
+}
+
 /// Whether two activation types are one to QNN, whose scales are f32.
 bool isSameEncoding(Type lhs, Type rhs);
 
-/// The unsigned encoding that the HTP imposes on the result of the op that has
-/// this full name. Null if it imposes none at that width.
-quant::UniformQuantizedType getFixedEncoding(MLIRContext *context,
-                                             StringRef opName, unsigned bits);
+/// The encoding, over `storageType`, that the HTP imposes on the result of the
+/// op that has this full name. Null if it imposes none at that width.
+quant::UniformQuantizedType getFixedEncoding(StringRef opName,
+                                             Type storageType);
 
 Objection checkFixedEncoding(StringRef opName, Value result);
 

@@ -17,15 +17,22 @@ static LogicalResult verifyWeights(Operation *op, int64_t channelAxis) {
   return success();
 }
 
-template <typename Op>
-static LogicalResult verifyConvolution(Op op, int64_t groups) {
-  ArrayRef<int64_t> input = getShape(op.getInput());
-  ArrayRef<int64_t> weights = getShape(op.getWeights());
+static LogicalResult verifyGroups(Operation *op, int64_t groups) {
+  ArrayRef<int64_t> input = getShape(op->getOperand(0));
+  ArrayRef<int64_t> weights = getShape(op->getOperand(1));
   if (groups < 1 || weights[3] % groups != 0 || weights[2] * groups != input[3])
-    return op.emitOpError()
+    return op->emitOpError()
            << "cannot apply weights of " << formatShape(weights) << " to "
            << formatShape(input) << " in " << groups << " groups";
+  return success();
+}
 
+template <typename Op>
+static LogicalResult verifyConvolution(Op op, int64_t groups) {
+  if (failed(verifyGroups(op, groups)))
+    return failure();
+  ArrayRef<int64_t> input = getShape(op.getInput());
+  ArrayRef<int64_t> weights = getShape(op.getWeights());
   SmallVector<int64_t> before = getColumn(op.getPadAmount(), 0);
   SmallVector<int64_t> after = getColumn(op.getPadAmount(), 1);
   graph::Window window{weights.take_front(2), op.getStride(), op.getDilation(),
@@ -45,6 +52,33 @@ LogicalResult Conv2dOp::verify() {
 
 LogicalResult DepthWiseConv2dOp::verify() {
   return verifyConvolution(*this, getShape(getInput()).back());
+}
+
+LogicalResult TransposeConv2dOp::verify() {
+  if (failed(verifyGroups(*this, getGroup())) ||
+      failed(verifyCounts(*this, "stride", getStride(), 2)))
+    return failure();
+  ArrayRef<int64_t> extra = getOutputPadding();
+  auto pads = getPadAmount().getValues<int64_t>();
+  ArrayRef<int64_t> weights = getShape(getWeights());
+  Shape expected(getShape(getInput()));
+  expected.back() = weights.back();
+  for (auto [axis, stride] : llvm::enumerate(getStride())) {
+    if (extra.size() != 2 || extra[axis] < 0 || extra[axis] >= stride)
+      return emitOpError() << "expected an output_padding below the stride, "
+                           << formatShape(getStride()) << ", found "
+                           << formatShape(extra);
+    int64_t &extent = expected[axis + 1];
+    extent = (extent - 1) * stride + weights[axis] + extra[axis];
+    for (int64_t pad : {pads[2 * axis], pads[2 * axis + 1]}) {
+      if (pad < 0 || pad > kMaxExtent)
+        return emitOpError() << "cannot pad by " << pad;
+      extent -= pad;
+    }
+  }
+  if (failed(verifyResultShape(*this, expected)))
+    return failure();
+  return verifyWeights(*this, /*channelAxis=*/3);
 }
 
 LogicalResult FullyConnectedOp::verify() {

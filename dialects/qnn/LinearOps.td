@@ -35,6 +35,15 @@ def Qnn_DepthWiseConv2dOp : Qnn_LinearOp<"DepthWiseConv2d",
   let arguments = Qnn_ConvArguments;
 }
 
+def Qnn_TransposeConv2dOp : Qnn_LinearOp<"TransposeConv2d",
+    "Spreads each input pixel over a window of the result"> {
+  let arguments = (ins
+      Qnn_OfRank<4, Qnn_Activation>:$input, Qnn_OfRank<4, Qnn_Tensor>:$weights,
+      Optional<Qnn_Tensor>:$bias, Qnn_SpatialAttr:$stride,
+      Qnn_SpatialPadsAttr:$pad_amount, I64Attr:$group,
+      Qnn_SpatialAttr:$output_padding);
+}
+
 def Qnn_FullyConnectedOp : Qnn_LinearOp<"FullyConnected",
     "[rows..., in] times the transpose of [out, in], plus a bias"> {
   let description = [{

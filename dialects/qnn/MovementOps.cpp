@@ -60,9 +60,8 @@ OpFoldResult TransposeOp::fold(FoldAdaptor) {
 LogicalResult ConcatOp::verify() {
   Shape expected(getType().getShape());
   uint64_t axis = getAxis();
-  if (axis >= expected.size())
-    return emitOpError() << "there is no axis " << static_cast<int64_t>(axis)
-                         << " in " << formatShape(expected);
+  if (failed(verifyAxis(*this, axis, getResult())))
+    return failure();
   expected[axis] = 0;
   for (Value input : getInputs()) {
     ArrayRef<int64_t> shape = getShape(input);
@@ -82,16 +81,31 @@ OpFoldResult ConcatOp::fold(FoldAdaptor) { return foldIfSameType(*this); }
 LogicalResult StridedSliceOp::verify() {
   if (failed(verifyRowForEachAxis(*this, getRanges(), 3)))
     return failure();
+  auto has = [](std::optional<uint32_t> mask, size_t axis) {
+    return (mask.value_or(0) >> axis & 1) != 0;
+  };
   Shape expected;
-  for (auto [extent, begin, end, stride] :
-       llvm::zip(getShape(getInput()), getColumn(getRanges(), 0),
-                 getColumn(getRanges(), 1), getColumn(getRanges(), 2))) {
+  auto addNewAxes = [&] {
+    while (expected.size() < runtime::kMaxRank &&
+           has(getNewAxesMask(), expected.size()))
+      expected.push_back(1);
+  };
+  for (auto [axis, extent, begin, end, stride] :
+       llvm::enumerate(getShape(getInput()), getColumn(getRanges(), 0),
+                       getColumn(getRanges(), 1), getColumn(getRanges(), 2))) {
+    if (has(getBeginMask(), axis))
+      begin = stride > 0 ? 0 : extent - 1;
+    if (has(getEndMask(), axis))
+      end = stride > 0 ? extent : -1;
     if (begin < 0 || begin >= extent || end < -1 || end > extent ||
         stride == 0 || stride < -kMaxExtent || stride > kMaxExtent)
       return emitOpError() << "the range " << formatShape({begin, end, stride})
                            << " does not suit an axis of " << extent;
-    expected.push_back(llvm::divideCeilSigned(end - begin, stride));
+    addNewAxes();
+    if (!has(getShrinkAxes(), axis))
+      expected.push_back(llvm::divideCeilSigned(end - begin, stride));
   }
+  addNewAxes();
   return verifyResultShape(*this, expected);
 }
 
@@ -110,11 +124,72 @@ LogicalResult PadOp::verify() {
        llvm::enumerate(getPadAmount().getValues<int64_t>())) {
     if (pad < 0 || pad > kMaxExtent)
       return emitOpError() << "cannot pad by " << pad;
+    int64_t extent = getShape(getInput())[index / 2];
+    if ((getScheme() == PadScheme::Reflect && pad >= extent) ||
+        (getScheme() == PadScheme::Symmetric && pad > extent))
+      return emitOpError() << "cannot mirror " << pad
+                           << " elements of an axis of " << extent;
     expected[index / 2] += pad;
   }
   return verifyResultShape(*this, expected);
 }
 
 OpFoldResult PadOp::fold(FoldAdaptor) { return foldIfSameType(*this); }
+
+LogicalResult TileOp::verify() {
+  Shape expected(getShape(getInput()));
+  if (failed(verifyCounts(*this, "multiples", getMultiples(), expected.size())))
+    return failure();
+  for (auto [extent, multiple] : llvm::zip(expected, getMultiples()))
+    extent *= multiple;
+  return verifyResultShape(*this, expected);
+}
+
+OpFoldResult TileOp::fold(FoldAdaptor) { return foldIfSameType(*this); }
+
+static LogicalResult verifyStack(Operation *op, Value whole, ValueRange slices,
+                                 int64_t axis) {
+  if (failed(verifyAxis(op, axis, whole)))
+    return failure();
+  Shape expected(getShape(whole));
+  int64_t count = expected[axis];
+  expected.erase(expected.begin() + axis);
+  if (static_cast<int64_t>(slices.size()) != count ||
+      llvm::any_of(slices, [&](Value slice) {
+        return getShape(slice) != ArrayRef(expected);
+      }))
+    return op->emitOpError() << "expected " << count << " slices of shape "
+                             << formatShape(expected);
+  return success();
+}
+
+LogicalResult PackOp::verify() {
+  return verifyStack(*this, getResult(), getInputs(), getAxis());
+}
+
+LogicalResult UnPackOp::verify() {
+  return verifyStack(*this, getInput(), getParts(), getAxis());
+}
+
+LogicalResult SplitOp::verify() {
+  if (failed(verifyAxis(*this, getAxis(), getInput())))
+    return failure();
+  Shape expected(getShape(getInput()));
+  SmallVector<int64_t> ends(getSplitIndex());
+  ends.push_back(expected[getAxis()]);
+  if (ends.size() != getParts().size())
+    return emitOpError() << "expected " << ends.size() << " parts, found "
+                         << getParts().size();
+  int64_t start = 0;
+  for (auto [part, end] : llvm::zip(getParts(), ends)) {
+    expected[getAxis()] = std::clamp<int64_t>(end, 0, kMaxExtent + 1) - start;
+    if (getShape(part) != ArrayRef(expected))
+      return emitOpError() << "expected a part of shape "
+                           << formatShape(expected) << ", found "
+                           << formatShape(getShape(part));
+    start = end;
+  }
+  return success();
+}
 
 } // namespace mlir::precast::qnn

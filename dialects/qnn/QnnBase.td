@@ -15,16 +15,30 @@ def Qnn_Dialect : Dialect {
     them on every SoC, so that a graph which breaks one fails here and not when
     a device finalizes it.
 
+    A tensor's role follows from where it is defined and used, and it gets its
+    id and a name when the graph is serialized. `qnn.name`, on an argument or an
+    op, gives the name instead.
+
     Left out on purpose:
 
-    - Roles, names and ids of tensors. A role follows from where a value is
-      defined and used; the other two are given when the graph is serialized.
-    - The data of static tensors, which stays in the weights file.
     - Limits that change with the SoC or the SDK, such as ranks and precisions.
       They are tables in the backend, and decide what is converted at all.
     - Fused activations, which the device finds for itself.
   }];
   let dependentDialects = ["::mlir::quant::QuantDialect"];
+  let discardableAttrs = (ins
+    "::mlir::StringAttr":$name,
+    // On a `graph.partition`: what will be the `contexts` of its graph.
+    "::mlir::TypedAttr":$contexts
+  );
+  let extraClassDeclaration = [{
+    /// On a graph's arguments and results; see `qnn.graph`.
+    static constexpr ::llvm::StringLiteral kDynamicAttrName = "qnn.dynamic";
+    static constexpr ::llvm::StringLiteral kUpdatesAttrName = "qnn.updates";
+  }];
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
 }
 
@@ -41,6 +55,18 @@ def Qnn_FixedPoint : Qnn_TensorOf<"::mlir::precast::qnn::isNarrowFixedPoint",
     "QNN tensor of 8 or 16 bits with one encoding">;
 def Qnn_Activation : Qnn_TensorOf<"::mlir::precast::qnn::isActivationElement",
     "QNN tensor of f32, or of 8 or 16 bits with one encoding">;
+def Qnn_Number : Qnn_TensorOf<"::mlir::precast::qnn::isNumberElement",
+    "QNN tensor of f32, of i32, or of 8 or 16 bits with one encoding">;
+def Qnn_Plain : Qnn_TensorOf<"!::llvm::isa<::mlir::quant::QuantizedType>",
+    "QNN tensor with no encoding">;
+def Qnn_Movable : Qnn_TensorOf<"::mlir::precast::qnn::isMovableElement",
+    "QNN tensor that is plain, or of 8 or 16 bits with one encoding">;
+
+class Qnn_Integers<int width> : ConfinedType<Qnn_Tensor,
+    [CPred<"::mlir::getElementTypeOrSelf($_self).isSignlessInteger(" # width #
+           ")">], "QNN tensor of i" # width>;
+def Qnn_Bool : Qnn_Integers<1>;
+def Qnn_Int32 : Qnn_Integers<32>;
 
 class Qnn_OfRank<int rank, Type type> : ConfinedType<type,
     [HasAnyRankOfPred<[rank]>], "rank " # rank # " " # type.summary>;
@@ -54,9 +80,10 @@ class Qnn_Trait<string name> : NativeOpTrait<name> {
   let cppNamespace = Qnn_Dialect.cppNamespace;
 }
 
-// The operands and the result are all float or all fixed-point.
+// The tensors are all fixed-point, or all of one plain type. Conditions and
+// indices are apart.
 def Qnn_OnePrecision : Qnn_Trait<"OnePrecision">;
-// The op moves stored values, so its operands have the result's encoding.
+// The op moves stored values, so they keep their encoding.
 def Qnn_SharedEncoding : Qnn_Trait<"SharedEncoding">;
 // The HTP computes the op into an encoding of its own choice.
 def Qnn_FixedEncoding : Qnn_Trait<"FixedEncoding">;

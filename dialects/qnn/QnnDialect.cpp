@@ -1,4 +1,4 @@
-#include "dialects/qnn/QnnOps.h"
+#include "dialects/qnn/Tensors.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -26,26 +26,41 @@ void QnnDialect::initialize() {
       >();
 }
 
+/// The operands and results of `op`, less its conditions and indices.
+static SmallVector<Value> getData(Operation *op) {
+  SmallVector<Value> data(op->getOperands());
+  llvm::append_range(data, op->getResults());
+  if (isa<SelectOp>(op))
+    data.erase(data.begin());
+  else if (isa<GatherElementsOp, GatherOp, ScatterNdOp>(op))
+    data.erase(data.begin() + 1);
+  else if (isa<EqualOp, GreaterOp, LessEqualOp, LessOp, TopKOp>(op))
+    data.pop_back();
+  return data;
+}
+
 LogicalResult detail::verifyOnePrecision(Operation *op) {
-  Type result = graph::getElementType(op->getResult(0));
-  for (Value operand : op->getOperands()) {
-    Type found = graph::getElementType(operand);
-    if (result.isF32() ? !found.isF32() : !graph::isQuantized(operand))
-      return op->emitOpError()
-             << "expected tensors that are all f32 or all fixed-point, found "
-             << found << " and " << result;
+  SmallVector<Value> data = getData(op);
+  Type last = graph::getElementType(data.back());
+  for (Value each : data) {
+    Type found = graph::getElementType(each);
+    if (isFixedPoint(data.back()) ? !isFixedPoint(each) : found != last)
+      return op->emitOpError() << "expected tensors that are all fixed-point "
+                                  "or all of one type, found "
+                               << found << " and " << last;
   }
   return success();
 }
 
 LogicalResult detail::verifySharedEncoding(Operation *op) {
-  Type result = graph::getElementType(op->getResult(0));
-  for (Value operand : op->getOperands())
-    if (!isSameEncoding(graph::getElementType(operand), result))
+  SmallVector<Value> data = getData(op);
+  Type last = graph::getElementType(data.back());
+  for (Value each : data)
+    if (!isSameEncoding(graph::getElementType(each), last))
       return op->emitOpError()
              << "expected its inputs and its result to share an encoding, "
                 "found "
-             << graph::getElementType(operand) << " and " << result;
+             << graph::getElementType(each) << " and " << last;
   return success();
 }
 

@@ -21,31 +21,57 @@ LogicalResult PoolMax2dOp::verify() { return verifyPool(*this); }
 
 LogicalResult PoolAvg2dOp::verify() { return verifyPool(*this); }
 
-LogicalResult ReduceMeanOp::verify() {
-  ArrayRef<int64_t> input = getShape(getInput());
+template <typename Op>
+static LogicalResult verifyReduction(Op op, ArrayRef<int64_t> axes) {
+  ArrayRef<int64_t> input = getShape(op.getInput());
   Shape expected(input);
   // From the last, so that removing an axis does not move those to come.
   auto limit = static_cast<int64_t>(input.size());
-  for (int64_t axis : llvm::reverse(getAxes())) {
+  for (int64_t axis : llvm::reverse(axes)) {
     if (axis < 0 || axis >= std::exchange(limit, axis))
-      return emitOpError() << "expected ascending axes of "
-                           << formatShape(input) << ", found "
-                           << formatShape(getAxes());
-    if (getKeepDims())
+      return op.emitOpError()
+             << "expected ascending axes of " << formatShape(input)
+             << ", found " << formatShape(axes);
+    if (op.getKeepDims())
       expected[axis] = 1;
     else
       expected.erase(expected.begin() + axis);
   }
-  return verifyResultShape(*this, expected);
+  return verifyResultShape(op, expected);
 }
 
-LogicalResult SoftmaxOp::verify() {
-  int64_t axis = getAxis();
-  if (axis < 0 || axis != getType().getRank() - 1)
-    return emitOpError() << "expected the last axis of "
-                         << formatShape(getType().getShape()) << ", found axis "
-                         << axis;
-  return success();
+LogicalResult ReduceMeanOp::verify() {
+  return verifyReduction(*this, getAxes());
+}
+
+LogicalResult ReduceSumOp::verify() {
+  return verifyReduction(*this, getAxes());
+}
+
+LogicalResult ReduceMaxOp::verify() {
+  return verifyReduction(*this, getAxes());
+}
+
+LogicalResult ReduceMinOp::verify() {
+  return verifyReduction(*this, getAxes());
+}
+
+LogicalResult ArgmaxOp::verify() {
+  return verifyReduction(*this, getAxisAttr().getInt());
+}
+
+LogicalResult ArgminOp::verify() {
+  return verifyReduction(*this, getAxisAttr().getInt());
+}
+
+LogicalResult TopKOp::verify() {
+  Shape expected(getShape(getInput()));
+  int64_t count = getK();
+  if (expected.empty() || count < 1 || count > expected.back())
+    return emitOpError() << "cannot take " << count << " from the last axis of "
+                         << formatShape(expected);
+  expected.back() = count;
+  return verifyResultShape(*this, expected);
 }
 
 } // namespace mlir::precast::qnn

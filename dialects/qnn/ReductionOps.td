@@ -8,6 +8,20 @@ defvar Qnn_PoolArguments = (ins
     Qnn_SpatialAttr:$stride, Qnn_SpatialPadsAttr:$pad_amount,
     Qnn_RoundingModeAttr:$rounding_mode);
 
+class Qnn_ReduceOp<string name, string what, Trait encodings>
+    : Qnn_NodeOp<"Reduce" # name, "The " # what # " over ascending `axes`",
+                 [encodings]> {
+  let arguments = (ins Qnn_Number:$input, DenseI64ArrayAttr:$axes,
+                       BoolAttr:$keep_dims);
+  let results = (outs Qnn_Number:$result);
+}
+
+class Qnn_PositionOp<string mnemonic, string what> : Qnn_NodeOp<mnemonic,
+    "Where the first of the " # what # " values is along `axis`"> {
+  let arguments = (ins Qnn_Number:$input, I64Attr:$axis, BoolAttr:$keep_dims);
+  let results = (outs Qnn_Int32:$result);
+}
+
 let hasVerifier = 1 in {
   def Qnn_PoolMax2dOp : Qnn_NodeOp<"PoolMax2d",
       "The greatest value in each window", [Qnn_SharedEncoding]> {
@@ -20,16 +34,19 @@ let hasVerifier = 1 in {
                          (ins BoolAttr:$count_pad_for_edges));
   }
 
-  def Qnn_ReduceMeanOp : Qnn_NodeOp<"ReduceMean",
-      "The mean over ascending `axes`", [Qnn_OnePrecision]> {
-    let arguments = (ins Qnn_Activation:$input, DenseI64ArrayAttr:$axes,
-                         BoolAttr:$keep_dims);
-  }
+  def Qnn_ReduceMeanOp : Qnn_ReduceOp<"Mean", "mean", Qnn_OnePrecision>;
+  def Qnn_ReduceSumOp : Qnn_ReduceOp<"Sum", "sum", Qnn_OnePrecision>;
+  def Qnn_ReduceMaxOp : Qnn_ReduceOp<"Max", "greatest", Qnn_SharedEncoding>;
+  def Qnn_ReduceMinOp : Qnn_ReduceOp<"Min", "least", Qnn_SharedEncoding>;
 
-  def Qnn_SoftmaxOp : Qnn_NodeOp<"Softmax",
-      "exp(beta * x), divided by its sum along the last axis",
-      [Qnn_OnePrecision, Qnn_FixedEncoding, SameOperandsAndResultShape]> {
-    let arguments = (ins Qnn_Activation:$input, I64Attr:$axis, F32Attr:$beta);
+  def Qnn_ArgmaxOp : Qnn_PositionOp<"Argmax", "greatest">;
+  def Qnn_ArgminOp : Qnn_PositionOp<"Argmin", "least">;
+
+  def Qnn_TopKOp : Qnn_NodeOp<"TopK",
+      "The `k` largest or smallest along the last axis, and their positions",
+      [Qnn_SharedEncoding]> {
+    let arguments = (ins Qnn_Number:$input, I64Attr:$k, BoolAttr:$largest);
+    let results = (outs Qnn_Number:$values, Qnn_Int32:$indices);
   }
 }
 

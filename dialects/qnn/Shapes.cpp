@@ -37,12 +37,38 @@ Shape getPooledShape(const graph::Window &window, ArrayRef<int64_t> input,
 }
 
 LogicalResult verifyResultShape(Operation *op, ArrayRef<int64_t> expected) {
-  ArrayRef<int64_t> found = getShape(op->getResult(0));
-  if (found == expected)
-    return success();
-  return op->emitOpError() << "expected a result of shape "
-                           << formatShape(expected) << ", found "
-                           << formatShape(found);
+  for (Value result : op->getResults())
+    if (getShape(result) != expected)
+      return op->emitOpError()
+             << "expected a result of shape " << formatShape(expected)
+             << ", found " << formatShape(getShape(result));
+  return success();
+}
+
+LogicalResult verifyAxis(Operation *op, int64_t axis, Value value) {
+  if (axis < 0 || axis >= graph::getTensorType(value).getRank())
+    return op->emitOpError() << "there is no axis " << axis << " in "
+                             << formatShape(getShape(value));
+  return success();
+}
+
+LogicalResult verifyLastAxis(Operation *op, int64_t axis) {
+  ArrayRef<int64_t> shape = getShape(op->getOperand(0));
+  if (axis < 0 || axis != static_cast<int64_t>(shape.size()) - 1)
+    return op->emitOpError() << "expected the last axis of "
+                             << formatShape(shape) << ", found axis " << axis;
+  return success();
+}
+
+LogicalResult verifyCounts(Operation *op, StringRef name,
+                           ArrayRef<int64_t> values, size_t size) {
+  if (values.size() != size || llvm::any_of(values, [](int64_t value) {
+        return value < 1 || value > kMaxExtent;
+      }))
+    return op->emitOpError()
+           << "expected " << name << " to be " << size
+           << " positive counts, found " << formatShape(values);
+  return success();
 }
 
 } // namespace mlir::precast::qnn

@@ -22,7 +22,14 @@ SmallVector<int64_t> getColumn(DenseIntElementsAttr matrix, int64_t column);
 Shape getPooledShape(const graph::Window &window, ArrayRef<int64_t> input,
                      RoundingMode rounding);
 
+/// Of every result.
 LogicalResult verifyResultShape(Operation *op, ArrayRef<int64_t> expected);
+/// `axis` is one of those of `value`.
+LogicalResult verifyAxis(Operation *op, int64_t axis, Value value);
+LogicalResult verifyLastAxis(Operation *op, int64_t axis);
+/// The parameter `name` has `size` values, each from 1 to `kMaxExtent`.
+LogicalResult verifyCounts(Operation *op, StringRef name,
+                           ArrayRef<int64_t> values, size_t size);
 
 } // namespace mlir::precast::qnn
 

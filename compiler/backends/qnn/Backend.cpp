@@ -1,10 +1,10 @@
 #include "compiler/backends/Backend.h"
 
-#include "compiler/backends/qnn/Decompositions.h"
-#include "compiler/backends/qnn/Islands.h"
+#include "compiler/backends/qnn/Encodings.h"
 #include "compiler/backends/qnn/OpSupport.h"
+#include "compiler/backends/qnn/Options.h"
 #include "compiler/backends/qnn/Passes.h"
-#include "dialects/graph/Builder.h"
+#include "compiler/backends/qnn/rewrites/Rewrites.h"
 #include "dialects/program/ProgramOps.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -13,43 +13,61 @@ namespace mlir::precast::qnn {
 namespace {
 class QnnBackend : public Backend {
 public:
-  explicit QnnBackend(const Soc &soc) : soc(soc) {}
+  explicit QnnBackend(Options given)
+      : options(std::move(given)), withFloats(options.fleet) {
+    for (Soc &soc : withFloats.socs)
+      soc.hasFloat16 = true;
+  }
 
   void addRewrites(RewritePatternSet &patterns) const override {
     addDecompositions(patterns);
+    addEncodingRewrites(patterns, options.fleet);
+    addIntegerRewrites(patterns);
+    addMaskRewrites(patterns);
+    addAxisRewrites(patterns);
+    addRankReductions(patterns, options.fleet);
   }
 
   std::optional<std::string> whyUnsupported(Operation *op,
                                             Types types) const override {
     // Floats that are about to become integers need no fp16.
-    Soc assumed = soc;
-    assumed.hasFloat16 |= types == Types::ToBeQuantized;
-    if (Objection objection = checkSupport(op, assumed))
-      return objection;
-    if (isOnIdleIsland(op, assumed))
-      return "it only moves or converts data for an op that the NPU cannot run";
-    return std::nullopt;
+    return checkSupport(op, types == Types::ToBeQuantized ? withFloats
+                                                          : options.fleet);
   }
 
   EncodingRules getEncodingRules(Operation *op, unsigned bits) const override {
-    return {getFixedEncoding(op, bits), /*allowsFloats=*/false,
-            /*allowsTokenScales=*/false};
+    return qnn::getEncodingRules(op, bits, options.fleet);
+  }
+
+  /// Guesses, well below Qualcomm's peak figures. None was timed on a device.
+  Speeds getSpeeds() const override {
+    Speeds speeds;
+    speeds.integerMultipliesPerSecond = 8e12;
+    speeds.floatMultipliesPerSecond = 2e12;
+    speeds.bytesPerSecond = 30e9;
+    speeds.secondsPerCall = 50e-6;
+    speeds.secondsPerTransferredByte = 0.25e-9;
+    return speeds;
   }
 
   void buildLoweringPipeline(OpPassManager &passes) const override {
+    if (options.buildsContexts)
+      passes.addPass(createBuildContextsPass());
     passes.addPass(createConvertPartitionsPass());
     passes.addPass(createSerializePass());
   }
 
 private:
-  const Soc &soc;
+  Options options;
+  Fleet withFloats;
 };
 } // namespace
 
 static std::unique_ptr<Backend> create(graph::BackendAttr choice,
                                        Location loc) {
-  const Soc *soc = findSoc(choice.getTarget(), loc);
-  return soc ? std::make_unique<QnnBackend>(*soc) : nullptr;
+  FailureOr<Options> options = Options::parse(choice, loc);
+  return succeeded(options) ? std::make_unique<QnnBackend>(std::move(*options))
+                            : nullptr;
 }
 
 static void addDialects(DialectRegistry &registry) {

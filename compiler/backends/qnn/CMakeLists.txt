@@ -1,12 +1,23 @@
 precast_passes(Qnn)
 precast_library(PrecastQnnBackend
   Backend.cpp
+  BuildContexts.cpp
   ConvertPartitions.cpp
-  Decompositions.cpp
+  EncodingWriter.cpp
+  Encodings.cpp
   GraphWriter.cpp
-  Islands.cpp
   OpSupport.cpp
+  OpTable.cpp
+  Options.cpp
   Patterns.cpp
   Serialize.cpp
   Soc.cpp
-  LINK PrecastBackend PrecastQnnDialect PrecastSchema PrecastSupport)
+  SupportTable.cpp
+  rewrites/Axes.cpp
+  rewrites/Decompositions.cpp
+  rewrites/Encodings.cpp
+  rewrites/Integers.cpp
+  rewrites/Masks.cpp
+  rewrites/Ranks.cpp
+  LINK PrecastBackend PrecastExport PrecastQnnDialect PrecastQnnRuntime PrecastSchema
+    PrecastSimplify PrecastSupport)

@@ -1,5 +1,6 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/qnn/OpSupport.h"
+#include "compiler/backends/qnn/Options.h"
 #include "compiler/backends/qnn/Passes.h"
 #include "compiler/backends/qnn/Patterns.h"
 #include "dialects/graph/Builder.h"
@@ -13,9 +14,9 @@ namespace mlir::precast::qnn {
 #include "compiler/backends/qnn/Passes.h.inc"
 
 static LogicalResult checkPartition(graph::PartitionOp partition,
-                                    const Soc &soc) {
+                                    const Fleet &fleet) {
   for (Operation &op : partition.getBody()->without_terminator())
-    if (Objection objection = checkSupport(&op, soc))
+    if (Objection objection = checkSupport(&op, fleet))
       return op.emitOpError("cannot be in a qnn partition: ") << *objection;
   return success();
 }
@@ -23,7 +24,7 @@ static LogicalResult checkPartition(graph::PartitionOp partition,
 /// Moves the ops of `partition` into a graph that is in no module yet, along
 /// with copies of their constants. The other values that they use are `inputs`.
 static GraphOp outline(graph::PartitionOp partition, StringRef name,
-                       const Soc &soc, SmallVectorImpl<Value> &inputs) {
+                       StringRef socs, SmallVectorImpl<Value> &inputs) {
   llvm::SetVector<Value> captured;
   getUsedValuesDefinedAbove(partition.getRegion(), captured);
   Block *body = partition.getBody();
@@ -46,9 +47,10 @@ static GraphOp outline(graph::PartitionOp partition, StringRef name,
   rewriter.clearInsertionPoint();
   FunctionType type = rewriter.getFunctionType(body->getArgumentTypes(),
                                                partition.getResultTypes());
-  auto outlined =
-      GraphOp::create(rewriter, partition.getLoc(), name, type, soc.name,
-                      /*arg_attrs=*/nullptr, /*res_attrs=*/nullptr);
+  auto outlined = GraphOp::create(
+      rewriter, partition.getLoc(), name, type, socs,
+      QnnDialect::ContextsAttrHelper(partition.getContext()).getAttr(partition),
+      /*arg_attrs=*/nullptr, /*res_attrs=*/nullptr);
   outlined.getBody().takeBody(partition.getRegion());
   return outlined;
 }
@@ -59,10 +61,11 @@ static void borrowConstants(GraphOp outlined, OpBuilder &caller,
                             SmallVectorImpl<Value> &operands) {
   for (auto constant :
        llvm::make_early_inc_range(outlined.getOps<graph::ConstantOp>())) {
-    operands.push_back(
-        graph::Builder(caller, constant.getLoc()).getStoredValues(constant));
-    IRRewriter(constant).replaceOpWithNewOp<StaticOp>(constant,
-                                                      constant.getType());
+    operands.push_back(graph::Builder(caller, constant.getLoc())
+                           .constant(constant.getValue()));
+    IRRewriter(constant).replaceOpWithNewOp<StaticOp>(
+        constant, constant.getType(), /*value=*/nullptr, /*bits=*/nullptr,
+        /*encoding=*/nullptr);
   }
 }
 
@@ -77,11 +80,11 @@ struct ConvertPartitionsPass
   }
 
   LogicalResult convert(graph::PartitionOp partition, StringRef name,
-                        const Soc &soc, SymbolTable &symbols) {
-    if (failed(checkPartition(partition, soc)))
+                        const Options &options, SymbolTable &symbols) {
+    if (failed(checkPartition(partition, options.fleet)))
       return failure();
     SmallVector<Value> operands;
-    GraphOp outlined = outline(partition, name, soc, operands);
+    GraphOp outlined = outline(partition, name, options.socList, operands);
     Operation *method =
         symbols.getOp()->getRegion(0).findAncestorOpInRegion(*partition);
     symbols.insert(outlined, method->getIterator());
@@ -100,14 +103,14 @@ struct ConvertPartitionsPass
   }
 
   void runOnOperation() override {
-    const Soc *soc = getSoc(getOperation());
-    if (!soc)
+    FailureOr<Options> options = Options::get(getOperation());
+    if (failed(options))
       return signalPassFailure();
     SymbolTable symbols(getOperation());
     for (auto [index, partition] :
          llvm::enumerate(getPartitions(getOperation(), kBackendName)))
-      if (failed(convert(partition, (kBackendName + Twine(index)).str(), *soc,
-                         symbols)))
+      if (failed(convert(partition, (kBackendName + Twine(index)).str(),
+                         *options, symbols)))
         return signalPassFailure();
   }
 

@@ -1,6 +1,7 @@
 #include "compiler/backends/qnn/GraphWriter.h"
 
-#include "dialects/graph/GraphOps.h"
+#include "compiler/backends/qnn/EncodingWriter.h"
+#include "dialects/graph/Constants.h"
 #include "runtime/backends/qnn/DataTypes.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -24,27 +25,32 @@ public:
     builder.ForceDefaults(true);
   }
 
-  std::vector<uint8_t> write(GraphOp op) {
-    uint32_t inputCount = 0;
-    for (Value input : op.getArguments())
-      addArgument(input, schema::Role::AppWrite, inputCount++);
-    for (Value constant : op.getOps<StaticOp>())
-      addArgument(constant, schema::Role::Static, inputCount++);
+  FailureOr<std::vector<uint8_t>> write(GraphOp op, const Fleet &fleet) {
+    for (auto [index, input] : llvm::enumerate(op.getDispatchInputs()))
+      addArgument(input, index);
+    for (StaticOp constant : op.getOps<StaticOp>())
+      if (constant.getValue() && failed(addOwned(constant)))
+        return failure();
     for (auto [index, output] :
-         llvm::enumerate(op.front().getTerminator()->getOperands()))
-      addArgument(output, schema::Role::AppRead, index);
+         llvm::enumerate(op.front().getTerminator()->getOperands())) {
+      addArgument(output, index);
+      if (Value old = op.getUpdatedArgument(index))
+        written[old] = written.lookup(output);
+    }
     for (Operation &each : op.getOps())
       if (isNode(&each))
         addNode(&each);
 
-    std::vector socs = {
-        schema::CreateSocDirect(builder, op.getSoc().str().c_str())};
+    std::vector<Offset<schema::Soc>> socs;
+    socs.reserve(fleet.socs.size());
+    for (const Soc &soc : fleet.socs)
+      socs.push_back(writeSoc(soc));
     schema::FinishGraphBuffer(
         builder,
         schema::CreateGraphDirect(builder, op.getName().str().c_str(), &socs,
                                   &tensors, &nodes, workspace.bytes));
     const uint8_t *bytes = builder.GetBufferPointer();
-    return {bytes, bytes + builder.GetSize()};
+    return std::vector(bytes, bytes + builder.GetSize());
   }
 
 private:
@@ -52,13 +58,26 @@ private:
     return builder.CreateSharedString(text.data(), text.size());
   }
 
-  /// As in "conv1.Conv2d": the last source node behind `value`, the op that
-  /// defines it, and then a number if that name is taken.
+  Offset<schema::Soc> writeSoc(const Soc &soc) {
+    std::vector<Offset<schema::RankLimit>> limits;
+    limits.reserve(soc.rankLimits.size());
+    for (const auto &[op, rank] : soc.rankLimits)
+      limits.push_back(schema::CreateRankLimit(builder, writeString(op), rank));
+    return schema::CreateSocDirect(
+        builder, soc.name.c_str(), soc.model, soc.architecture, soc.vtcmMb,
+        soc.hasFloat16, soc.has16BitWeights, soc.hasBlockwiseExpansion,
+        soc.maxRank, &limits);
+  }
+
+  /// Its given name, or one like "conv1.Conv2d": the last source node behind
+  /// `value`, and the op that defines it. A number follows if that is taken.
   StringRef takeName(Value value) {
     SmallVector<StringRef> sources = graph::getSourceNames(value.getLoc());
     Operation *op = value.getDefiningOp();
     std::string stem = op ? op->getName().stripDialect().str() : "input";
-    if (!sources.empty())
+    if (StringAttr given = getGivenName(value))
+      stem = given.str();
+    else if (!sources.empty())
       stem = (sources.back() + "." + stem).str();
     std::string name = stem;
     while (takenNames.contains(name))
@@ -66,47 +85,49 @@ private:
     return takenNames.insert(name).first->getKey();
   }
 
-  Union<schema::Encoding> writeEncoding(Value value) {
-    graph::Encoding encoding = graph::Encoding::get(value);
-    if (encoding.scales.empty())
-      return {schema::Encoding::NONE, 0};
-    std::vector<float> scales(encoding.scales.begin(), encoding.scales.end());
-    std::vector<int32_t> offsets;
-    for (int32_t zeroPoint : encoding.zeroPoints)
-      offsets.push_back(-zeroPoint);
-    if (encoding.axis < 0)
-      return {
-          schema::Encoding::ScaleOffset,
-          schema::CreateScaleOffset(builder, scales[0], offsets[0]).Union()};
-    return {schema::Encoding::AxisScaleOffset,
-            schema::CreateAxisScaleOffsetDirect(builder, encoding.axis, &scales,
-                                                &offsets)
-                .Union()};
-  }
-
-  void addTensor(Value value, schema::Role role, Union<schema::Memory> memory) {
+  void addTensor(Value value, Union<schema::Memory> memory) {
+    // In the order of Role.
+    static constexpr schema::Role kRoles[] = {
+        schema::Role::AppWrite, schema::Role::AppRead,
+        schema::Role::AppReadWrite, schema::Role::Native, schema::Role::Static};
     ArrayRef<int64_t> shape = graph::getShape(value);
     std::vector<uint32_t> extents(shape.begin(), shape.end());
     if (extents.empty())
       extents = {1};
+    Type element = graph::getElementType(value);
     schema::DataType type = *runtime::qnn::findDataType(
-        *graph::getRuntimeType(graph::getElementType(value)),
-        graph::isQuantized(value));
+        *graph::getRuntimeType(element), isFixedPoint(value));
     auto name = writeString(takeName(value));
-    auto [encodingKind, encoding] = writeEncoding(value);
+    auto [encodingKind, encoding] = writeEncoding(builder, value);
     auto dimensions = builder.CreateVector(extents);
+    Offset<flatbuffers::Vector<uint8_t>> dynamic;
+    if (ArrayRef<bool> flags = getDynamicFlags(value);
+        llvm::is_contained(flags, true))
+      dynamic = builder.CreateVector(
+          std::vector<uint8_t>(flags.begin(), flags.end()));
 
     uint32_t id = tensors.size();
     written[value] = {id, name};
-    tensors.push_back(schema::CreateTensor(builder, name, id, role, type,
-                                           encodingKind, encoding, dimensions,
-                                           memory.first, memory.second));
+    tensors.push_back(schema::CreateTensor(
+        builder, name, id, kRoles[llvm::to_underlying(getRole(value))], type,
+        encodingKind, encoding, dimensions, memory.first, memory.second,
+        dynamic));
   }
 
-  void addArgument(Value value, schema::Role role, uint32_t index) {
-    addTensor(value, role,
-              {schema::Memory::Argument,
-               schema::CreateArgument(builder, index).Union()});
+  void addArgument(Value value, uint32_t index) {
+    addTensor(value, {schema::Memory::Argument,
+                      schema::CreateArgument(builder, index).Union()});
+  }
+
+  LogicalResult addOwned(StaticOp constant) {
+    FailureOr<graph::ConstantData> data =
+        graph::evaluate(*constant.getValue(), constant.getLoc());
+    if (failed(data))
+      return failure();
+    std::vector<uint8_t> bytes = data->getValues<uint8_t>();
+    addTensor(constant, {schema::Memory::Owned,
+                         schema::CreateOwnedDirect(builder, &bytes).Union()});
+    return success();
   }
 
   template <typename Table>
@@ -134,7 +155,8 @@ private:
           return asValue(
               schema::CreateReal(builder, real.getValue().convertToFloat()));
         })
-        .Case<NeuronAttr, PadSchemeAttr, RoundingModeAttr>([&](auto choice) {
+        .Case<DepthModeAttr, NeuronAttr, PadSchemeAttr, ReductionAttr,
+              RoundingModeAttr>([&](auto choice) {
           return asValue(schema::CreateChoice(
               builder, writeString(stringifyEnum(choice.getValue()))));
         })
@@ -151,7 +173,10 @@ private:
   auto writeParameters(Operation *op) {
     std::vector<Offset<schema::Parameter>> parameters;
     for (StringAttr name : op->getName().getAttributeNames()) {
-      auto [kind, value] = writeValue(*op->getInherentAttr(name));
+      Attribute parameter = op->getInherentAttr(name).value_or(nullptr);
+      if (!parameter)
+        continue;
+      auto [kind, value] = writeValue(parameter);
       // A name that ODS cannot take has an underscore after it.
       parameters.push_back(schema::CreateParameter(
           builder, writeString(name.getValue().rtrim('_')), kind, value));
@@ -170,11 +195,10 @@ private:
   void addNode(Operation *op) {
     for (Value result : op->getResults())
       if (!written.contains(result))
-        addTensor(
-            result, schema::Role::Native,
-            {schema::Memory::WorkspaceSlot,
-             schema::CreateWorkspaceSlot(builder, workspace.offsets.at(result))
-                 .Union()});
+        addTensor(result, {schema::Memory::WorkspaceSlot,
+                           schema::CreateWorkspaceSlot(
+                               builder, workspace.offsets.at(result))
+                               .Union()});
     auto package = writeString(kOpPackage);
     auto type = writeString(op->getName().stripDialect());
     auto inputs = writeIds(op->getOperands());
@@ -201,8 +225,9 @@ private:
 };
 } // namespace
 
-std::vector<uint8_t> writeGraph(GraphOp op, const Workspace &workspace) {
-  return GraphWriter(workspace).write(op);
+FailureOr<std::vector<uint8_t>> writeGraph(GraphOp op, const Fleet &fleet,
+                                           const Workspace &workspace) {
+  return GraphWriter(workspace).write(op, fleet);
 }
 
 } // namespace mlir::precast::qnn

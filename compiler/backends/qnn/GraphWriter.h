@@ -1,7 +1,8 @@
 #ifndef PRECAST_COMPILER_BACKENDS_QNN_GRAPHWRITER_H
 #define PRECAST_COMPILER_BACKENDS_QNN_GRAPHWRITER_H
 
-#include "dialects/qnn/QnnOps.h"
+#include "compiler/backends/qnn/Soc.h"
+#include "dialects/qnn/Tensors.h"
 
 namespace mlir::precast::qnn {
 
@@ -11,12 +12,10 @@ struct Workspace {
   int64_t bytes = 0;
 };
 
-/// For an op of a graph, or null.
-inline bool isNode(Operation *op) { return op && !isa<StaticOp, ReturnOp>(op); }
-
 /// The graph as runtime/schema/qnn.fbs describes it. Its outputs must be
 /// distinct results of nodes, and all other results must be in the workspace.
-std::vector<uint8_t> writeGraph(GraphOp op, const Workspace &workspace);
+FailureOr<std::vector<uint8_t>> writeGraph(GraphOp op, const Fleet &fleet,
+                                           const Workspace &workspace);
 
 } // namespace mlir::precast::qnn
 

@@ -1,18 +1,10 @@
 #include "compiler/backends/qnn/OpSupport.h"
 
 #include "dialects/graph/Constants.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::precast::qnn {
-
-static bool hasConstantWeights(Operation *op) {
-  return llvm::all_of(op->getOperands().drop_front(), graph::getConstantAttr);
-}
-
-bool isFullyConnected(graph::MatMulOp op) {
-  return hasConstantWeights(op) &&
-         ShapedType::getNumElements(getShape(op.getRhs()).drop_back(2)) == 1;
-}
 
 std::optional<RoundingMode> findRoundingMode(Operation *pool,
                                              const graph::Window &window) {
@@ -24,43 +16,69 @@ std::optional<RoundingMode> findRoundingMode(Operation *pool,
   return std::nullopt;
 }
 
-static Objection checkWeights(Value input, Value weights, Value bias,
-                              const Soc &soc) {
-  if (graph::isPacked(graph::getElementType(weights)))
-    return "the qnn delegate does not take 4-bit weights";
-  if (graph::isQuantized(weights) && !graph::isQuantized(input))
-    return "the weights are quantized, but the input is not";
-  if (graph::getElementBytes(graph::getElementType(weights)) == 2) {
-    if (!soc.has16BitWeights)
-      return llvm::formatv("{0} (HTP {1}) takes no 16-bit weights", soc.name,
-                           soc.architecture);
-    graph::Encoding encoding = graph::Encoding::get(weights);
-    if (encoding.lowest == 0 ||
-        llvm::any_of(encoding.zeroPoints,
-                     [](int32_t zero) { return zero != 0; }))
-      return "16-bit weights must be signed, with zero point 0";
+/// For weights, a matmul's second operand, and a norm's scale.
+static Objection checkSecondOperand(Value input, Value weights,
+                                    const Soc &soc) {
+  if (graph::isQuantized(weights) != graph::isQuantized(input))
+    return "one operand is quantized, and the other is not";
+  Type element = graph::getElementType(weights);
+  if (graph::getElementBytes(element) != 2)
+    return std::nullopt;
+  if (!soc.has16BitWeights)
+    return soc.describe() + " takes no 16-bit weights";
+  graph::Encoding encoding = graph::Encoding::get(weights);
+  if (encoding.lowest == 0 || !encoding.isSymmetric() ||
+      getKind(graph::getElementType(input)) != UFixed16)
+    return "16-bit weights must be signed, with zero point 0, and meet a "
+           "16-bit input";
+  return std::nullopt;
+}
+
+static Objection checkLinear(Operation *op, const Soc &soc) {
+  Value input = op->getOperand(0), weights = op->getOperand(1);
+  Value bias = op->getNumOperands() > 2 ? op->getOperand(2) : nullptr;
+  auto product = dyn_cast<graph::MatMulOp>(op);
+  if (product && !isFullyConnected(product)) {
+    if (bias)
+      return "with a bias, it and the weights must be constants with no batch";
+    if (graph::isQuantized(weights) &&
+        !isNarrowFixedPoint(graph::getElementType(weights)))
+      return "a stack of matrices needs 8 or 16 bits, and one encoding";
+  } else if (!llvm::all_of(op->getOperands().drop_front(),
+                           graph::getConstantAttr)) {
+    return "the weights and the bias must be constants";
   }
+  if (!graph::isQuantized(weights) && !graph::getElementType(weights).isF32())
+    return "its weights are 16-bit floats, and the qnn delegate takes float32";
+  if (Objection objection = checkSecondOperand(input, weights, soc))
+    return objection;
   return checkWeightEncodings(input, weights, bias,
                               graph::getTensorType(weights).getRank() - 1);
 }
 
-static Objection checkConv(Operation *op, const Soc &soc) {
-  auto conv = cast<graph::ConvOp>(op);
-  if (!hasConstantWeights(op))
-    return "the weights and the bias must be constants";
-  return checkWeights(conv.getInput(), conv.getFilter(), conv.getBias(), soc);
-}
-
-static Objection checkMatMul(Operation *op, const Soc &soc) {
-  auto matmul = cast<graph::MatMulOp>(op);
-  if (matmul.getBias() && !isFullyConnected(matmul))
-    return "with a bias, it and the weights must be constants with no batch";
-  return checkWeights(matmul.getLhs(), matmul.getRhs(), matmul.getBias(), soc);
+static Objection checkNorm(Operation *op, const Soc &soc) {
+  if (!llvm::all_of(op->getOperands().drop_front(), graph::getConstantAttr))
+    return "the scale and the bias must be constants";
+  Value input = op->getOperand(0), scale = op->getOperand(1);
+  if (op->getNumOperands() > 2 && isa<graph::RmsNormOp>(op))
+    return "it has a bias";
+  if (!graph::isQuantized(input))
+    return checkSecondOperand(input, scale, soc);
+  Type element = graph::getElementType(scale);
+  if ((getKind(element) & (UFixed8 | SFixed16)) == 0)
+    return "the scale must be unsigned 8-bit, or signed 16-bit";
+  if (op->getNumOperands() > 2) {
+    Value bias = op->getOperand(2);
+    if (!isa<quant::UniformQuantizedType>(graph::getElementType(bias)) ||
+        graph::getElementBytes(graph::getElementType(bias)) != 4)
+      return "the bias must be 32-bit fixed-point, with one encoding";
+  }
+  return checkSecondOperand(input, scale, soc);
 }
 
 template <typename Op>
-static Objection checkPool(Operation *op, const Soc &) {
-  auto window = graph::Window::ofPool(cast<Op>(op));
+static Objection checkPool(Op op) {
+  auto window = graph::Window::ofPool(op);
   if (llvm::any_of(window.dilations, [](int64_t each) { return each != 1; }))
     return "the NPU's pools have no dilation";
   std::optional<RoundingMode> rounding = findRoundingMode(op, window);
@@ -68,146 +86,150 @@ static Objection checkPool(Operation *op, const Soc &) {
     return "QNN's rounding would add a window that starts in the padding; "
            "pad explicitly instead of using ceil_mode";
   // What the NPU then divides by is not known.
-  if (auto average = dyn_cast<graph::AvgPoolOp>(op);
-      average && average.getCountPads() && rounding == RoundingMode::Ceil)
-    return "an average cannot both count padding and overhang it";
+  if constexpr (std::is_same_v<Op, graph::AvgPoolOp>)
+    if (op.getCountPads() && rounding == RoundingMode::Ceil)
+      return "an average cannot both count padding and overhang it";
   return std::nullopt;
 }
 
-static Objection checkClamp(Operation *op, const Soc &) {
-  auto clamp = cast<graph::ClampOp>(op);
-  if (clamp.getMin() > clamp.getMax())
-    return "the lower bound is above the upper one";
-  return std::nullopt;
-}
-
-static Objection checkSoftmax(Operation *op, const Soc &) {
-  auto softmax = cast<graph::SoftmaxOp>(op);
-  size_t last = softmax.getType().getRank() - 1;
-  if (softmax.getAxis() != last)
+static Objection checkLastAxis(Operation *op, int64_t axis) {
+  int64_t last = graph::getTensorType(op->getOperand(0)).getRank() - 1;
+  if (axis != last)
     return llvm::formatv(
-        "the NPU takes only the last axis, {0}, found axis {1}", last,
-        softmax.getAxis());
+        "the NPU takes only the last axis, {0}, found axis {1}", last, axis);
   return std::nullopt;
 }
 
-/// In `graph`, moving values may drop or replace their encoding.
-static Objection checkMovement(Operation *op, const Soc &) {
-  for (Value input : op->getOperands())
-    if (!isSameEncoding(graph::getElementType(input),
-                        graph::getElementType(op->getResult(0))))
+static Objection unless(bool holds, StringRef objection) {
+  return holds ? std::nullopt : Objection(objection);
+}
+
+static Objection checkParameters(Operation *op, const Soc &soc) {
+  return TypeSwitch<Operation *, Objection>(op)
+      .Case<graph::ConvOp, graph::MatMulOp>(
+          [&](auto) { return checkLinear(op, soc); })
+      .Case<graph::LayerNormOp, graph::RmsNormOp>(
+          [&](auto) { return checkNorm(op, soc); })
+      .Case<graph::AvgPoolOp, graph::MaxPoolOp>(
+          [](auto pool) { return checkPool(pool); })
+      .Case([&](graph::SoftmaxOp softmax) {
+        return checkLastAxis(op, softmax.getAxis());
+      })
+      .Case([&](graph::TopKOp top) {
+        return top.getK() == 1 ? std::nullopt
+                               : checkLastAxis(op, top.getAxis());
+      })
+      .Case<graph::GatherElementsOp, graph::GatherOp>([](auto gather) {
+        Value indices = gather.getIndices();
+        return unless(getKind(graph::getElementType(indices)) == Int32 &&
+                          !getShape(indices).empty(),
+                      "the indices must be int32, and have an axis");
+      })
+      .Case([](graph::ClampOp clamp) {
+        return unless(clamp.getMin() <= clamp.getMax(),
+                      "the lower bound is above the upper one");
+      })
+      .Case([](graph::CastOp cast) {
+        return unless(isSoundCast(graph::getElementType(cast.getInput()),
+                                  graph::getElementType(cast)),
+                      "the NPU has no such cast");
+      })
+      .Case([](graph::SliceOp slice) {
+        bool isInteger = getKind(graph::getElementType(slice)) == Int32;
+        return unless(
+            llvm::none_of(slice.getSteps(),
+                          [&](int64_t step) {
+                            return step == 0 || (isInteger && step > 1);
+                          }),
+            "the NPU takes no step of 0, and skips no integers forwards");
+      })
+      .Default(std::nullopt);
+}
+
+/// The tensors of `op` to which the kinds of its row apply.
+static SmallVector<Value> getData(Operation *op) {
+  SmallVector<Value> data(op->getOperands());
+  if (isa<graph::ConvOp, graph::GatherElementsOp, graph::GatherOp,
+          graph::LayerNormOp, graph::MatMulOp, graph::RmsNormOp>(op))
+    data.truncate(1);
+  else if (isa<graph::SelectOp>(op))
+    data.erase(data.begin());
+  if (!isa<graph::CompareOp, graph::TopKOp>(op))
+    data.push_back(op->getResult(0));
+  return data;
+}
+
+static std::string describe(Type element) {
+  std::string name = getInfo(*graph::getRuntimeType(element)).name;
+  if (!isa<quant::QuantizedType>(element))
+    return name;
+  return "quantized " + name +
+         (graph::Encoding::get(element).axis >= 0
+              ? " with a scale for each channel"
+              : "");
+}
+
+static Objection checkTypes(Operation *op, const OpRow &row) {
+  SmallVector<Value> data = getData(op);
+  Type last = graph::getElementType(data.back());
+  for (Value value : data) {
+    Type element = graph::getElementType(value);
+    if ((getKind(element) & row.kinds) == 0)
+      return llvm::formatv("the NPU's {0} takes no {1}", row.getType(),
+                           describe(element));
+    // In `graph`, moving values may drop or replace their encoding.
+    if (sharesEncoding(op) && !isSameEncoding(element, last))
       return "the inputs and the result must share an encoding";
-  return std::nullopt;
+    if (!isa<graph::CastOp, graph::DequantizeOp, graph::QuantizeOp>(op) &&
+        getKind(element) != getKind(last))
+      return llvm::formatv("it mixes {0} with {1}", describe(element),
+                           describe(last));
+  }
+  return checkFixedEncoding(row.name, op->getResult(0));
 }
 
-namespace {
-struct SupportedOp {
-  StringRef graphName;
-  /// The op that it becomes, or the most general of several.
-  StringRef qnnName;
-  /// These bound every operand but weights, and the result.
-  int64_t minRank;
-  int64_t maxRank;
-  Objection (*check)(Operation *, const Soc &);
-};
-} // namespace
-
-static constexpr int64_t kMaxRank = 5;
-
-template <typename From, typename To>
-static constexpr SupportedOp row(int64_t minRank = 0,
-                                 int64_t maxRank = kMaxRank,
-                                 decltype(SupportedOp::check) check = nullptr) {
-  return {From::getOperationName(), To::getOperationName(), minRank, maxRank,
-          check};
-}
-
-static constexpr SupportedOp kSupportedOps[] = {
-    row<graph::ConvOp, Conv2dOp>(4, 4, checkConv),
-    row<graph::MatMulOp, MatMulOp>(2, kMaxRank, checkMatMul),
-    row<graph::MaxPoolOp, PoolMax2dOp>(4, 4, checkPool<graph::MaxPoolOp>),
-    row<graph::AvgPoolOp, PoolAvg2dOp>(4, 4, checkPool<graph::AvgPoolOp>),
-    row<graph::AddOp, AddOp>(),
-    row<graph::SubOp, SubtractOp>(),
-    row<graph::MulOp, MultiplyOp>(),
-    row<graph::DivOp, DivideOp>(),
-    row<graph::MaxOp, MaximumOp>(),
-    row<graph::MinOp, MinimumOp>(),
-    row<graph::SqrtOp, SquareRootOp>(),
-    row<graph::ClampOp, ReluMinMaxOp>(0, kMaxRank, checkClamp),
-    row<graph::SigmoidOp, SigmoidOp>(),
-    row<graph::TanhOp, TanhOp>(),
-    row<graph::HardSwishOp, HardSwishOp>(),
-    row<graph::HardSigmoidOp, NeuronOp>(),
-    row<graph::SoftmaxOp, SoftmaxOp>(1, kMaxRank, checkSoftmax),
-    row<graph::ReduceMeanOp, ReduceMeanOp>(1),
-    row<graph::ReshapeOp, ReshapeOp>(0, kMaxRank, checkMovement),
-    row<graph::TransposeOp, TransposeOp>(1, kMaxRank, checkMovement),
-    row<graph::ConcatOp, ConcatOp>(1, kMaxRank, checkMovement),
-    row<graph::SliceOp, StridedSliceOp>(1, kMaxRank, checkMovement),
-    row<graph::PadOp, PadOp>(1, kMaxRank, checkMovement),
-    row<graph::QuantizeOp, QuantizeOp>(),
-    row<graph::DequantizeOp, DequantizeOp>(),
-};
-
-static const SupportedOp *findSupportedOp(Operation *op) {
-  for (const SupportedOp &supported : kSupportedOps)
-    if (supported.graphName == op->getName().getStringRef())
-      return &supported;
-  return nullptr;
-}
-
-static Objection checkActivation(Value value, const SupportedOp &supported) {
-  RankedTensorType type = graph::getTensorType(value);
-  if (!isActivationElement(type.getElementType()))
-    return llvm::formatv(
-        "the NPU takes float32, or 8 or 16 bits with one "
-        "encoding, found {0}{1}",
-        graph::isQuantized(value) ? "another encoding of " : "",
-        getInfo(*graph::getRuntimeType(type.getElementType())).name);
-  int64_t limit =
-      std::clamp(type.getRank(), supported.minRank, supported.maxRank);
-  if (type.getRank() != limit)
-    return llvm::formatv("QNN's {0} needs a rank of at {1} {2}, found {3}",
-                         supported.qnnName.split('.').second,
-                         type.getRank() > limit ? "most" : "least", limit,
-                         formatShape(type.getShape()));
-  return std::nullopt;
-}
-
-Objection checkSupport(Operation *op, const Soc &soc) {
-  const SupportedOp *supported = findSupportedOp(op);
-  if (!supported)
-    return "the qnn delegate does not have this op";
-
-  Value result = op->getResult(0);
-  SmallVector<Value> activations(op->getOperands());
-  if (isa<graph::ConvOp, graph::MatMulOp>(op))
-    activations.truncate(1);
-  activations.push_back(result);
-  for (Value value : activations)
-    if (Objection objection = checkActivation(value, *supported))
-      return objection;
+static Objection checkShapes(Operation *op, const OpRow &row, int64_t maxRank) {
+  for (Value value : {op->getOperand(0), Value(op->getResult(0))}) {
+    int64_t rank = graph::getTensorType(value).getRank();
+    if (rank < row.minRank || rank > maxRank)
+      return llvm::formatv("QNN's {0} needs a rank of at {1} {2}, found {3}",
+                           row.getType(), rank > maxRank ? "most" : "least",
+                           rank > maxRank ? maxRank : row.minRank,
+                           formatShape(getShape(value)));
+  }
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
-    if (!isValidTensor(value.getType()))
+    if (llvm::any_of(getShape(value), [](int64_t extent) {
+          return extent < 1 || extent > kMaxExtent;
+        }))
       return llvm::formatv("the NPU needs extents from 1 to {0}, found {1}",
                            kMaxExtent, formatShape(getShape(value)));
-
-  if (Objection objection =
-          supported->check ? supported->check(op, soc) : std::nullopt)
-    return objection;
-  if (!soc.hasFloat16 && llvm::none_of(activations, graph::isQuantized))
-    return llvm::formatv(
-        "{0} (HTP {1}) runs only quantized ops; see --quantize", soc.name,
-        soc.architecture);
-  return checkFixedEncoding(supported->qnnName, result);
+  return std::nullopt;
 }
 
-quant::UniformQuantizedType getFixedEncoding(Operation *op, unsigned bits) {
-  const SupportedOp *supported = findSupportedOp(op);
-  return supported
-             ? getFixedEncoding(op->getContext(), supported->qnnName, bits)
-             : nullptr;
+static Objection checkFloats(Operation *op, const Soc &soc) {
+  if (soc.hasFloat16 || isa<graph::DequantizeOp, graph::QuantizeOp>(op) ||
+      llvm::none_of(getData(op), [](Value value) {
+        return graph::getElementType(value).isF32();
+      }))
+    return std::nullopt;
+  return soc.describe() + " runs only quantized ops; see --quantize";
+}
+
+Objection checkSupport(Operation *op, const Fleet &fleet) {
+  const OpRow *row = findRow(op);
+  if (!row)
+    return "the NPU has no such op";
+  Objection objection = checkShapes(
+      op, *row,
+      row->getMaxRank(fleet,
+                      getKind(graph::getElementType(op->getOperand(0)))));
+  if (!objection)
+    objection = checkTypes(op, *row);
+  for (const Soc &soc : fleet.socs)
+    for (auto check : {checkParameters, checkFloats})
+      if (!objection)
+        objection = check(op, soc);
+  return objection;
 }
 
 } // namespace mlir::precast::qnn

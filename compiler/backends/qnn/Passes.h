@@ -1,6 +1,7 @@
 #ifndef PRECAST_COMPILER_BACKENDS_QNN_PASSES_H
 #define PRECAST_COMPILER_BACKENDS_QNN_PASSES_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -1,5 +1,21 @@
 include "mlir/Pass/PassBase.td"
 
+def BuildContextsPass : Pass<"qnn-build-contexts", "ModuleOp"> {
+  let summary = "Has Qualcomm's compiler build each partition for each SoC";
+  let description = [{
+    It is given the partition as QDQ ONNX, through ONNX Runtime's plug-in.
+
+    ```mlir
+    %y = graph.partition "qnn" { ... }
+    ```
+    becomes
+    ```mlir
+    %y = graph.partition "qnn" { ... } {qnn.contexts = dense_resource<...>}
+    ```
+  }];
+  let dependentDialects = ["QnnDialect", "func::FuncDialect"];
+}
+
 def ConvertPartitionsPass : Pass<"qnn-convert-partitions", "ModuleOp"> {
   let summary = "Turns each qnn partition into a graph and a dispatch of it";
   let description = [{

@@ -2,7 +2,6 @@
 
 #include "compiler/backends/qnn/OpSupport.h"
 #include "dialects/graph/Builder.h"
-#include "dialects/graph/Constants.h"
 
 namespace mlir::precast::qnn {
 
@@ -15,14 +14,39 @@ static LogicalResult replace(Operation *op, PatternRewriter &rewriter,
   return success();
 }
 
-template <typename From, typename To>
-static LogicalResult convertUnary(From op, PatternRewriter &rewriter) {
-  return replace<To>(op, rewriter, op.getInput());
+/// Replaces `op` by the op of its row, over the same operands.
+static LogicalResult replaceByRow(Operation *op, PatternRewriter &rewriter,
+                                  ArrayRef<NamedAttribute> parameters = {}) {
+  rewriter.replaceOp(
+      op,
+      rewriter.create(op->getLoc(), rewriter.getStringAttr(findRow(op)->name),
+                      op->getOperands(), op->getResultTypes(), parameters));
+  return success();
 }
 
-template <typename From, typename To>
-static LogicalResult convertBinary(From op, PatternRewriter &rewriter) {
-  return replace<To>(op, rewriter, op.getLhs(), op.getRhs());
+template <typename Op>
+static LogicalResult convertPlainly(Op op, PatternRewriter &rewriter) {
+  return replaceByRow(op, rewriter);
+}
+
+template <typename Op>
+static LogicalResult convertWithAxis(Op op, PatternRewriter &rewriter) {
+  return replaceByRow(op, rewriter, {{"axis", op.getAxisAttr()}});
+}
+
+template <typename Op>
+static LogicalResult convertReduction(Op op, PatternRewriter &rewriter) {
+  return replaceByRow(
+      op, rewriter,
+      {{"axes", op.getAxesAttr()}, {"keep_dims", rewriter.getBoolAttr(true)}});
+}
+
+template <typename Op>
+static LogicalResult convertNorm(Op op, PatternRewriter &rewriter) {
+  return replaceByRow(
+      op, rewriter,
+      {{"epsilon", op.getEpsilonAttr()},
+       {"axes", rewriter.getDenseI64ArrayAttr(op.getType().getRank() - 1)}});
 }
 
 template <typename Op>
@@ -32,29 +56,13 @@ static DenseIntElementsAttr getPadAmount(Op op) {
 }
 
 static LogicalResult convertConv(graph::ConvOp op, PatternRewriter &rewriter) {
-  int64_t groups = op.getGroups();
-  if (groups > 1 && groups == getShape(op.getInput()).back())
+  if (findRow(op)->name == DepthWiseConv2dOp::getOperationName())
     return replace<DepthWiseConv2dOp>(
         op, rewriter, op.getInput(), op.getFilter(), op.getBias(),
         op.getStrides(), getPadAmount(op), op.getDilations());
   return replace<Conv2dOp>(op, rewriter, op.getInput(), op.getFilter(),
                            op.getBias(), op.getStrides(), getPadAmount(op),
-                           op.getDilations(), groups);
-}
-
-/// From a constant [1..., in, out] to [out, in], with any scales following.
-static Value transposeWeights(graph::Builder builder, Value weights) {
-  Value matrix = builder.reshape(builder.getStoredValues(weights),
-                                 getShape(weights).take_back(2));
-  Type element = graph::getElementType(weights);
-  if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(element))
-    element = quant::UniformQuantizedPerAxisType::get(
-        perAxis.getFlags(), perAxis.getStorageType(),
-        perAxis.getExpressedType(), perAxis.getScales(),
-        perAxis.getZeroPoints(), /*quantizedDimension=*/0,
-        perAxis.getStorageTypeMin(), perAxis.getStorageTypeMax());
-  return builder.constant(
-      graph::getConstantAttr(builder.transpose(matrix, {1, 0})), element);
+                           op.getDilations(), op.getGroups());
 }
 
 static LogicalResult convertMatMul(graph::MatMulOp op,
@@ -62,8 +70,12 @@ static LogicalResult convertMatMul(graph::MatMulOp op,
   if (!isFullyConnected(op))
     return replace<MatMulOp>(op, rewriter, op.getLhs(), op.getRhs(),
                              /*transpose_in0=*/false, /*transpose_in1=*/false);
+  graph::Builder builder(rewriter, op.getRhs().getLoc());
   Value weights =
-      transposeWeights({rewriter, op.getRhs().getLoc()}, op.getRhs());
+      builder.rearrangeConstant(op.getRhs(), /*axis=*/0, [&](Value stored) {
+        return builder.transposeMatrices(
+            builder.reshape(stored, getShape(stored).take_back(2)));
+      });
   return replace<FullyConnectedOp>(op, rewriter, op.getLhs(), weights,
                                    op.getBias(), /*keep_dims=*/true);
 }
@@ -104,20 +116,31 @@ static LogicalResult convertSoftmax(graph::SoftmaxOp op,
                             /*beta=*/APFloat(1.0f));
 }
 
-static LogicalResult convertReduceMean(graph::ReduceMeanOp op,
-                                       PatternRewriter &rewriter) {
-  return replace<ReduceMeanOp>(op, rewriter, op.getInput(), op.getAxes(),
-                               /*keep_dims=*/true);
+static LogicalResult convertTopK(graph::TopKOp op, PatternRewriter &rewriter) {
+  Type indices = op.getType().clone(rewriter.getI32Type());
+  Operation *found;
+  if (op.getK() == 1)
+    found =
+        rewriter.create(op.getLoc(), rewriter.getStringAttr(findRow(op)->name),
+                        op.getInput(), indices,
+                        {{"axis", op.getAxisAttr()},
+                         {"keep_dims", rewriter.getBoolAttr(true)}});
+  else
+    found =
+        TopKOp::create(rewriter, op.getLoc(),
+                       op.getType().clone(graph::getElementType(op.getInput())),
+                       indices, op.getInput(), op.getK(), op.getLargest());
+  return replace<CastOp>(op, rewriter, found->getResults().back());
+}
+
+static LogicalResult convertBroadcast(graph::BroadcastOp op,
+                                      PatternRewriter &rewriter) {
+  return replace<TileOp>(op, rewriter, op.getInput(), graph::getMultiples(op));
 }
 
 static LogicalResult convertTranspose(graph::TransposeOp op,
                                       PatternRewriter &rewriter) {
   return replace<TransposeOp>(op, rewriter, op.getInput(), op.getPermutation());
-}
-
-static LogicalResult convertConcat(graph::ConcatOp op,
-                                   PatternRewriter &rewriter) {
-  return replace<ConcatOp>(op, rewriter, op.getInputs(), op.getAxis());
 }
 
 static LogicalResult convertSlice(graph::SliceOp op,
@@ -130,9 +153,10 @@ static LogicalResult convertSlice(graph::SliceOp op,
     ends.push_back(start + (count - 1) * stride + (stride > 0 ? 1 : -1));
     strides.push_back(stride);
   }
-  return replace<StridedSliceOp>(
-      op, rewriter, op.getInput(),
-      getMatrixAttr(op.getContext(), {op.getStarts(), ends, strides}));
+  return replaceByRow(
+      op, rewriter,
+      {{"ranges",
+        getMatrixAttr(op.getContext(), {op.getStarts(), ends, strides})}});
 }
 
 static LogicalResult convertPad(graph::PadOp op, PatternRewriter &rewriter) {
@@ -142,39 +166,38 @@ static LogicalResult convertPad(graph::PadOp op, PatternRewriter &rewriter) {
       op.getValue());
 }
 
-static LogicalResult convertQuantize(graph::QuantizeOp op,
-                                     PatternRewriter &rewriter) {
-  if (graph::isQuantized(op.getInput()))
-    return replace<ConvertOp>(op, rewriter, op.getInput());
-  return replace<QuantizeOp>(op, rewriter, op.getInput());
+template <typename... Ops>
+static void addPlainConversions(RewritePatternSet &patterns) {
+  (patterns.add(convertPlainly<Ops>), ...);
 }
 
 void populateConversionPatterns(RewritePatternSet &patterns) {
+  addPlainConversions<graph::AddOp, graph::BitwiseOp, graph::CastOp,
+                      graph::CompareOp, graph::DequantizeOp, graph::DivOp,
+                      graph::GeluOp, graph::GeluTanhOp, graph::HardSwishOp,
+                      graph::MathOp, graph::MaxOp, graph::MinOp, graph::MulOp,
+                      graph::PowOp, graph::QuantizeOp, graph::ReshapeOp,
+                      graph::SelectOp, graph::SigmoidOp, graph::SqrtOp,
+                      graph::SubOp, graph::TanhOp>(patterns);
+  patterns.add(convertWithAxis<graph::ConcatOp>);
+  patterns.add(convertWithAxis<graph::GatherElementsOp>);
+  patterns.add(convertWithAxis<graph::GatherOp>);
+  patterns.add(convertReduction<graph::ReduceMeanOp>);
+  patterns.add(convertReduction<graph::ReduceOp>);
+  patterns.add(convertNorm<graph::LayerNormOp>);
+  patterns.add(convertNorm<graph::RmsNormOp>);
+  patterns.add(convertAvgPool);
+  patterns.add(convertBroadcast);
+  patterns.add(convertClamp);
   patterns.add(convertConv);
+  patterns.add(convertHardSigmoid);
   patterns.add(convertMatMul);
   patterns.add(convertMaxPool);
-  patterns.add(convertAvgPool);
-  patterns.add(convertBinary<graph::AddOp, AddOp>);
-  patterns.add(convertBinary<graph::SubOp, SubtractOp>);
-  patterns.add(convertBinary<graph::MulOp, MultiplyOp>);
-  patterns.add(convertBinary<graph::DivOp, DivideOp>);
-  patterns.add(convertBinary<graph::MaxOp, MaximumOp>);
-  patterns.add(convertBinary<graph::MinOp, MinimumOp>);
-  patterns.add(convertUnary<graph::SqrtOp, SquareRootOp>);
-  patterns.add(convertUnary<graph::SigmoidOp, SigmoidOp>);
-  patterns.add(convertUnary<graph::TanhOp, TanhOp>);
-  patterns.add(convertUnary<graph::HardSwishOp, HardSwishOp>);
-  patterns.add(convertUnary<graph::ReshapeOp, ReshapeOp>);
-  patterns.add(convertUnary<graph::DequantizeOp, DequantizeOp>);
-  patterns.add(convertClamp);
-  patterns.add(convertHardSigmoid);
-  patterns.add(convertSoftmax);
-  patterns.add(convertReduceMean);
-  patterns.add(convertTranspose);
-  patterns.add(convertConcat);
-  patterns.add(convertSlice);
   patterns.add(convertPad);
-  patterns.add(convertQuantize);
+  patterns.add(convertSlice);
+  patterns.add(convertSoftmax);
+  patterns.add(convertTopK);
+  patterns.add(convertTranspose);
   ReluMinMaxOp::getCanonicalizationPatterns(patterns, patterns.getContext());
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/backends/qnn/GraphWriter.h"
 #include "compiler/backends/qnn/Passes.h"
 #include "compiler/support/ArenaPlanner.h"
+#include "dialects/graph/Constants.h"
 #include "dialects/program/ProgramOps.h"
 #include "runtime/schema/FileLayout.h"
 
@@ -34,7 +35,7 @@ static Workspace planWorkspace(GraphOp op) {
     if (!isNode(&node))
       continue;
     for (Value result : node.getResults()) {
-      if (llvm::any_of(result.getUsers(), llvm::IsaPred<ReturnOp>))
+      if (getRole(result) != Role::Native)
         continue;
       int64_t last = steps[&node];
       for (Operation *user : result.getUsers())
@@ -55,6 +56,12 @@ static Workspace planWorkspace(GraphOp op) {
 
 static LogicalResult replaceByDelegate(GraphOp op,
                                        ArrayRef<graph::DispatchOp> dispatches) {
+  FailureOr<Fleet> fleet = Fleet::parse(op.getSoc(), op.getLoc());
+  FailureOr<graph::ConstantData> contexts =
+      op.getContexts() ? graph::evaluate(*op.getContexts(), op.getLoc())
+                       : graph::ConstantData();
+  if (failed(fleet) || failed(contexts))
+    return failure();
   separateOutputs(op);
   Workspace workspace = planWorkspace(op);
   IRRewriter rewriter(op);
@@ -68,9 +75,12 @@ static LogicalResult replaceByDelegate(GraphOp op,
     if (workspace.bytes != 0)
       dispatch.setWorkspace(workspace.bytes);
   }
-  std::vector<uint8_t> blob = writeGraph(op, workspace);
+  FailureOr<std::vector<uint8_t>> blob = writeGraph(op, *fleet, workspace);
+  if (failed(blob))
+    return failure();
   rewriter.replaceOpWithNewOp<program::DelegateOp>(
-      op, op.getName(), kBackendName, ArrayRef(blob));
+      op, op.getName(), kBackendName, ArrayRef(*blob),
+      contexts->getValues<uint8_t>());
   return success();
 }
 

@@ -1,25 +1,39 @@
 #ifndef PRECAST_COMPILER_BACKENDS_QNN_SOC_H
 #define PRECAST_COMPILER_BACKENDS_QNN_SOC_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Location.h"
+
+#include <map>
 
 namespace mlir::precast::qnn {
 
-/// What the NPU of one Snapdragon can do.
+/// What the NPU of one Snapdragon can do. runtime/schema/qnn.fbs describes the
+/// fields.
 struct Soc {
-  StringRef name;
-  /// The version of its HTP.
-  StringRef architecture;
-  /// Whether it takes float ops, which it computes in fp16.
-  bool hasFloat16;
-  bool has16BitWeights;
+  /// For an op as QNN names it.
+  int64_t getMaxRank(StringRef op) const;
+  /// As in "SM8650 (HTP V75)".
+  std::string describe() const;
+
+  std::string name;
+  int64_t model = 0, architecture = 0, vtcmMb = 0;
+  bool hasFloat16 = false, has16BitWeights = false,
+       hasBlockwiseExpansion = false;
+  int64_t maxRank = 0;
+  std::map<std::string, int64_t, std::less<>> rankLimits = {};
 };
 
-/// An empty name is the default SoC. Reports an unknown one and returns null.
-const Soc *findSoc(StringRef name, Location loc);
+/// The SoCs that one program is for. An op must suit them all.
+struct Fleet {
+  /// From names and the paths of JSON profiles, with commas between them. An
+  /// empty list is the default SoC. Reports a fault at `loc`.
+  static FailureOr<Fleet> parse(StringRef list, Location loc);
 
-/// The SoC that a module's `graph.backends` names, or else the default one.
-const Soc *getSoc(ModuleOp module);
+  int64_t getMaxRank(StringRef op) const;
+  bool have16BitWeights() const;
+
+  std::vector<Soc> socs;
+};
 
 } // namespace mlir::precast::qnn
 

@@ -3,7 +3,6 @@
 #include "compiler/support/Json.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::precast::aimet {
 
@@ -275,14 +274,9 @@ static LogicalResult readList(const json::Object &root, StringRef key,
 
 FailureOr<Encodings> readEncodings(StringRef path, MLIRContext *context) {
   Location loc = UnknownLoc::get(context);
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file)
-    return emitError(loc) << "cannot read " << path << ": "
-                          << file.getError().message();
-  llvm::Expected<json::Value> parsed = parseJson((*file)->getBuffer());
-  if (!parsed)
-    return emitError(loc) << path << " is not JSON: "
-                          << llvm::toString(parsed.takeError());
+  FailureOr<json::Value> parsed = readJsonFile(path, loc);
+  if (failed(parsed))
+    return failure();
   const json::Object *root = parsed->getAsObject();
   StringRef version = root ? root->getString("version").value_or("") : "";
   bool isVersion1 = version.starts_with("1.");

@@ -44,11 +44,11 @@ func.func @parameters(%x: tensor<1x1x1x2xf32>) -> tensor<1x3x2x1xf32> {
 
 // -----
 
-func.func @unsupported(%x: tensor<2xf32>) -> tensor<2xi32> {
-  %y = graph.partition "qnn" -> tensor<2xi32> {
+func.func @unsupported(%x: tensor<2xf32>) -> tensor<2xf64> {
+  %y = graph.partition "qnn" -> tensor<2xf64> {
     // expected-error @+1 {{cannot be in a qnn partition}}
-    %0 = graph.cast %x : (tensor<2xf32>) -> tensor<2xi32>
-    graph.yield %0 : tensor<2xi32>
+    %0 = graph.cast %x : (tensor<2xf32>) -> tensor<2xf64>
+    graph.yield %0 : tensor<2xf64>
   }
-  return %y : tensor<2xi32>
+  return %y : tensor<2xf64>
 }

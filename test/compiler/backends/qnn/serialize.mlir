@@ -45,3 +45,20 @@ func.func @forward() -> !t {
   %y = graph.dispatch @constant[0]() : () -> !t
   return %y : !t
 }
+
+// -----
+
+!t = tensor<16xf32>
+
+// A dispatch passes neither owned data nor an argument that a result updates.
+// CHECK: graph.dispatch @in_place[0]() workspace 64
+qnn.graph @in_place(%x: !t) -> (!t {qnn.updates = 0}) attributes {soc = "SM8650"} {
+  %one = qnn.static {value = dense<1.0> : !t} : !t
+  %0 = qnn.ElementWiseAdd %x, %one : (!t, !t) -> !t
+  %1 = qnn.Relu %0 : (!t) -> !t
+  qnn.return %1 : !t
+}
+func.func @forward() -> !t {
+  %y = graph.dispatch @in_place[0]() : () -> !t
+  return %y : !t
+}

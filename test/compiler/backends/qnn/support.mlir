@@ -9,9 +9,9 @@ module attributes {graph.backends = [#graph.backend<"qnn", "">]} {
     %0 = graph.softmax %x {axis = 1} : (tensor<2x2xf32>) -> tensor<2x2xf32>
     // CHECK: takes only the last axis, 1, found axis 0
     %1 = graph.softmax %x {axis = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>
-    // CHECK: does not have this op
+    // CHECK: the indices must be int32
     %2 = graph.gather %x, %i {axis = 0} : (tensor<2x2xf32>, tensor<2xi64>) -> tensor<2x2xf32>
-    // CHECK: found int64
+    // CHECK: ElementWiseAdd takes no int64
     %3 = graph.add %i, %i : (tensor<2xi64>, tensor<2xi64>) -> tensor<2xi64>
     // CHECK: Reshape needs a rank of at most 5
     %4 = graph.reshape %deep : (tensor<1x1x1x1x1x2xf32>) -> tensor<2xf32>
@@ -24,17 +24,8 @@ module attributes {graph.backends = [#graph.backend<"qnn", "">]} {
     %7 = graph.matmul %x, %x, %4 : (tensor<2x2xf32>, tensor<2x2xf32>, tensor<2xf32>) -> tensor<2x2xf32>
     // CHECK: needs extents from 1
     %8 = graph.tanh %none : (tensor<0xf32>) -> tensor<0xf32>
-    return
-  }
-
-  // CHECK-LABEL: @idle_island
-  // CHECK: graph.transpose {{.*}}it only moves or converts data
-  // CHECK: graph.transpose {{.*}}graph.placement = "qnn"
-  func.func @idle_island(%x: tensor<2x2xf32>) {
-    %0 = graph.transpose %x {permutation = array<i64: 1, 0>} : (tensor<2x2xf32>) -> tensor<2x2xf32>
-    %1 = graph.softmax %0 {axis = 0} : (tensor<2x2xf32>) -> tensor<2x2xf32>
-    %2 = graph.transpose %1 {permutation = array<i64: 1, 0>} : (tensor<2x2xf32>) -> tensor<2x2xf32>
-    %3 = graph.tanh %2 : (tensor<2x2xf32>) -> tensor<2x2xf32>
+    // CHECK: has no such op
+    %9 = graph.rem %x, %x : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
     return
   }
 }
@@ -42,16 +33,18 @@ module attributes {graph.backends = [#graph.backend<"qnn", "">]} {
 // -----
 
 !q = tensor<2x2x!quant.uniform<u16:f32, 0.5>>
+!s = tensor<2x2x!quant.uniform<i16:f32, 0.5>>
 
+// An op must suit every SoC of the list.
 // CHECK-LABEL: @oldest_soc
 // CHECK: graph.tanh {{.*}}SM8350 (HTP V68) runs only quantized ops; see --quantize
 // CHECK: graph.add {{.*}}graph.placement = "qnn"
 // CHECK: graph.matmul {{.*}} takes no 16-bit weights
-module attributes {graph.backends = [#graph.backend<"qnn", "SM8350">]} {
-  func.func @oldest_soc(%x: tensor<2xf32>, %q: !q) {
+module attributes {graph.backends = [#graph.backend<"qnn", "SM8650,SM8350">]} {
+  func.func @oldest_soc(%x: tensor<2xf32>, %q: !q, %s: !s) {
     %0 = graph.tanh %x : (tensor<2xf32>) -> tensor<2xf32>
     %1 = graph.add %q, %q : (!q, !q) -> !q
-    %2 = graph.matmul %q, %q : (!q, !q) -> !q
+    %2 = graph.matmul %q, %s : (!q, !s) -> !q
     return
   }
 }

@@ -1,0 +1,206 @@
+// An int64 that decides an index, a comparison or a cast is taken to fit in 32
+// bits. One that a model gives as it is stays wide, unless it surely fits.
+
+#include "compiler/backends/qnn/OpTable.h"
+#include "compiler/backends/qnn/rewrites/Rewrites.h"
+#include "dialects/graph/Constants.h"
+
+namespace mlir::precast::qnn {
+
+using namespace graph;
+
+static bool isWide(Value value) {
+  return getElementType(value).isSignlessInteger(64);
+}
+
+/// For a constant of i32 or i64.
+static std::optional<SmallVector<int64_t>> getIntegers(Value value) {
+  FailureOr<ConstantData> data = evaluate(value);
+  if (failed(data))
+    return std::nullopt;
+  return isWide(value)
+             ? llvm::to_vector(data->getValues<int64_t>())
+             : llvm::to_vector_of<int64_t>(data->getValues<int32_t>());
+}
+
+/// False only for a constant that needs more than 32 bits.
+static bool mayFit(Value value) {
+  std::optional<SmallVector<int64_t>> values =
+      isWide(value) ? getIntegers(value) : std::nullopt;
+  return !values || llvm::all_of(*values, llvm::isInt<32>);
+}
+
+static bool surelyFits(Value value) {
+  if (!isWide(value) || value.getDefiningOp<TopKOp>())
+    return true;
+  auto widening = value.getDefiningOp<CastOp>();
+  Type source = widening ? getElementType(widening.getInput()) : nullptr;
+  return source ? source.isInteger(1) || source.isInteger(8) ||
+                      source.isSignlessInteger(32)
+                : getConstantAttr(value) && mayFit(value);
+}
+
+static Value narrow(Value value, graph::Builder &builder) {
+  if (!isWide(value))
+    return value;
+  // Widening changed no value, so the narrow one may come from its source.
+  if (auto widening = value.getDefiningOp<CastOp>();
+      widening && surelyFits(value))
+    value = widening.getInput();
+  return builder.convert<CastOp>(value, builder.getOpBuilder().getI32Type());
+}
+
+static Value rebuildNarrow(Operation *op, graph::Builder &builder) {
+  Value result = op->getResult(0);
+  return builder.retype(op,
+                        llvm::map_to_vector(op->getOperands(),
+                                            [&](Value operand) {
+                                              return narrow(operand, builder);
+                                            }),
+                        isWide(result) ? builder.getOpBuilder().getI32Type()
+                                       : getElementType(result));
+}
+
+static bool onlyPicks(Operation *op) {
+  return op->hasTrait<KeepsEncoding>() ||
+         isa<ConcatOp, GatherElementsOp, SelectOp>(op);
+}
+
+/// An op over values that fit, whose result then fits too.
+static Value narrowForwards(KernelOp op, graph::Builder &builder) {
+  Value result = op->getResult(0);
+  if (!isWide(result) || !(onlyPicks(op) || isa<DivOp, MaxOp, MinOp>(op)) ||
+      !llvm::all_of(op->getOperands(), surelyFits))
+    return nullptr;
+  return builder.convert<CastOp>(rebuildNarrow(op, builder),
+                                 getElementType(result));
+}
+
+/// Where only the low bits of a result are used, they follow from those of the
+/// operands. A cast to another type takes the value to fit.
+static Value narrowBackwards(CastOp op, graph::Builder &builder) {
+  Value input = op.getInput();
+  Operation *source = input.getDefiningOp();
+  if (!isWide(input) || !source || isQuantized(op))
+    return nullptr;
+  if (isa<CastOp>(source) && !isQuantized(source->getOperand(0)) &&
+      (surelyFits(input) || (getElementType(source->getOperand(0)).isF32() &&
+                             getElementType(op).isSignlessInteger(32))))
+    return builder.convert<CastOp>(source->getOperand(0), getElementType(op));
+  auto reduce = dyn_cast<ReduceOp>(source);
+  if (!(onlyPicks(source) || isa<AddOp, MulOp, SubOp>(source) ||
+        (reduce && reduce.getKind() == Combiner::Add)) ||
+      !llvm::all_of(source->getOperands(), mayFit) ||
+      !llvm::all_of(source->getUsers(), llvm::IsaPred<CastOp>))
+    return nullptr;
+  return builder.convert<CastOp>(rebuildNarrow(source, builder),
+                                 getElementType(op));
+}
+
+static Value decomposeCast(CastOp op, graph::Builder &builder) {
+  Value input = op.getInput();
+  Type from = getElementType(input), to = getElementType(op);
+  if (isQuantized(input) || isQuantized(op) || getKind(from) == 0 ||
+      getKind(to) == 0 || isSoundCast(from, to) || from.isF32())
+    return nullptr;
+  Value integers =
+      builder.convert<CastOp>(input, builder.getOpBuilder().getI32Type());
+  if (!to.isInteger(1))
+    return builder.convert<CastOp>(integers, to);
+  Value isZero =
+      builder.compare(Comparison::Equal, integers,
+                      narrow(builder.indices(int64_t(0), {}), builder));
+  return builder.binary<BitwiseOp>(
+      isZero, builder.convert<CastOp>(builder.indices(1, {}), to),
+      BitOperation::Xor);
+}
+
+static Value narrowComparison(CompareOp op, graph::Builder &builder) {
+  return isWide(op.getLhs()) && llvm::all_of(op->getOperands(), mayFit)
+             ? rebuildNarrow(op, builder)
+             : nullptr;
+}
+
+static bool isNonNegative(Value indices) {
+  Operation *op = indices.getDefiningOp();
+  while (op && (op->hasTrait<KeepsEncoding>() || isa<CastOp>(op))) {
+    indices = op->getOperand(0);
+    op = indices.getDefiningOp();
+  }
+  if (getElementType(indices).isInteger(1) || isa_and_nonnull<TopKOp>(op))
+    return true;
+  // What `countFromStart` makes. An index that is still negative is an error.
+  auto select = dyn_cast_if_present<SelectOp>(op);
+  auto test =
+      select ? select.getCondition().getDefiningOp<CompareOp>() : nullptr;
+  auto sum = select ? select.getIfTrue().getDefiningOp<AddOp>() : nullptr;
+  return test && sum && test.getKind() == Comparison::Less &&
+         test.getLhs() == select.getIfFalse() &&
+         sum.getLhs() == select.getIfFalse();
+}
+
+static Value countFromStart(Value indices, int64_t extent,
+                            graph::Builder &builder) {
+  auto scalar = [&](int64_t value) {
+    return narrow(builder.indices(value, {}), builder);
+  };
+  return builder.select(builder.compare(Comparison::Less, indices, scalar(0)),
+                        builder.binary<AddOp>(indices, scalar(extent)),
+                        indices);
+}
+
+template <typename Op>
+static Value conformIndices(Op op, graph::Builder &builder) {
+  Value indices = op.getIndices();
+  int64_t extent = getShape(op.getInput())[op.getAxis()];
+  if (!mayFit(indices) || extent > INT32_MAX)
+    return nullptr;
+  std::optional<SmallVector<int64_t>> known = getIntegers(indices);
+  // One that is out of range stays so, and fails the run.
+  bool mustWrap =
+      known ? llvm::any_of(*known, [&](int64_t index) { return index < 0; }) &&
+                  llvm::all_of(*known,
+                               [&](int64_t index) { return index >= -extent; })
+            : !isNonNegative(indices);
+  if (!mustWrap && !isWide(indices) && !getShape(indices).empty())
+    return nullptr;
+  indices = builder.expandToRank(narrow(indices, builder), 1);
+  if (mustWrap)
+    indices = countFromStart(indices, extent, builder);
+  return builder.reshape(builder.rebuild(op, {op.getInput(), indices}),
+                         getShape(op));
+}
+
+/// Evenly spaced constant indices are a slice.
+static Value gatherBySlicing(GatherOp op, graph::Builder &builder) {
+  std::optional<SmallVector<int64_t>> indices = getIntegers(op.getIndices());
+  Shape shape(getShape(op.getInput()));
+  int64_t axis = op.getAxis();
+  if (!indices || indices->empty() || isPacked(getElementType(op)) ||
+      llvm::any_of(*indices, [&](int64_t index) {
+        return index < 0 || index >= shape[axis];
+      }))
+    return nullptr;
+  int64_t step = indices->size() > 1 ? (*indices)[1] - indices->front() : 1;
+  for (auto [position, index] : llvm::enumerate(*indices))
+    if (step < 1 || (step > 1 && isa<IntegerType>(getElementType(op))) ||
+        index != indices->front() + static_cast<int64_t>(position) * step)
+      return nullptr;
+  Shape starts(shape.size(), 0), steps(shape.size(), 1);
+  std::tie(starts[axis], steps[axis], shape[axis]) =
+      std::tuple(indices->front(), step, indices->size());
+  return builder.reshape(builder.slice(op.getInput(), starts, steps, shape),
+                         getShape(op));
+}
+
+void addIntegerRewrites(RewritePatternSet &patterns) {
+  addRewrite<GatherOp>(patterns, gatherBySlicing);
+  addRewrite<GatherOp>(patterns, conformIndices<GatherOp>);
+  addRewrite<GatherElementsOp>(patterns, conformIndices<GatherElementsOp>);
+  addRewrite<CastOp>(patterns, narrowBackwards);
+  addRewrite<CastOp>(patterns, decomposeCast);
+  addRewrite<CompareOp>(patterns, narrowComparison);
+  addRewrite<KernelOp>(patterns, narrowForwards);
+}
+
+} // namespace mlir::precast::qnn
