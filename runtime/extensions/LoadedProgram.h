@@ -2,7 +2,7 @@
 #define PRECAST_RUNTIME_EXTENSIONS_LOADEDPROGRAM_H
 
 #include "runtime/core/Program.h"
-#include "runtime/extensions/Buffer.h"
+#include "runtime/platform/Buffer.h"
 #include "runtime/platform/Mapping.h"
 
 #include <string>

@@ -2,8 +2,8 @@
 #define PRECAST_RUNTIME_EXTENSIONS_OWNEDSESSION_H
 
 #include "runtime/core/Session.h"
-#include "runtime/extensions/Buffer.h"
 #include "runtime/extensions/BundledBackends.h"
+#include "runtime/platform/Buffer.h"
 #include "runtime/platform/ThreadPool.h"
 
 namespace precast::runtime {

@@ -2,7 +2,7 @@
 #define PRECAST_RUNTIME_EXTENSIONS_PREPAREDINPUTS_H
 
 #include "runtime/core/Session.h"
-#include "runtime/extensions/Buffer.h"
+#include "runtime/platform/Buffer.h"
 
 namespace precast::runtime {
 

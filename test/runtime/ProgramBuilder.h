@@ -1,7 +1,7 @@
 #ifndef PRECAST_TEST_RUNTIME_PROGRAMBUILDER_H
 #define PRECAST_TEST_RUNTIME_PROGRAMBUILDER_H
 
-#include "runtime/extensions/Buffer.h"
+#include "runtime/platform/Buffer.h"
 #include "runtime/schema/program_generated.h"
 #include "test/runtime/TestTensor.h"
 

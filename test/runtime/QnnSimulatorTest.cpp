@@ -113,7 +113,7 @@ TEST(QnnOps, RefusesWhatItWouldGetWrong) {
   auto tryUnary = [](const QnnNode &node) {
     return tryOp(node, {f32({2}, {0, 0})}, {f32({2})});
   };
-  EXPECT_TRUE(failsWith(tryUnary({"Gelu", {}, {}}), "no op Gelu in qti.aisw"));
+  EXPECT_TRUE(failsWith(tryUnary({"Lstm", {}, {}}), "no op Lstm in qti.aisw"));
   EXPECT_TRUE(failsWith(tryUnary({"Relu", {}, {}, {}, "other"}),
                         "no op Relu in other"));
   EXPECT_TRUE(failsWith(tryUnary({"Relu", {}, {}, {{"slope", 0.5f}}}),
@@ -127,9 +127,6 @@ TEST(QnnOps, RefusesWhatItWouldGetWrong) {
                 {},
                 {{"operation", "ELU"s}, {"alpha", 1.0f}, {"beta", 0.0f}}}),
       "\"operation\" is missing or invalid"));
-  EXPECT_TRUE(
-      failsWith(tryUnary({"Softmax", {}, {}, {{"axis", 0}, {"beta", 2.0f}}}),
-                "a beta of 1"));
   EXPECT_TRUE(
       failsWith(tryUnary({"Transpose", {}, {}, {{"perm", QnnList(99)}}}),
                 "\"perm\" is missing or invalid"));
@@ -208,8 +205,8 @@ TEST_F(QnnLayer, RefusesMalformedGraphs) {
       {"overlaps \"t3\"", [](Graph g) { g.tensors[Sums].place = 1; }},
       {"unknown tensor", [](Graph g) { g.nodes[0].inputs = {6}; }},
       {"writes an input or a constant",
-       [](Graph g) { g.nodes[0].outputs = {Weights}; }},
-      {"some inputs and one output", [](Graph g) { g.nodes[1].inputs = {}; }},
+       [](Graph g) { g.nodes.push_back({"Relu", {Output}, {Input}}); }},
+      {"expected 2 inputs, found 0", [](Graph g) { g.nodes[1].inputs = {}; }},
       {"before any node writes it",
        [](Graph g) { std::swap(g.nodes[0], g.nodes[1]); }},
       {"writes \"t5\" again", [](Graph g) { g.nodes.push_back(g.nodes[2]); }},

@@ -1,18 +1,34 @@
 precast_add_runtime_library(PrecastQnnRuntime
   Arguments.cpp
-  FinalizedGraph.cpp
-  Ops.cpp
-  Parameters.cpp
   QnnBackend.cpp
-  Simulator.cpp
   Socs.cpp
+  TensorDescription.cpp
   Verifier.cpp
   htp/Contexts.cpp
   htp/Libraries.cpp
-  htp/OnnxModels.cpp)
+  htp/OnnxModels.cpp
+  sim/Device.cpp
+  sim/Graph.cpp
+  sim/GraphTensor.cpp
+  sim/HelperKernels.cpp
+  sim/Lowering.cpp
+  sim/NameIndex.cpp
+  sim/Ops.cpp
+  sim/Parameters.cpp
+  sim/Plan.cpp
+  sim/RegisteredMemory.cpp
+  sim/Simulator.cpp
+  sim/SimulatorDriver.cpp
+  sim/ops/Elementwise.cpp
+  sim/ops/Image.cpp
+  sim/ops/Indexing.cpp
+  sim/ops/Linear.cpp
+  sim/ops/Movement.cpp
+  sim/ops/Normalization.cpp
+  sim/ops/Reduction.cpp)
 target_link_libraries(PrecastQnnRuntime
   PUBLIC PrecastRuntimeCore
-  PRIVATE PrecastKernels)
+  PRIVATE PrecastKernels PrecastPlatform)
 
 # The htp driver is built against ONNX Runtime's header, and links nothing of it.
 option(PRECAST_USE_HTP "Build the htp driver, if ONNX Runtime's C header is found" ON)

@@ -1,10 +1,18 @@
 #ifndef PRECAST_RUNTIME_BACKENDS_QNN_OPTIONS_H
 #define PRECAST_RUNTIME_BACKENDS_QNN_OPTIONS_H
 
+#include "runtime/core/Span.h"
+
 #include <cstdint>
 #include <string_view>
 
+namespace precast::runtime {
+class SharedMemory;
+} // namespace precast::runtime
+
 namespace precast::runtime::qnn {
+
+class TensorDump;
 
 /// The values of these two enums are those of the C API.
 enum class Driver : uint8_t {
@@ -42,7 +50,8 @@ inline constexpr const char *kPerformanceModes[] = {
     "low_power_saver",
     "extreme_power_saver"};
 
-/// The text is read only while a session is being created.
+/// The text is read only while a session is being created. Whatever else this
+/// points to must outlive the session.
 struct Options {
   Driver driver = Driver::Htp;
   /// The folder of ONNX Runtime and Qualcomm's libraries. By default the one in
@@ -51,6 +60,11 @@ struct Options {
   /// This device's, as in "SM8650". By default it is detected.
   std::string_view soc = {};
   PerformanceMode performanceMode = PerformanceMode::Default;
+  /// The simulator registers these, and reaches an input or an output that lies
+  /// in one by its memory handle.
+  Span<const SharedMemory *const> sharedMemory = {};
+  /// Only the simulator takes one.
+  TensorDump *dump = nullptr;
 };
 
 } // namespace precast::runtime::qnn

@@ -1,8 +1,8 @@
 #include "runtime/backends/qnn/QnnBackend.h"
 
-#include "runtime/backends/qnn/Simulator.h"
 #include "runtime/backends/qnn/Verifier.h"
 #include "runtime/backends/qnn/htp/HtpDriver.h"
+#include "runtime/backends/qnn/sim/SimulatorDriver.h"
 
 namespace precast::runtime::qnn {
 
@@ -24,6 +24,9 @@ Status QnnBackend::init(const DelegateSource &source, void *instance) const {
     return Status(StatusCode::Unsupported,
                   "the htp driver runs machine code from the program, which "
                   "this application refuses");
+  if (options.driver == Driver::Htp && options.dump)
+    return Status(StatusCode::InvalidArgument,
+                  "only the simulator can dump tensors");
   const schema::qnn::Graph &graph = *schema::qnn::GetGraph(source.blob.data());
   LoadResult loaded = options.driver == Driver::Htp
                           ? loadOnHtp(graph, source.data, options)

@@ -1,52 +1,25 @@
 #include "runtime/backends/qnn/Verifier.h"
 
-#include "runtime/backends/qnn/DataTypes.h"
-#include "runtime/core/SchemaViews.h"
+#include "runtime/backends/qnn/Arguments.h"
+#include "runtime/backends/qnn/TensorDescription.h"
 #include "runtime/core/Sizes.h"
-
-#include <algorithm>
 
 namespace precast::runtime::qnn {
 namespace {
 
 using schema::qnn::Graph;
-using schema::qnn::Role;
 
 /// What is wrong, or null.
 using Fault = const char *;
 
-/// The lowest has no zero point, since it cannot be negated.
-bool isValidOffset(int32_t offset) { return offset != INT32_MIN; }
-
-Fault checkEncoding(const schema::qnn::Tensor &tensor) {
-  if (!getInfo(tensor.type()).isFixedPoint)
-    return tensor.encoding_type() == schema::qnn::Encoding::NONE
-               ? nullptr
-               : "it has an encoding, but is not fixed-point";
-  if (const auto *whole = tensor.encoding_as_ScaleOffset())
-    return isValidOffset(whole->offset()) ? nullptr
-                                          : "its offset is out of range";
-  const auto *perAxis = tensor.encoding_as_AxisScaleOffset();
-  if (!perAxis)
-    return "it is fixed-point, but has no known encoding";
-  Span<const uint32_t> dimensions = toSpan(tensor.dimensions());
-  Span<const int32_t> offsets = toSpan(perAxis->offsets());
-  if (perAxis->axis() >= dimensions.size() ||
-      perAxis->scales()->size() != dimensions[perAxis->axis()] ||
-      offsets.size() != dimensions[perAxis->axis()])
-    return "its scales and offsets do not match its axis";
-  return std::all_of(offsets.begin(), offsets.end(), isValidOffset)
-             ? nullptr
-             : "an offset is out of range";
-}
-
 Fault checkMemory(const Graph &graph, const schema::qnn::Tensor &tensor,
+                  const TensorDescription &described,
                   const ArgumentCounts &counts) {
-  Tensor described = describeTensor(tensor);
-  std::optional<size_t> bytes =
-      getByteSize(described.type, described.getShape());
-  if (!bytes)
-    return "it is too large";
+  uint64_t bytes = described.getByteSize();
+  if (const auto *owned = tensor.memory_as_Owned();
+      owned && tensor.role() == Role::Static)
+    return owned->data()->size() == bytes ? nullptr
+                                          : "its data has the wrong size";
   if (tensor.role() != Role::Native) {
     const auto *argument = tensor.memory_as_Argument();
     size_t count = isOutput(tensor.role()) ? counts.outputs : counts.inputs;
@@ -55,9 +28,9 @@ Fault checkMemory(const Graph &graph, const schema::qnn::Tensor &tensor,
                : "it is not an argument of the call";
   }
   const auto *slot = tensor.memory_as_WorkspaceSlot();
-  if (!slot || !fitsWithin(slot->offset(), *bytes, graph.workspace_bytes()))
+  if (!slot || !fitsWithin(slot->offset(), bytes, graph.workspace_bytes()))
     return "it is not within the workspace";
-  return slot->offset() % getElementBytes(described.type) == 0
+  return slot->offset() % getElementBytes(getInfo(tensor.type()).storage) == 0
              ? nullptr
              : "it is misaligned";
 }
@@ -67,16 +40,10 @@ Fault checkTensor(const Graph &graph, uint32_t position,
   const schema::qnn::Tensor &tensor = *graph.tensors()->Get(position);
   if (tensor.id() != position)
     return "its id is not its position";
-  if (tensor.role() > Role::MAX || tensor.type() > DataType::MAX)
-    return "its role or its type is unknown";
-  Span<const uint32_t> dimensions = toSpan(tensor.dimensions());
-  if (dimensions.empty() || dimensions.size() > kMaxRank)
-    return "its rank is out of range";
-  if (std::count(dimensions.begin(), dimensions.end(), 0) != 0)
-    return "it is empty";
-  if (Fault fault = checkEncoding(tensor))
+  TensorDescription described = TensorDescription::read(tensor);
+  if (Fault fault = described.findFault())
     return fault;
-  return checkMemory(graph, tensor, counts);
+  return checkMemory(graph, tensor, described, counts);
 }
 
 Fault checkNode(const Graph &graph, const schema::qnn::Node &node) {
@@ -84,11 +51,23 @@ Fault checkNode(const Graph &graph, const schema::qnn::Node &node) {
     for (uint32_t id : *ids)
       if (id >= graph.tensors()->size())
         return "it refers to an unknown tensor";
-  for (uint32_t id : *node.outputs())
-    if (Role role = graph.tensors()->Get(id)->role();
-        role != Role::Native && role != Role::AppRead)
-      return "it writes an input or a constant";
   return nullptr;
+}
+
+/// The elements of the arrays that loading walks or copies. Tables may share
+/// one, so a small blob could otherwise cost any amount.
+uint64_t countElements(const Graph &graph) {
+  uint64_t count = 0;
+  for (const schema::qnn::Tensor *tensor : *graph.tensors()) {
+    Encoding encoding = TensorDescription::read(*tensor).encoding;
+    const auto *owned = tensor->memory_as_Owned();
+    count += uint64_t(tensor->name()->size()) + encoding.scales.size() +
+             encoding.offsets.size() + encoding.multipliers.size() +
+             (owned ? owned->data()->size() : 0);
+  }
+  for (const schema::qnn::Node *node : *graph.nodes())
+    count += node->inputs()->size() + node->outputs()->size();
+  return count;
 }
 
 Status malformed(const char *what, const flatbuffers::String *name,
@@ -102,7 +81,8 @@ Status malformed(const char *what, const flatbuffers::String *name,
 
 Status verifyGraph(Span<const uint8_t> blob) {
   flatbuffers::Verifier verifier(blob.data(), blob.size());
-  if (!schema::qnn::VerifyGraphBuffer(verifier))
+  if (!schema::qnn::VerifyGraphBuffer(verifier) ||
+      countElements(*schema::qnn::GetGraph(blob.data())) > blob.size())
     return Status(StatusCode::InvalidFile,
                   "the program's qnn graph is malformed");
   const Graph &graph = *schema::qnn::GetGraph(blob.data());
@@ -114,14 +94,6 @@ Status verifyGraph(Span<const uint8_t> blob) {
     if (Fault fault = checkNode(graph, *node))
       return malformed("node", node->name(), fault);
   return {};
-}
-
-Tensor describeTensor(const schema::qnn::Tensor &tensor) {
-  Tensor described;
-  described.type = getInfo(tensor.type()).storage;
-  for (uint32_t extent : *tensor.dimensions())
-    described.extents[described.rank++] = extent;
-  return described;
 }
 
 } // namespace precast::runtime::qnn

@@ -1,22 +1,14 @@
 #ifndef PRECAST_RUNTIME_BACKENDS_QNN_VERIFIER_H
 #define PRECAST_RUNTIME_BACKENDS_QNN_VERIFIER_H
 
-#include "runtime/backends/qnn/Arguments.h"
-#include "runtime/core/Tensor.h"
-#include "runtime/schema/qnn_generated.h"
+#include "runtime/core/Result.h"
 
 namespace precast::runtime::qnn {
 
-/// What the workspace of a call must be aligned to: the widest element.
-constexpr size_t kWorkspaceAlignment = alignof(uint64_t);
-
-/// Checks that a blob of any bytes is a graph: that its ids are valid, that its
-/// tensors have sizes and lie in their memory, and that no node writes an input
-/// or a constant. Whether a node suits its op is left to the driver.
+/// Checks that a blob of any bytes is a graph: that its ids are valid, and that
+/// its tensors are sound and lie in their memory. Whether a node suits its op
+/// and its tensors is left to the driver.
 Status verifyGraph(Span<const uint8_t> blob);
-
-/// The type and the shape of a tensor of a verified graph.
-Tensor describeTensor(const schema::qnn::Tensor &tensor);
 
 } // namespace precast::runtime::qnn
 

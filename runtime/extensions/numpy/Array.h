@@ -2,7 +2,7 @@
 #define PRECAST_RUNTIME_EXTENSIONS_NUMPY_ARRAY_H
 
 #include "runtime/core/Tensor.h"
-#include "runtime/extensions/Buffer.h"
+#include "runtime/platform/Buffer.h"
 
 #include <string>
 

@@ -2,7 +2,7 @@
 
 #include "runtime/backends/qnn/Arguments.h"
 #include "runtime/backends/qnn/Socs.h"
-#include "runtime/backends/qnn/Verifier.h"
+#include "runtime/backends/qnn/TensorDescription.h"
 #include "runtime/backends/qnn/htp/Contexts.h"
 #include "runtime/backends/qnn/htp/OnnxRuntime.h"
 #include "runtime/core/Sizes.h"
@@ -14,7 +14,6 @@ namespace precast::runtime::qnn {
 namespace {
 
 using schema::qnn::Graph;
-using schema::qnn::Role;
 
 /// Indexed by ElementType.
 constexpr ONNXTensorElementDataType kOnnxTypes[] = {
@@ -119,7 +118,7 @@ Status HtpGraph::connect(Role role, Side &side) {
                   tensors.size(), isInput ? "inputs" : "outputs", count);
   for (size_t index = 0; index < count; ++index) {
     Port port = {tensors[index],
-                 describeTensor(*tensors[index]),
+                 TensorDescription::read(*tensors[index]).getLayout(),
                  {},
                  {},
                  {nullptr, api.ReleaseValue}};

@@ -1,4 +1,4 @@
-#include "runtime/backends/qnn/Parameters.h"
+#include "runtime/backends/qnn/sim/Parameters.h"
 
 #include <algorithm>
 
@@ -46,26 +46,48 @@ size_t Parameters::getChoice(const char *name,
   return 0;
 }
 
-Span<const int32_t> Parameters::getIntegers(const char *name, size_t count) {
+Span<const int32_t> Parameters::getList(const char *name) {
   const auto *integers = find<schema::qnn::Integers>(name);
-  if (integers && integers->values()->size() == count)
-    return toSpan(integers->values());
-  reject(name);
-  return {};
+  return toSpan(integers ? integers->values() : nullptr);
 }
 
-Span<const int32_t> Parameters::getAxes(const char *name) {
-  const auto *integers = find<schema::qnn::Integers>(name);
-  if (integers && integers->values()->size() <= kMaxRank)
-    return toSpan(integers->values());
-  reject(name);
+Ints Parameters::getIntegers(const char *name, size_t count) {
+  Span<const int32_t> values = getList(name);
+  if (values.size() != count)
+    reject(name);
+  Ints result;
+  for (size_t index = 0; index < count; ++index)
+    result.add(values.size() == count ? values[index] : 0);
+  return result;
+}
+
+Ints Parameters::getAxes(const char *name) {
+  Span<const int32_t> values = getList(name);
+  Ints result;
+  if (values.size() > kMaxRank)
+    reject(name);
+  else
+    for (int32_t value : values)
+      result.add(value);
+  return result;
+}
+
+bool Parameters::has(const char *name) const {
+  for (const schema::qnn::Parameter *parameter : parameters)
+    if (toView(parameter->name()) == name)
+      return true;
+  return false;
+}
+
+Status Parameters::getStatus() const {
+  if (firstRejected)
+    return Status(StatusCode::InvalidFile,
+                  "the parameter \"{}\" is missing or invalid", firstRejected);
   return {};
 }
 
 Status Parameters::finish() const {
-  if (firstRejected)
-    return Status(StatusCode::InvalidFile,
-                  "the parameter \"{}\" is missing or invalid", firstRejected);
+  PRECAST_RETURN_IF_ERROR(getStatus());
   if (readCount != parameters.size())
     return Status(StatusCode::Unsupported,
                   "the simulator knows {} parameters of this op, found {}",

@@ -1,5 +1,5 @@
-#ifndef PRECAST_RUNTIME_EXTENSIONS_BUFFER_H
-#define PRECAST_RUNTIME_EXTENSIONS_BUFFER_H
+#ifndef PRECAST_RUNTIME_PLATFORM_BUFFER_H
+#define PRECAST_RUNTIME_PLATFORM_BUFFER_H
 
 #include "runtime/core/Result.h"
 #include "runtime/schema/FileLayout.h"
@@ -45,4 +45,4 @@ private:
 
 } // namespace precast::runtime
 
-#endif // PRECAST_RUNTIME_EXTENSIONS_BUFFER_H
+#endif // PRECAST_RUNTIME_PLATFORM_BUFFER_H

@@ -1,5 +1,5 @@
-#ifndef PRECAST_RUNTIME_BACKENDS_QNN_SIMULATOR_H
-#define PRECAST_RUNTIME_BACKENDS_QNN_SIMULATOR_H
+#ifndef PRECAST_RUNTIME_BACKENDS_QNN_SIM_SIMULATORDRIVER_H
+#define PRECAST_RUNTIME_BACKENDS_QNN_SIM_SIMULATORDRIVER_H
 
 #include "runtime/backends/qnn/LoadedGraph.h"
 #include "runtime/backends/qnn/Options.h"
@@ -7,9 +7,11 @@
 
 namespace precast::runtime::qnn {
 
+/// Takes a verified graph, which outlives the result, through the simulator's
+/// life cycle. Running it allocates nothing.
 LoadResult loadOnSimulator(const schema::qnn::Graph &graph,
                            const Options &options);
 
 } // namespace precast::runtime::qnn
 
-#endif // PRECAST_RUNTIME_BACKENDS_QNN_SIMULATOR_H
+#endif // PRECAST_RUNTIME_BACKENDS_QNN_SIM_SIMULATORDRIVER_H
