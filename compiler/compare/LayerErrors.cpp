@@ -130,7 +130,7 @@ static uint32_t getBase(const schema::Method &method, uint32_t index) {
 /// of their own, and the accumulated one of the last.
 static void merge(LayerError layer, std::vector<LayerError> &layers) {
   auto same = llvm::find_if(layers, [&](const LayerError &each) {
-    return each.nodes == layer.nodes;
+    return each.nodes == layer.nodes && each.namesake == layer.namesake;
   });
   if (same == layers.end())
     return layers.push_back(std::move(layer));
@@ -147,39 +147,54 @@ static void merge(LayerError layer, std::vector<LayerError> &layers) {
 
 std::vector<LayerError> LayerErrors::getResults() const {
   const schema::Method &table = method.getSchema();
-  std::vector<LayerError> layers;
+  // A node, and an instruction of it that could not be measured.
+  using Parts = std::set<std::pair<std::string, uint32_t>>;
+  // For each tensor, the parts whose error it holds and no row has shown.
+  std::map<uint32_t, Parts> unmeasured;
+  // Those that lead to a row of their own node.
+  Parts preparations;
+  std::vector<std::pair<const Measure *, Parts>> rows;
   std::set<const void *> reported = {nullptr};
-  // For each tensor, the nodes whose error it holds and no row has shown.
-  std::map<uint32_t, std::set<std::string>> unmeasured;
   for (const Measure &each : measures) {
     const Probe &probe = each.probe;
-    std::set<std::string> nodes;
+    Parts parts;
     const schema::Call &call =
         *table.instructions()->Get(probe.position)->operation_as_Call();
     for (uint32_t input : runtime::toSpan(call.inputs()))
-      nodes.merge(std::set(unmeasured[getBase(table, input)]));
-    for (const std::string &node : probe.nodes)
-      if (each.match)
-        nodes.erase(node);
-      else
-        nodes.insert(node);
-    if (each.match && reported.insert(each.match->origin).second)
-      merge({ArrayRef(probe.nodes).take_front(each.match->nodeCount),
-             {nodes.begin(), nodes.end()},
-             probe.position,
-             each.own,
-             each.accumulated},
-            layers);
-    unmeasured[getBase(table, probe.tensor)] =
-        each.match ? std::set<std::string>() : nodes;
+      parts.merge(Parts(unmeasured[getBase(table, input)]));
+    if (each.match) {
+      for (const auto &part : parts)
+        if (llvm::is_contained(probe.nodes, part.first))
+          preparations.insert(part);
+      if (reported.insert(each.match->origin).second)
+        rows.emplace_back(&each, parts);
+      parts.clear();
+    } else {
+      // One part of each node is enough, however long a recurrence is.
+      for (const std::string &node : probe.nodes)
+        if (auto next = parts.lower_bound({node, 0});
+            next == parts.end() || next->first != node)
+          parts.emplace(node, probe.position);
+    }
+    unmeasured[getBase(table, probe.tensor)] = std::move(parts);
   }
-  // Layers that read one tensor share its rounding, under the first one's name.
-  std::set<std::string> shown;
-  for (const LayerError &layer : layers)
-    shown.insert(layer.nodes.begin(), layer.nodes.end());
-  for (LayerError &layer : layers)
-    llvm::erase_if(layer.includes,
-                   [&](const std::string &node) { return shown.count(node); });
+
+  std::vector<LayerError> layers;
+  for (const auto &[each, parts] : rows) {
+    // Layers that read one tensor share its rounding, under the first one's
+    // name.
+    std::set<std::string> includes;
+    for (const auto &part : parts)
+      if (!preparations.count(part))
+        includes.insert(part.first);
+    merge({ArrayRef(each->probe.nodes).take_front(each->match->nodeCount),
+           {includes.begin(), includes.end()},
+           each->probe.position,
+           each->own,
+           each->accumulated,
+           each->match->namesake},
+          layers);
+  }
   llvm::sort(layers, [](const LayerError &lhs, const LayerError &rhs) {
     return std::pair(lhs.own.getSqnr(), lhs.position) <
            std::pair(rhs.own.getSqnr(), rhs.position);

@@ -16,6 +16,8 @@ struct LayerError {
   uint32_t position;
   /// With the model's values as its inputs, and with the program's own.
   ErrorSums own, accumulated;
+  /// See Candidate.
+  const void *namesake = nullptr;
 };
 
 /// Runs a program, and compares the result of each instruction with the

@@ -2,6 +2,7 @@
 
 #include "compiler/compare/Reals.h"
 #include "mlir/IR/Diagnostics.h"
+#include "runtime/schema/program_generated.h"
 
 namespace mlir::precast {
 
@@ -18,29 +19,21 @@ static std::string describeType(const PortInfo &port) {
          (" " + graph::formatShape(getShape(port)));
 }
 
-/// As `--frame-input` makes them.
-static bool holdsPixels(const runtime::Tensor &tensor) {
-  return tensor.type == runtime::ElementType::U8 && tensor.rank == 4 &&
-         tensor.isQuantized() && tensor.quantization.scales[0] == 1 &&
-         tensor.quantization.zeroPoints[0] == 0;
+static bool holdsFrames(const runtime::Method &method, size_t input) {
+  return method.getSchema().inputs()->Get(input)->pixel_format() != nullptr;
 }
 
 static LogicalResult checkPort(StringRef role, const PortInfo &model,
                                const PortInfo &program, Location loc) {
-  bool isFrame = role == "input" && holdsPixels(program.tensor) &&
-                 model.tensor.type == runtime::ElementType::F32;
-  if (!isFrame && model.kind == program.kind &&
-      getShape(model) == getShape(program) &&
+  if (model.kind == program.kind && getShape(model) == getShape(program) &&
       (model.tensor.type == program.tensor.type ||
        (holdsReals(model.tensor) && holdsReals(program.tensor))))
     return success();
-  return emitError(loc)
-         << role << " \"" << Twine(model.name) << "\" is "
-         << describeType(model) << " in the model, but "
-         << describeType(program) << " in the program; "
-         << (isFrame
-                 ? "compare one that was compiled without --frame-input"
-                 : "give the model and the --dim that it was compiled from");
+  return emitError(loc) << role << " \"" << Twine(model.name) << "\" is "
+                        << describeType(model) << " in the model, but "
+                        << describeType(program)
+                        << " in the program; give the model and the --dim that "
+                           "it was compiled from";
 }
 
 FailureOr<PortMap> PortMap::create(const runtime::Method &model,
@@ -66,6 +59,11 @@ FailureOr<PortMap> PortMap::create(const runtime::Method &model,
     runtime::Result<size_t> input = model.findInput(port.name);
     if (!input.ok())
       return refuse("model", input.status());
+    if (holdsFrames(program, index) && !holdsFrames(model, *input))
+      return emitError(loc)
+             << "input \"" << Twine(port.name)
+             << "\" of the program takes a camera's frames; compare one that "
+                "was compiled without --frame-input";
     if (failed(checkPort("input", model.getInput(*input), port, loc)))
       return failure();
     map.inputs.push_back(*input);

@@ -31,6 +31,18 @@ static size_t countNodesUpTo(Value value, ArrayRef<std::string> nodes) {
   return nodes.size();
 }
 
+/// An importer puts a location inside the name of a node that repeats one.
+static const void *findNamesake(Value value) {
+  const void *mark = nullptr;
+  value.getLoc()->walk([&](Location part) {
+    if (auto named = dyn_cast<NameLoc>(part);
+        named && !isa<UnknownLoc>(named.getChildLoc()))
+      mark = named.getAsOpaquePointer();
+    return WalkResult::advance();
+  });
+  return mark;
+}
+
 namespace {
 class ProbeFinder {
 public:
@@ -151,6 +163,7 @@ private:
         isa<BlockArgument>(origin) ? nullptr : origin.getAsOpaquePointer(),
         role == Candidate::FusedInput ? countNodesUpTo(value, probe.nodes)
                                       : probe.nodes.size()};
+    candidate.namesake = findNamesake(value);
     if (clamp) {
       candidate.min = clamp.getMin().convertToFloat();
       candidate.max = clamp.getMax().convertToFloat();

@@ -33,6 +33,8 @@ struct Candidate {
   const void *origin;
   /// How many of the probe's nodes went into it.
   size_t nodeCount;
+  /// Differs between nodes that have one name. It too is only for comparing.
+  const void *namesake = nullptr;
   /// What the program has divided each channel by. It may be empty.
   ArrayRef<float> factors = {};
   /// Those of a clamp that alone sees the tensor. An encoding may saturate

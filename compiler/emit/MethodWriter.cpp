@@ -161,18 +161,26 @@ private:
                                              range->back()));
   }
 
+  void writeTensorInput(InputOp input) {
+    auto name = context.addString(input.getName());
+    std::optional<StringRef> format = input.getPixelFormat();
+    inputs.push_back(schema::CreatePort(
+        builder, name, schema::ValueKind::Tensor,
+        tensorIndices.at(input.getResult()), /*fixed=*/std::nullopt,
+        format ? context.addString(*format) : 0));
+  }
+
   void writePorts() {
     auto port = [&](StringRef name, schema::ValueKind kind, uint32_t index) {
       return schema::CreatePort(builder, context.addString(name), kind, index);
     };
-    auto tensorPort = [&](auto op) {
-      return port(op.getName(), schema::ValueKind::Tensor,
-                  tensorIndices.at(op.getResult()));
-    };
     for (Operation &op : method.getBody().getOps())
       TypeSwitch<Operation *>(&op)
-          .Case([&](InputOp input) { inputs.push_back(tensorPort(input)); })
-          .Case([&](OutputOp output) { outputs.push_back(tensorPort(output)); })
+          .Case([&](InputOp input) { writeTensorInput(input); })
+          .Case([&](OutputOp output) {
+            outputs.push_back(port(output.getName(), schema::ValueKind::Tensor,
+                                   tensorIndices.at(output.getResult())));
+          })
           .Case([&](ScalarInputOp input) { writeScalarInput(input); })
           .Case([&](ScalarOutputOp output) {
             size_t position = std::min<uint64_t>(

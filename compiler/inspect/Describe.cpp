@@ -99,6 +99,9 @@ static json::Value describeMethod(const runtime::Method &method) {
   for (size_t index = 0; index < method.getOutputCount(); ++index)
     outputs.push_back(describePort(method.getOutput(index)));
   const schema::Method &table = method.getSchema();
+  for (auto [port, input] : llvm::zip(*table.inputs(), inputs))
+    if (port->pixel_format())
+      (*input.getAsObject())["pixel_format"] = toText(port->pixel_format());
   for (const schema::Tensor *tensor : *table.tensors())
     if (tensor->storage() == schema::Storage::Arena)
       buffers.push_back(json::Object{{"offset", tensor->offset()},

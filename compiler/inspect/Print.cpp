@@ -161,6 +161,8 @@ static void printPort(StringRef role, const json::Value &port,
     });
     stream << ']';
   }
+  if (port.getAsObject()->get("pixel_format"))
+    stream << ", " << getText(port, "pixel_format") << " frames";
   if (const json::Value *scale = port.getAsObject()->get("scale"))
     stream << llvm::formatv(", scale {0:e}, zero point {1}",
                             *scale->getAsNumber(),

@@ -1,14 +1,13 @@
 #include "compiler/inspect/QnnDelegates.h"
 
 #include "compiler/support/Json.h"
+#include "runtime/backends/qnn/htp/Contexts.h"
 #include "runtime/schema/qnn_generated.h"
 
 namespace mlir::precast {
 
 namespace json = llvm::json;
 namespace schema = ::precast::schema::qnn;
-
-static constexpr char kContextsIdentifier[] = "PQNC";
 
 /// Null if `bytes` are not such a buffer.
 template <typename Root>
@@ -31,7 +30,8 @@ llvm::Error describeQnnDelegate(llvm::ArrayRef<uint8_t> blob,
   for (const schema::Soc *soc : *graph->socs())
     socs.push_back(toJsonText(soc->name()->string_view()));
   if (!data.empty()) {
-    const auto *stored = read<schema::Contexts>(data, kContextsIdentifier);
+    const auto *stored = read<schema::Contexts>(
+        data, ::precast::runtime::qnn::kContextsIdentifier);
     if (!stored)
       return llvm::createStringError("the contexts of a qnn graph are damaged");
     for (const schema::Context *context : *stored->contexts())

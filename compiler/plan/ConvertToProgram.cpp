@@ -1,5 +1,6 @@
 #include "compiler/plan/Passes.h"
 #include "compiler/plan/ScalarPorts.h"
+#include "dialects/graph/Reports.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -74,8 +75,11 @@ private:
         buildScalarInput(builder, argument, name, scalar,
                          buffers.lookup(argument));
       } else {
-        buffers[argument] = InputOp::create(builder, loc, type, name,
-                                            StringAttr(), ValueRange());
+        buffers[argument] =
+            InputOp::create(builder, loc, type, name,
+                            function.getArgAttrOfType<StringAttr>(
+                                index, graph::kPixelFormatAttrName),
+                            ValueRange());
       }
     }
   }

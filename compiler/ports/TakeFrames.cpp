@@ -1,5 +1,6 @@
 #include "compiler/ports/Passes.h"
 #include "dialects/graph/Builder.h"
+#include "dialects/graph/Reports.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::precast {
@@ -105,6 +106,8 @@ static LogicalResult takeFrames(func::FuncOp method, StringRef request,
     pixels = builder.toChannelsFirst(pixels);
   for (OpOperand *use : uses)
     use->set(pixels);
+  method.setArgAttr(input->getArgNumber(), kPixelFormatAttrName,
+                    ops.getStringAttr(format->name));
   method.setType(ops.getFunctionType(method.front().getArgumentTypes(),
                                      method.getResultTypes()));
   return success();

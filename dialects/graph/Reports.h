@@ -17,6 +17,9 @@ constexpr StringLiteral kEqualizedAttrName = "graph.equalized";
 /// of them that are 8 bits by 8.
 constexpr StringLiteral kMultipliesAttrName = "graph.multiplies";
 
+/// On an argument that holds a camera's frames: their format, such as "bgra".
+constexpr StringLiteral kPixelFormatAttrName = "graph.pixel_format";
+
 struct Equalization {
   SmallVector<StringRef> nodes;
   ArrayRef<float> factors;

@@ -23,7 +23,7 @@ constexpr Field kBytes = Field::vector<uint8_t>().required();
 inline constexpr Field kQuantization[] = {kWords.required(), kWords.required(), k32, {}};
 inline constexpr Field kTensor[] = {
     k8, Field::vector<Extent>().required(), Field::table(kQuantization), k8, k64, k32, k32, k32, {}};
-inline constexpr Field kPort[] = {kText, k8, k32, k64, {}};
+inline constexpr Field kPort[] = {kText, k8, k32, k64, Field::string(), {}};
 inline constexpr Field kSymbol[] = {kText, k32, k64, k64, {}};
 
 inline constexpr Field kCall[] = {

@@ -94,6 +94,19 @@ def two_layers(g):
     return g.op("MatMul", g.op("Flatten", x), g.normal(200, 8, deviation=0.1), name="fc")
 
 
+def test_sparse_initializer_takes_an_encoding():
+    g = graph_of(lambda g: g.op("Add", g.input(4), g.constant([0, 1.3, 0, 2.9])))
+    model = onnx.load(g.save())
+    values = numpy_helper.from_array(np.float32([1.3, 2.9]), model.graph.initializer.pop().name)
+    indices = numpy_helper.from_array(np.int64([1, 3]))
+    model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [4]))
+    onnx.save(model, "sparse.onnx")
+    write_encodings([version2(values.name, "int8", 0.5)])
+    (sample,) = g.samples(1)
+    (actual,) = binaries.run(compile_for("host", Path("sparse.onnx"), *IMPORT), sample).values()
+    np.testing.assert_array_equal(actual, sample["x"] + np.float32([0, 1.5, 0, 3]))
+
+
 @pytest.mark.parametrize("bits", [8, 16])
 def test_both_versions_give_an_integer_program(bits):
     g = graph_of(two_layers)

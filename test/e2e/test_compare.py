@@ -113,6 +113,51 @@ def test_only_the_last_instruction_of_a_node_is_its_result():
     assert get_sqnr(report, "only") > 100
 
 
+def test_a_row_includes_the_unmeasured_end_of_a_node_that_has_a_row():
+    g = Graph()
+    x = g.op("MatMul", g.input(4, 8), g.constant(WEIGHTS[0]), name="first")
+    x = g.op("Concat", x, x, axis=1, name="helper")
+    x = g.op("MatMul", x, g.constant(np.tile(WEIGHTS[1] / 2, (2, 1))), name="second")
+    doubled = g.output(x, "y").save("doubled.onnx")
+    program = compile_edited(doubled, lambda text: text.replace('"helper"', '"first"'))
+    graph = chain(WEIGHTS[:2], ["first", "second"])
+    report = compare(graph.save(), program, tensors.save_samples(SAMPLES, graph.samples(2)))
+    rows = sorted((layer["nodes"], layer["includes"]) for layer in report["layers"])
+    assert rows == [(["first"], []), (["second"], ["first"])]
+
+
+def test_nodes_with_one_name_have_a_row_each():
+    def save_as_namesakes(weights, path):
+        model = onnx.load(chain(weights).save(path))
+        for node in model.graph.node:
+            node.name = "same"
+        onnx.save(model, path)
+        return Path(path)
+
+    changed = WEIGHTS * np.array([1, 1.1, 1])[:, None, None]
+    program = compile_for("host", save_as_namesakes(changed, "changed.onnx"))
+    samples = tensors.save_samples(SAMPLES, chain(WEIGHTS).samples(2))
+    layers = compare(save_as_namesakes(WEIGHTS, "model.onnx"), program, samples)["layers"]
+    assert [layer["nodes"] for layer in layers] == [["same"]] * 3
+    assert layers[0]["own"]["sqnr_db"] == pytest.approx(20, abs=0.01)
+    assert float(layers[1]["own"]["sqnr_db"]) > 100
+
+
+def test_bytes_with_a_scale_of_one_are_not_taken_for_frames():
+    g = Graph()
+    encoding = g.constant(1), g.constant(0, np.uint8)
+    x = g.op("DequantizeLinear", g.op("QuantizeLinear", g.input(1, 4, 4, 3), *encoding), *encoding)
+    model = g.output(g.op("Sqrt", x)).save()
+    program = compile_for("host", model, "--integer-inputs")
+    assert "pixel_format" not in binaries.inspect(program)["methods"][0]["inputs"][0]
+    report = compare(model, program, tensors.save_samples(SAMPLES, g.samples(2)))
+    assert float(report["outputs"][0]["sqnr_db"]) > 100
+    frames = compile_for("host", model, "--frame-input", "bgr")
+    assert binaries.inspect(frames)["methods"][0]["inputs"][0]["pixel_format"] == "bgr"
+    command = [binaries.PRECAST, "compare", model, frames, "--inputs", SAMPLES]
+    assert_refused(*command, mentions=["--frame-input"])
+
+
 def test_a_row_does_not_name_the_layer_that_it_quantizes_for():
     g = Graph()
     x = g.op("Exp", g.input(4, 8), name="float")

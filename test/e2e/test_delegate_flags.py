@@ -1,5 +1,7 @@
-"""What `precast compile` tells a delegate, and the QDQ model that it writes beside a program."""
+"""What `precast compile` tells a delegate, its QDQ model, and what `inspect` shows."""
 
+import json
+import subprocess
 from pathlib import Path
 
 import onnx
@@ -7,7 +9,7 @@ import pytest
 
 import checks
 from checks import QNN, assert_close, assert_refused
-from devkit import binaries
+from devkit import binaries, checkout
 from graphs import graph_of
 
 
@@ -50,3 +52,30 @@ def test_failed_compile_leaves_the_earlier_qdq_model():
 )
 def test_qdq_model_replaces_no_other_file(path, victim):
     assert_refused(*compile_command("--emit-qdq", path), mentions=[victim])
+
+
+def compile_with_data(data):
+    """A program whose qnn delegate has these bytes in the weights file."""
+    text = checks.invoke(*compile_command("--soc", "SM8550,SM8650", "--print-ir-after", "plan"))
+    attribute = f'{{data = dense<"0x{data.hex()}"> : tensor<{len(data)}xi8>}}'
+    Path("edited.mlir").write_text(text.stdout.replace('@qnn0 "qnn"', f'@qnn0 "qnn" {attribute}'))
+    return [binaries.PRECAST, "compile", "edited.mlir", "-o", "edited.precast"]
+
+
+def test_inspect_shows_contexts_without_qualcomms_libraries():
+    context = {"soc": "SM8650", "sdk_version": "2.51.0", "vtcm_mb": 4, "finalization_level": 3}
+    Path("stored.json").write_text(json.dumps({"contexts": [context | {"model": [1, 2, 3]}]}))
+    schema = checkout.ROOT / "runtime/schema/qnn.fbs"
+    root = ["--root-type", "precast.schema.qnn.Contexts"]
+    subprocess.run(["flatc", "--binary", *root, schema, "stored.json"], check=True)
+    data = Path("stored.bin").read_bytes()
+    # flatc writes the identifier of the schema's own root.
+    assert_refused(*compile_with_data(data), mentions=["contexts", "damaged"])
+    subprocess.run(compile_with_data(data[:4] + b"PQNC" + data[8:]), check=True)
+
+    (delegate,) = binaries.inspect(Path("edited.precast"))["delegates"]
+    assert delegate["socs"] == ["SM8550", "SM8650"]
+    assert delegate["contexts"] == [context | {"bytes": 3}]
+    assert delegate["data_bytes"] == len(data)
+    details = checks.invoke(binaries.PRECAST, "inspect", "edited.precast").stdout
+    assert "SM8650: 3 bytes, SDK 2.51.0, 4 MB of VTCM, finalization level 3" in details

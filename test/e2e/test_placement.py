@@ -4,14 +4,17 @@ import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from onnx import TensorProto, helper
 
 import checks
+import error_bounds
 import networks
 from checks import QNN, assert_close, assert_near, assert_refused, assert_same_bits
 from devkit import binaries, tensors
 from graphs import graph_of
+from random_graphs import RandomGraph
 
 FULLY = "--require-full-delegation"
 ALTERNATIVE = "--cpu-alternative"
@@ -117,16 +120,29 @@ def test_full_delegation_excepts_pinned_ops_and_ignores_costs(quantized):
     assert report["partitions"]["qnn"] == 2
 
 
-def test_full_delegation_refuses_a_branch():
-    g = graph_of(lambda g: [])
-    x, go = g.input(4), g.input(1, dtype=bool)
+def branching(g):
+    x, go = g.op("Relu", g.input(4)), g.input(1, dtype=bool)
     result = helper.make_tensor_value_info("r", TensorProto.FLOAT, [4])
     branches = {
         side: helper.make_graph([helper.make_node(op, [x], ["r"])], side, [], [result])
         for side, op in [("then_branch", "Tanh"), ("else_branch", "Sigmoid")]
     }
-    g.output(g.op("If", go, name="choice", **branches))
-    assert_refused(*compile_command(g, *QNN, FULLY), mentions=['node "choice" (if)'])
+    return g.op("If", go, name="choice", **branches)
+
+
+def test_full_delegation_refuses_a_branch():
+    command = compile_command(graph_of(branching), *QNN, FULLY)
+    assert_refused(*command, mentions=['node "choice" (if)'])
+
+
+def test_alternatives_inside_a_branch():
+    model = graph_of(branching).save()
+    samples = [{"x": np.float32([-1, 0.5, 1, 2]), "y": np.array([go])} for go in (True, False)]
+    program = checks.compile_for("host", model, *QNN, ALTERNATIVE, "--pin", "*=qnn")
+    assert binaries.inspect(program)["partitions"] == {"qnn": 3, "cpu": 0}
+    for driver in ([], SIMULATOR):
+        actual = binaries.run_each(program, samples, *driver)
+        assert_near(actual, checks.expected_outputs(model, samples), 50)
 
 
 def test_full_delegation_refuses_a_copied_output():
@@ -204,3 +220,24 @@ def test_compare_and_profile_see_the_way_that_runs():
     assert report == plain
     assert "qnn" in binaries.profile(program, *SIMULATOR)["backends"]
     assert "qnn" not in binaries.profile(program)["backends"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_alternative_of_a_random_graph_with_random_pins(seed):
+    """Odd seeds are quantized."""
+    graph = RandomGraph(seed, favors_integers=seed % 2 == 1)
+    model, samples = graph.save(), graph.samples(2)
+    flags = [*QNN, ALTERNATIVE, *(checks.calibration_flags(samples) if seed % 2 else [])]
+    command = [binaries.PRECAST, "compile", model, "-o", "model.precast", "--target", "portable"]
+    remaining = checks.invoke(*command, "--print-ir-after", "simplify").stdout
+    for node in onnx.load(model).graph.node:
+        if f'loc("{node.name}")' in remaining and graph.chance(0.15):
+            flags.append(f"--pin={node.name}=portable")
+    actual = binaries.run_each(checks.compile_for("host", model, *flags), samples)
+    expected = checks.expected_outputs(model, samples)
+    if seed % 2:
+        for name, bound in error_bounds.int8_bounds(model, samples, expected).items():
+            assert error_bounds.root_mean_square(actual[name] - expected[name]) <= bound, name
+    else:
+        bounds = error_bounds.float_bounds(model, samples, expected)
+        error_bounds.assert_within(actual, expected, bounds, "the alternative")

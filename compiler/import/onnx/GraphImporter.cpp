@@ -98,13 +98,21 @@ private:
                : model.encodings.apply(name, value, {model.builder, loc});
   }
   Location locate(const NodeProto &node) const {
-    return NameLoc::get(
-        model.builder.getStringAttr(nesting.prefix + getNodeName(node)));
+    StringAttr name =
+        model.builder.getStringAttr(nesting.prefix + getNodeName(node));
+    // Its first output tells a node from an earlier one of the same name.
+    StringRef output = node.outputs.empty() ? "" : node.outputs.front();
+    return namesakes.contains(output)
+               ? NameLoc::get(
+                     name, FileLineColLoc::get(name.getContext(), output, 0, 0))
+               : NameLoc::get(name);
   }
 
   ModelState &model;
   Nesting nesting;
   llvm::StringMap<Definition> definitions;
+  /// The first output of each node whose name an earlier node has.
+  llvm::StringSet<> namesakes;
 };
 
 } // namespace
@@ -135,6 +143,10 @@ LogicalResult GraphImporter::declareNames(const GraphProto &graph,
     if ((value && !encoded) || failed(declare(input->name, {encoded}, loc)))
       return failure();
   }
+  llvm::StringSet<> nodeNames;
+  for (const NodeProto &node : graph.nodes)
+    if (!nodeNames.insert(getNodeName(node)).second && !node.outputs.empty())
+      namesakes.insert(node.outputs.front());
   for (const NodeProto &node : graph.nodes)
     for (StringRef name : node.outputs)
       if (!name.empty() &&
