@@ -22,7 +22,9 @@ add_executable(precast-runtime-tests
   ProgramTest.cpp
   QnnGraph.cpp
   QnnHtpTest.cpp
+  QnnOpsTest.cpp
   QnnSimulatorTest.cpp
+  QnnTensorTest.cpp
   SessionTest.cpp
   StructureTest.cpp
   TensorApiTest.cpp)

@@ -1,5 +1,6 @@
 #include "test/runtime/QnnGraph.h"
 
+#include "runtime/backends/qnn/DataTypes.h"
 #include "runtime/backends/qnn/QnnBackend.h"
 
 namespace precast::test {
@@ -107,6 +108,20 @@ Offset<qnn::Node> write(FlatBufferBuilder &builder, const QnnNode &node) {
 
 } // namespace
 
+QnnTensor describe(const TestTensor &tensor, Role role, uint32_t place) {
+  QnnTensor described = {
+      role,
+      *runtime::qnn::findDataType(tensor.type, !tensor.scales.empty()),
+      {tensor.shape.begin(), tensor.shape.end()},
+      place,
+      tensor.scales};
+  for (int32_t zeroPoint : tensor.zeroPoints)
+    described.offsets.push_back(-zeroPoint);
+  if (tensor.axis >= 0)
+    described.axis = tensor.axis;
+  return described;
+}
+
 std::vector<runtime::Tensor> getViews(const std::vector<TestTensor> &tensors) {
   std::vector<runtime::Tensor> views(tensors.size());
   std::transform(tensors.begin(), tensors.end(), views.begin(),
@@ -135,8 +150,10 @@ Bytes QnnGraph::serialize() const {
 
 runtime::Status simulate(const Bytes &blob,
                          const std::vector<TestTensor> &inputs,
-                         const std::vector<TestTensor> &outputs) {
-  runtime::qnn::QnnBackend simulator({runtime::qnn::Driver::Simulator});
+                         const std::vector<TestTensor> &outputs,
+                         runtime::qnn::Options options) {
+  options.driver = runtime::qnn::Driver::Simulator;
+  runtime::qnn::QnnBackend simulator(options);
   PRECAST_RETURN_IF_ERROR(simulator.checkAvailable(blob));
   // Exactly what it asks for, so that a sanitizer sees any overrun.
   Bytes instance(simulator.getNeeds(blob).instanceBytes);

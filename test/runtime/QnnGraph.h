@@ -1,6 +1,7 @@
 #ifndef PRECAST_TEST_RUNTIME_QNNGRAPH_H
 #define PRECAST_TEST_RUNTIME_QNNGRAPH_H
 
+#include "runtime/backends/qnn/Options.h"
 #include "runtime/schema/qnn_generated.h"
 #include "test/runtime/TestTensor.h"
 
@@ -65,13 +66,17 @@ struct QnnGraph {
   std::vector<QnnSoc> socs = {{}};
 };
 
+/// With the tensor's shape, type and encoding.
+QnnTensor describe(const TestTensor &tensor, Role role, uint32_t place);
+
 std::vector<runtime::Tensor> getViews(const std::vector<TestTensor> &tensors);
 
 /// Takes a blob through the simulator's whole life cycle. The results are in
 /// the bytes of `outputs`, of which any workspace is the last.
 runtime::Status simulate(const Bytes &blob,
                          const std::vector<TestTensor> &inputs,
-                         const std::vector<TestTensor> &outputs);
+                         const std::vector<TestTensor> &outputs,
+                         runtime::qnn::Options options = {});
 
 } // namespace precast::test
 

@@ -1,136 +1,10 @@
-// The expected values are worked out by hand from the definitions of the ops.
+// Serialized graphs on the simulator: what it checks, and how it binds a call.
 
+#include "runtime/backends/qnn/TensorDump.h"
 #include "test/runtime/QnnGraph.h"
 
 namespace precast::test {
 namespace {
-
-using namespace std::string_literals;
-
-QnnTensor describe(const TestTensor &tensor, Role role, uint32_t index) {
-  return {role, DataType::Float32,
-          std::vector<uint32_t>(tensor.shape.begin(), tensor.shape.end()),
-          index};
-}
-
-runtime::Status tryOp(QnnNode node, const std::vector<TestTensor> &inputs,
-                      const std::vector<TestTensor> &outputs) {
-  QnnGraph graph;
-  for (uint32_t index = 0; index < inputs.size(); ++index) {
-    graph.tensors.push_back(describe(inputs[index], Role::AppWrite, index));
-    node.inputs.push_back(index);
-  }
-  graph.tensors.push_back(describe(outputs[0], Role::AppRead, 0));
-  node.outputs.push_back(inputs.size());
-  graph.nodes = {node};
-  return simulate(graph.serialize(), inputs, outputs);
-}
-
-Values runOp(const char *type, const std::vector<TestTensor> &inputs,
-             const Ints &shape,
-             const std::map<std::string, QnnValue> &parameters = {}) {
-  std::vector<TestTensor> outputs = {f32(shape)};
-  EXPECT_TRUE(succeeds(tryOp({type, {}, {}, parameters}, inputs, outputs)));
-  return outputs[0].getValues();
-}
-
-TEST(QnnOps, PadAmountPairsTheSidesOfEachAxis) {
-  // One row on top and one column on the right, under a window that copies.
-  EXPECT_EQ(runOp("Conv2d", {f32({1, 1, 2, 1}, {1, 2}), f32({1, 1, 1, 1}, {1})},
-                  {1, 2, 3, 1},
-                  {{"stride", QnnList{1, 1}},
-                   {"dilation", QnnList{1, 1}},
-                   {"pad_amount", QnnList{1, 0, 0, 1}},
-                   {"group", 1}}),
-            (Values{0, 0, 0, 1, 2, 0}));
-}
-
-TEST(QnnOps, DepthWiseKeepsChannelsApart) {
-  EXPECT_EQ(runOp("DepthWiseConv2d",
-                  {f32({1, 1, 3, 2}, {1, 2, 3, 4, 5, 6}),
-                   f32({1, 2, 1, 2}, {1, 10, 100, 1000})},
-                  {1, 1, 1, 2},
-                  {{"stride", QnnList{1, 1}},
-                   {"dilation", QnnList{1, 2}},
-                   {"pad_amount", QnnList{0, 0, 0, 0}}}),
-            (Values{501, 6020}));
-}
-
-TEST(QnnOps, FullyConnectedTakesWeightsAsOutByIn) {
-  std::vector<TestTensor> inputs = {f32({2, 1, 2}, {1, 2, 3, 4}),
-                                    f32({3, 2}, {1, 0, 0, 1, 1, 1})};
-  Values expected = {1, 2, 3, 3, 4, 7};
-  EXPECT_EQ(runOp("FullyConnected", inputs, {2, 1, 3}, {{"keep_dims", true}}),
-            expected);
-  EXPECT_EQ(runOp("FullyConnected", inputs, {2, 3}, {{"keep_dims", false}}),
-            expected);
-  EXPECT_TRUE(failsWith(tryOp({"FullyConnected", {}, {}, {{"keep_dims", true}}},
-                              inputs, {f32({1, 1, 3})}),
-                        "must have shape [2, 1, 3]"));
-}
-
-TEST(QnnOps, MatMulTransposesEitherInput) {
-  std::vector<TestTensor> inputs = {f32({2, 2}, {1, 2, 3, 4}),
-                                    f32({2, 2}, {1, 10, 0, 0})};
-  EXPECT_EQ(runOp("MatMul", inputs, {2, 2},
-                  {{"transpose_in0", true}, {"transpose_in1", false}}),
-            (Values{1, 10, 2, 20}));
-  EXPECT_EQ(runOp("MatMul", inputs, {2, 2},
-                  {{"transpose_in0", false}, {"transpose_in1", true}}),
-            (Values{21, 0, 43, 0}));
-}
-
-TEST(QnnOps, AverageMayCountPadding) {
-  auto average = [](bool countPads) {
-    return runOp("PoolAvg2d", {f32({1, 1, 3, 1}, {2, 4, 6})}, {1, 1, 2, 1},
-                 {{"filter_size", QnnList{1, 2}},
-                  {"stride", QnnList{1, 2}},
-                  {"pad_amount", QnnList{0, 0, 1, 0}},
-                  {"rounding_mode", "FLOOR"s},
-                  {"count_pad_for_edges", countPads}});
-  };
-  EXPECT_EQ(average(true), (Values{1, 5}));
-  EXPECT_EQ(average(false), (Values{2, 5}));
-}
-
-TEST(QnnOps, ReduceMeanMayDropItsAxes) {
-  TestTensor input = f32({2, 2}, {1, 2, 5, 8});
-  EXPECT_EQ(runOp("ReduceMean", {input}, {2},
-                  {{"axes", QnnList{0}}, {"keep_dims", false}}),
-            (Values{3, 5}));
-  EXPECT_EQ(runOp("ReduceMean", {input}, {1},
-                  {{"axes", QnnList{0, 1}}, {"keep_dims", false}}),
-            (Values{4}));
-}
-
-TEST(QnnOps, StridedSliceHasARowForEachAxis) {
-  EXPECT_EQ(runOp("StridedSlice", {f32({2, 3}, {1, 2, 3, 4, 5, 6})}, {1, 2},
-                  {{"ranges", QnnList{1, 2, 1, 2, -1, -2}}}),
-            (Values{6, 4}));
-}
-
-TEST(QnnOps, RefusesWhatItWouldGetWrong) {
-  auto tryUnary = [](const QnnNode &node) {
-    return tryOp(node, {f32({2}, {0, 0})}, {f32({2})});
-  };
-  EXPECT_TRUE(failsWith(tryUnary({"Lstm", {}, {}}), "no op Lstm in qti.aisw"));
-  EXPECT_TRUE(failsWith(tryUnary({"Relu", {}, {}, {}, "other"}),
-                        "no op Relu in other"));
-  EXPECT_TRUE(failsWith(tryUnary({"Relu", {}, {}, {{"slope", 0.5f}}}),
-                        "knows 0 parameters of this op, found 1"));
-  EXPECT_TRUE(failsWith(
-      tryUnary({"ReluMinMax", {}, {}, {{"min_value", 0}, {"max_value", 6.0f}}}),
-      "\"min_value\" is missing or invalid"));
-  EXPECT_TRUE(failsWith(
-      tryUnary({"ElementWiseNeuron",
-                {},
-                {},
-                {{"operation", "ELU"s}, {"alpha", 1.0f}, {"beta", 0.0f}}}),
-      "\"operation\" is missing or invalid"));
-  EXPECT_TRUE(
-      failsWith(tryUnary({"Transpose", {}, {}, {{"perm", QnnList(99)}}}),
-                "\"perm\" is missing or invalid"));
-}
 
 /// Quantize, FullyConnected with a scale for each channel, and Dequantize.
 class QnnLayer : public testing::Test {
@@ -203,6 +77,7 @@ TEST_F(QnnLayer, RefusesMalformedGraphs) {
          g.workspaceBytes = 8;
        }},
       {"overlaps \"t3\"", [](Graph g) { g.tensors[Sums].place = 1; }},
+      {"are named \"t0\"", [](Graph g) { g.tensors[Sums].name = "t0"; }},
       {"unknown tensor", [](Graph g) { g.nodes[0].inputs = {6}; }},
       {"writes an input or a constant",
        [](Graph g) { g.nodes.push_back({"Relu", {Output}, {Input}}); }},
@@ -221,6 +96,78 @@ TEST_F(QnnLayer, RefusesMalformedGraphs) {
         failsWith(simulate(damaged.serialize(), inputs, outputs), message))
         << message;
   }
+}
+
+TEST_F(QnnLayer, MayOwnItsConstants) {
+  graph.tensors[Bias].owned = inputs[Bias].bytes;
+  inputs.pop_back();
+  ASSERT_TRUE(succeeds(run()));
+  EXPECT_EQ(outputs[0].getValues(), (Values{3, -5.75}));
+  graph.tensors[Bias].owned->pop_back();
+  EXPECT_TRUE(failsWith(run(), "its data has the wrong size"));
+}
+
+TEST_F(QnnLayer, MustSuitEachOfItsSocs) {
+  QnnSoc &old = graph.socs.emplace_back(
+      QnnSoc{"SM8350", 30, 68, 4, false, false, false, 2});
+  EXPECT_TRUE(succeeds(run()));
+  old.rankLimits = {{"FullyConnected", 1}};
+  EXPECT_TRUE(failsWith(
+      run(),
+      "SM8350 takes FullyConnected up to rank 1, but \"t3\" has rank 2"));
+  old.rankLimits = {{"Quantize", 2}};
+  old.maxRank = 1;
+  EXPECT_TRUE(failsWith(run(), "takes FullyConnected up to rank 1"));
+  old.maxRank = 0;
+
+  auto runChanged = [&](auto change) {
+    QnnGraph changed = graph;
+    change(changed);
+    return simulate(changed.serialize(), inputs, outputs);
+  };
+  EXPECT_TRUE(failsWith(
+      runChanged([](QnnGraph &g) { g.nodes[2] = {"Relu", {Input}, {Output}}; }),
+      "SM8350 computes on no floats"));
+  EXPECT_TRUE(failsWith(runChanged([](QnnGraph &g) {
+                          g.tensors[Weights].type = DataType::SFixedPoint16;
+                        }),
+                        "SM8350 takes no 16-bit weights"));
+  EXPECT_TRUE(failsWith(runChanged([](QnnGraph &g) {
+                          g.tensors[Weights].bits = 4;
+                          g.tensors[Weights].multipliers = {1, 1};
+                        }),
+                        "SM8350 has no blockwise expansion"));
+  EXPECT_TRUE(
+      failsWith(runChanged([](QnnGraph &g) { g.socs = {}; }), "needs a SoC"));
+}
+
+TEST_F(QnnLayer, DumpsAnIntermediateThatALaterOneOverwrites) {
+  struct Dump final : runtime::qnn::TensorDump {
+    bool selects(std::string_view name) override { return name == "t3"; }
+    runtime::Status receive(std::string_view, std::string_view name,
+                            const runtime::Tensor &tensor) override {
+      const auto *bytes = static_cast<const uint8_t *>(tensor.data);
+      received[std::string(name)].assign(bytes, bytes + getByteSize(tensor));
+      return {};
+    }
+    std::map<std::string, Bytes> received;
+  } dump;
+  graph.tensors.push_back(graph.tensors[Sums]);
+  graph.tensors.back().place = graph.tensors[Quantized].place;
+  graph.nodes.push_back({"Relu", {Sums}, {Output + 1}});
+  runtime::qnn::Options options;
+  options.dump = &dump;
+  ASSERT_TRUE(succeeds(simulate(graph.serialize(), inputs, outputs, options)));
+  EXPECT_EQ(dump.received, (std::map<std::string, Bytes>{{"t3", {7, 14}}}));
+  EXPECT_EQ(outputs[0].getValues(), (Values{3, -5.75}));
+}
+
+TEST(QnnGraph, MayUpdateAnOutputInPlace) {
+  QnnGraph graph = {{{Role::AppReadWrite, DataType::Float32, {2, 2}}},
+                    {{"Transpose", {0}, {0}, {{"perm", QnnList{1, 0}}}}}};
+  std::vector<TestTensor> outputs = {f32({2, 2}, {1, 2, 3, 4})};
+  ASSERT_TRUE(succeeds(simulate(graph.serialize(), {}, outputs)));
+  EXPECT_EQ(outputs[0].getValues(), (Values{1, 3, 2, 4}));
 }
 
 TEST_F(QnnLayer, RefusesACallWithOtherTensors) {

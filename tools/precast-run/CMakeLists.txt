@@ -2,6 +2,7 @@ precast_find_headers(PrecastCLI11 CLI/CLI.hpp)
 
 add_executable(precast-run
   Drivers.cpp
+  Dump.cpp
   Inputs.cpp
   Json.cpp
   Main.cpp

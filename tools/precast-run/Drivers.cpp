@@ -11,13 +11,14 @@ using namespace runtime;
 
 static Result<Runner> start(const Module::SharedProgram &program,
                             const Options &options, qnn::Driver driver,
-                            const char *reason = "") {
+                            qnn::TensorDump *dump, const char *reason = "") {
   ModuleOptions chosen;
   chosen.threads = options.threads;
   chosen.qnn.driver = driver;
   chosen.qnn.libraries = options.qnnLibraries;
   chosen.qnn.soc = options.qnnSoc;
   chosen.qnn.performanceMode = options.qnnPerformanceMode;
+  chosen.qnn.dump = dump;
   Result<Module> module = Module::create(program, chosen);
   PRECAST_RETURN_IF_ERROR(module.status());
   return Runner{std::move(*module), driver, reason};
@@ -40,15 +41,15 @@ static Status checkLoaded(const Module &module) {
 }
 
 Result<Runner> startRunner(const Module::SharedProgram &program,
-                           const Options &options) {
-  Result<Runner> runner =
-      start(program, options, options.qnnDriver.value_or(qnn::Driver::Htp));
+                           const Options &options, qnn::TensorDump *dump) {
+  Result<Runner> runner = start(
+      program, options, options.qnnDriver.value_or(qnn::Driver::Htp), dump);
   if (runner.ok() && options.qnnDriver)
     PRECAST_RETURN_IF_ERROR(checkLoaded(runner->module));
   if (runner.ok() || options.qnnDriver || !mayUseHtp(program->get(), options) ||
       runner.status().code() == StatusCode::InvalidFile)
     return runner;
-  return start(program, options, qnn::Driver::Simulator,
+  return start(program, options, qnn::Driver::Simulator, dump,
                runner.status().message());
 }
 

@@ -19,10 +19,10 @@ struct Runner {
 bool mayUseHtp(const runtime::Program &program, const Options &options);
 
 /// With the driver that the user asked for. By default that is htp, else the
-/// program's own alternative, else the simulator.
+/// program's own alternative, else the simulator. `dump` may be null.
 runtime::Result<Runner>
 startRunner(const runtime::Module::SharedProgram &program,
-            const Options &options);
+            const Options &options, runtime::qnn::TensorDump *dump);
 
 /// What ran the qnn partitions of a method, and why.
 class DriverReport {

@@ -43,6 +43,23 @@ static void declareQnnOptions(CLI::App &app, Options &options) {
          "extreme_power_saver")
       ->check(CLI::IsMember(modes))
       ->option_text("MODE");
+  CLI::Option *dump =
+      app.add_option("--qnn-dump", options.qnnDump,
+                     "Run on the simulator, and save what its nodes write")
+          ->excludes("--bench", "--profile", "--trace", "--stacked")
+          ->option_text("OUT.npz");
+  app.add_option("--qnn-dump-tensor", options.qnnDumpPatterns,
+                 "Dump only the tensors of this name, in which * and ? are "
+                 "wildcards; may be repeated")
+      ->allow_extra_args(false)
+      ->needs(dump)
+      ->option_text("PATTERN");
+  app.callback([&] {
+    if (options.qnnDump && options.qnnDriver == qnn::Driver::Htp)
+      throw CLI::ValidationError("--qnn-dump needs the sim driver");
+    if (options.qnnDump)
+      options.qnnDriver = qnn::Driver::Simulator;
+  });
 }
 
 static void declareOptions(CLI::App &app, Options &options) {
@@ -74,12 +91,12 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--trace", options.trace,
                  "Save the timeline of one run, as a Chrome trace")
       ->option_text("OUT.json");
-  declareQnnOptions(app, options);
   app.add_flag("--json", options.json, "Report as one JSON object");
   app.add_flag("--stacked", options.stacked,
                "Run once for each entry along an extra leading axis of the "
                "inputs, carrying state, and stack the outputs")
       ->needs(inputs);
+  declareQnnOptions(app, options);
 }
 
 static int fail(int exitStatus, const char *message, const char *hint = "") {

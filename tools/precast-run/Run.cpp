@@ -1,6 +1,7 @@
 #include "tools/precast-run/Run.h"
 
 #include "tools/precast-run/Drivers.h"
+#include "tools/precast-run/Dump.h"
 #include "tools/precast-run/Outputs.h"
 #include "tools/precast-run/Profile.h"
 #include "tools/precast-run/Silence.h"
@@ -202,10 +203,12 @@ Result<Module::SharedProgram> loadProgram(const Options &options,
 }
 
 Result<Runner> startSilently(const Module::SharedProgram &program,
-                             const Options &options, Timings &timings) {
+                             const Options &options, Dump &dump,
+                             Timings &timings) {
   Silence silence(mayUseHtp(program->get(), options));
   Stopwatch starting;
-  Result<Runner> runner = startRunner(program, options);
+  Result<Runner> runner =
+      startRunner(program, options, options.qnnDump ? &dump : nullptr);
   timings.load += starting.getMilliseconds();
   return runner;
 }
@@ -235,8 +238,11 @@ Status runProgram(const Options &options) {
   Timings timings;
   Result<Module::SharedProgram> program = loadProgram(options, timings);
   PRECAST_RETURN_IF_ERROR(program.status());
-  Result<Runner> runner = startSilently(*program, options, timings);
+  Dump dump(options.qnnDumpPatterns);
+  Result<Runner> runner = startSilently(*program, options, dump, timings);
   PRECAST_RETURN_IF_ERROR(runner.status());
+  if (options.qnnDump)
+    PRECAST_RETURN_IF_ERROR(dump.checkPatterns());
   Module &module = runner->module;
 
   Result<Method> method = chooseMethod(module.getProgram(), options);
@@ -262,6 +268,9 @@ Status runProgram(const Options &options) {
   if (options.outputs)
     PRECAST_RETURN_IF_ERROR(
         writeTensorFile(*options.outputs, outputs->getArrays()));
+  if (options.qnnDump)
+    PRECAST_RETURN_IF_ERROR(
+        writeTensorFile(*options.qnnDump, dump.getArrays()));
 
   DriverReport(*runner, *method).printNote();
   if (options.json)

@@ -5,6 +5,7 @@
 #include "runtime/core/Result.h"
 
 #include <string>
+#include <vector>
 
 namespace precast::run {
 
@@ -19,6 +20,8 @@ struct Options {
   std::string qnnLibraries;
   std::string qnnSoc;
   runtime::qnn::PerformanceMode qnnPerformanceMode = {};
+  std::optional<std::string> qnnDump;
+  std::vector<std::string> qnnDumpPatterns;
   /// Zero for no benchmark.
   uint32_t benchRuns = 0;
   bool profile = false;
