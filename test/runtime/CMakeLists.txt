@@ -23,6 +23,7 @@ add_executable(precast-runtime-tests
   QnnGraph.cpp
   QnnHtpTest.cpp
   QnnOpsTest.cpp
+  QnnPrograms.cpp
   QnnSimulatorTest.cpp
   QnnTensorTest.cpp
   SessionTest.cpp
@@ -35,8 +36,14 @@ if(PRECAST_USE_LIBZIP)
   target_sources(precast-runtime-tests PRIVATE NumpyTest.cpp)
   target_link_libraries(precast-runtime-tests PRIVATE ${PRECAST_LIBZIP_LIBRARY})
 endif()
-set_source_files_properties(QnnHtpTest.cpp PROPERTIES COMPILE_DEFINITIONS
+target_compile_definitions(precast-runtime-tests PRIVATE
   PRECAST_HAS_HTP=$<BOOL:$<TARGET_PROPERTY:PrecastQnnRuntime,PRECAST_HAS_HTP>>)
+if(TARGET precast-run AND PRECAST_USE_LIBZIP AND NOT CMAKE_CROSSCOMPILING)
+  add_dependencies(precast-runtime-tests precast-run)
+  target_sources(precast-runtime-tests PRIVATE QnnCommandTest.cpp)
+  set_source_files_properties(QnnCommandTest.cpp PROPERTIES
+    COMPILE_DEFINITIONS PRECAST_RUN="$<TARGET_FILE:precast-run>")
+endif()
 # Optimizing the tests would take longer than running them.
 target_compile_options(precast-runtime-tests PRIVATE -O0 -Wall -Wextra)
 

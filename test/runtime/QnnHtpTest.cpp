@@ -4,13 +4,11 @@
 #include "precast/runtime.h"
 #include "runtime/backends/qnn/Socs.h"
 #include "runtime/backends/qnn/htp/ChildProcess.h"
-#include "runtime/backends/qnn/htp/ContextCompiler.h"
 #include "runtime/backends/qnn/htp/Contexts.h"
 #include "runtime/backends/qnn/htp/Libraries.h"
 #include "runtime/extensions/Module.h"
 #include "test/runtime/OnnxModel.h"
-#include "test/runtime/ProgramBuilder.h"
-#include "test/runtime/QnnGraph.h"
+#include "test/runtime/QnnPrograms.h"
 
 #include <csignal>
 
@@ -19,64 +17,6 @@ namespace {
 
 using namespace runtime;
 namespace fs = std::filesystem;
-
-const QnnSoc kSm8550 = {"SM8550", 43, 73};
-
-struct ContextSpec {
-  std::string soc = "SM8650";
-  qnn::BuiltContext built = {{1, 2, 3}, "v1.0.0.1"};
-  uint32_t vtcmMb = 8;
-  uint32_t finalizationLevel = 0;
-};
-
-Bytes writeContexts(const std::vector<ContextSpec> &specs) {
-  flatbuffers::FlatBufferBuilder builder;
-  std::vector<flatbuffers::Offset<schema::qnn::Context>> contexts;
-  contexts.reserve(specs.size());
-  for (const ContextSpec &spec : specs)
-    contexts.push_back(schema::qnn::CreateContextDirect(
-        builder, spec.soc.c_str(), spec.built.sdkVersion.c_str(), spec.vtcmMb,
-        spec.finalizationLevel, &spec.built.model));
-  builder.Finish(schema::qnn::CreateContextsDirect(builder, &contexts),
-                 qnn::kContextsIdentifier);
-  return {builder.GetBufferPointer(),
-          builder.GetBufferPointer() + builder.GetSize()};
-}
-
-/// z = a - b, where the graph lists its inputs against the order of the call.
-QnnGraph describeDifference() {
-  return {{{Role::AppWrite, DataType::Float32, {4}, 1},
-           {Role::AppWrite, DataType::Float32, {4}, 0},
-           {Role::AppRead, DataType::Float32, {4}, 0}},
-          {{"ElementWiseSubtract", {1, 0}, {2}}},
-          0,
-          {{}, kSm8550}};
-}
-
-Bytes writeOnnx(const char *op) {
-  OnnxModel model;
-  model.addInput("minuend", OnnxType::F32, {4});
-  model.addInput("b", OnnxType::F32, {4});
-  model.addOutput("z", OnnxType::F32, {4});
-  model.addNode(op, {"minuend", "b"}, "z");
-  return model.serialize();
-}
-
-/// Its alternative adds, so that a result shows which of the two ran.
-ProgramFiles buildDifference(const Bytes &contexts, bool hasAlternative) {
-  ProgramBuilder b;
-  b.addDelegate("qnn", describeDifference().serialize(), contexts,
-                hasAlternative);
-  CallSpec call = {{b.addPort("a", {Storage::Input, {4}}),
-                    b.addPort("b", {Storage::Input, {4}})},
-                   {b.addPort("z", {Storage::Output, {4}})}};
-  b.isAvailable(0, 0);
-  b.branch(0, 4);
-  b.call("add", call);
-  b.branch(-1, 5);
-  b.callDelegate(0, 0, call);
-  return b.finish();
-}
 
 Result<Module> open(const ProgramFiles &files, const qnn::Options &options) {
   ModuleOptions all;
@@ -251,22 +191,6 @@ TEST(QnnContexts, CannotBeBuiltWithoutTheDriver) {
                         "this build has no htp driver"));
 }
 #endif
-
-class Htp : public testing::Test {
-protected:
-  void SetUp() override {
-    if (!PRECAST_HAS_HTP)
-      GTEST_SKIP() << "this build has no htp driver";
-    if (!std::getenv("PRECAST_QNN_LIBS"))
-      GTEST_SKIP() << "PRECAST_QNN_LIBS does not name Qualcomm's libraries";
-  }
-
-  static Result<qnn::BuiltContext> build(const Bytes &model,
-                                         const QnnSoc &soc = {}) {
-    return qnn::buildContext(
-        {model, soc.model, soc.architecture, soc.vtcmMb, 0, ""});
-  }
-};
 
 TEST_F(Htp, BuildsTheSameBytesAgainAndInSilence) {
   testing::internal::CaptureStdout();
