@@ -46,6 +46,38 @@ static Value restateSums(Operation *op, graph::Builder &builder) {
   return builder.convert<CastOp>(builder.retype(op, operands, f32), sums);
 }
 
+/// Qualcomm's compiler merges a Clip into the op before it, and then loses any
+/// bound that the result's encoding does not impose.
+static Value restateClamp(ClampOp op, graph::Builder &builder) {
+  float low = op.getMin().convertToFloat(), high = op.getMax().convertToFloat();
+  if (!isQuantized(op) || (low == 0 && high == INFINITY))
+    return nullptr;
+  Type type = getElementType(op);
+  Encoding encoding = Encoding::get(type);
+  auto bound = [&](float value) {
+    return builder.expandToRank(
+        builder.convert<QuantizeOp>(builder.constant(value, {}), type),
+        getShape(op).size());
+  };
+  Value result = op.getInput();
+  if (encoding.quantize(low) != encoding.lowest)
+    result = builder.createAs<MaxOp>(type, result, bound(low));
+  if (encoding.quantize(high) != encoding.highest)
+    result = builder.createAs<MinOp>(type, result, bound(high));
+  return builder.convert<QuantizeOp>(result, type);
+}
+
+/// A float op between conversions looks like a quantized one, and the HTP's
+/// 16-bit Log is wrong. An op that changes no valid input parts the group.
+static Value restateLog(MathOp op, graph::Builder &builder) {
+  auto source = op.getInput().getDefiningOp<DequantizeOp>();
+  if (op.getKind() != MathFunction::Log || !source ||
+      getElementBytes(getElementType(source.getInput())) != 2 ||
+      !llvm::all_of(op->getUsers(), llvm::IsaPred<QuantizeOp>))
+    return nullptr;
+  return builder.rebuild(op, builder.clamp(source, 0, INFINITY));
+}
+
 /// Null if `op` is fine as it is.
 static Value restate(Operation *op) {
   OpBuilder ops(op);
@@ -62,6 +94,10 @@ static Value restate(Operation *op) {
       widening && isQuantized(widening.getInput()) && !isView(op))
     return CastOp::create(ops, op->getLoc(), widening.getType(),
                           builder.getStoredValues(widening.getInput()));
+  if (auto math = dyn_cast<MathOp>(op))
+    return restateLog(math, builder);
+  if (auto clamp = dyn_cast<ClampOp>(op))
+    return restateClamp(clamp, builder);
   if (!isa<ConvOp, MatMulOp>(op))
     return nullptr;
   if (Value sums = restateSums(op, builder))

@@ -146,14 +146,20 @@ private:
     settings.emplace_back("group", conv.getGroups());
     return with("Conv", weights, settings);
   }
-  StringRef write(MaxPoolOp pool) {
+  template <typename Op>
+  std::vector<Setting> getPoolWindow(Op pool) {
+    // Before opset 22, ONNX infers one window more than its ops compute.
+    if (pool.getCeilMode())
+      onnx.tryOpset(22);
     auto settings = getWindow(pool, pool.getSize());
     settings.emplace_back("ceil_mode", pool.getCeilMode());
-    return node("MaxPool", settings);
+    return settings;
+  }
+  StringRef write(MaxPoolOp pool) {
+    return node("MaxPool", getPoolWindow(pool));
   }
   StringRef write(AvgPoolOp pool) {
-    auto settings = getWindow(pool, pool.getSize());
-    settings.emplace_back("ceil_mode", pool.getCeilMode());
+    auto settings = getPoolWindow(pool);
     settings.emplace_back("count_include_pad", pool.getCountPads());
     return node("AveragePool", settings);
   }

@@ -221,6 +221,14 @@ void Calibration::chooseRanges() {
     else if (options.ranges.empty() && recipe.scheme->activationBits == 16 &&
              isEncodable(range))
       range = {range.min * kWideHeadroom, range.max * kWideHeadroom};
+    // No headroom is needed beyond a clamp, which the encoding can then
+    // replace.
+    if (auto clamp = value.getDefiningOp<ClampOp>()) {
+      range.min = std::max(
+          range.min, std::min(clamp.getMin().convertToFloat(), observed.min));
+      range.max = std::min(
+          range.max, std::max(clamp.getMax().convertToFloat(), observed.max));
+    }
     recipe.tensors[names.get(value)] = {observed, range};
   }
 }

@@ -5,13 +5,16 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
-from devkit import binaries, onnx_runtime, tensors
+from devkit import binaries, onnx_runtime, qualcomm, tensors
 
 # The tuned code, the untuned 128-bit code, and no code.
 TARGETS = ["host", "x86-64", "portable"]
 THREAD_COUNTS = [1, 2, 5]
 QNN = ["--delegate", "qnn"]
+
+needs_qualcomm = pytest.mark.skipif(not qualcomm.find_libraries(), reason=qualcomm.ABSENT)
 
 
 def expected_outputs(model, samples):

@@ -28,12 +28,11 @@ def assert_delegated_results(graph, *flags):
     return binaries.inspect(program)
 
 
-def rank_6_in_the_middle(g):
-    """The NPU takes no tensor of rank 6, so the layers on either side are parted."""
-    x = g.op("Relu", g.same_conv(g.input(1, 3, 8, 8), 16))
-    x = g.op("Reshape", x, g.ints(1, 2, 2, 4, 8, 8))
-    x = g.op("Transpose", x, perm=[0, 3, 4, 1, 5, 2], name="pixel_shuffle")
-    return g.same_conv(g.op("Reshape", x, g.ints(1, 4, 16, 16)), 8)
+def dilated_pool_in_the_middle(g):
+    """The NPU has no such pool, and the layers on either side are worth its while."""
+    x = g.op("Relu", g.same_conv(g.input(1, 48, 32, 32), 64))
+    x = g.op("MaxPool", x, kernel_shape=[2, 2], dilations=[2, 2], name="sparse_pool")
+    return g.same_conv(x, 48)
 
 
 def convolution_3d_at_the_end(g):
@@ -66,7 +65,7 @@ def test_delegated_results(build, seed):
 
 
 def test_refused_op_parts_the_graph():
-    report = assert_delegated_results(graph_of(rank_6_in_the_middle))
+    report = assert_delegated_results(graph_of(dilated_pool_in_the_middle))
     assert report["partitions"]["qnn"] == 2
     assert report["ops"]["cpu"] + report["ops"]["portable"] > 0
 
@@ -78,10 +77,10 @@ def test_work_is_split_between_qnn_and_cpu():
 
 
 def test_full_delegation_names_the_node_that_prevents_it():
-    g = graph_of(rank_6_in_the_middle)
+    g = graph_of(dilated_pool_in_the_middle)
     flags = [*checks.calibration_flags(g.samples(2)), *QNN, FULLY]
     command = [binaries.PRECAST, "compile", g.save(), "-o", Path("model.precast"), *flags]
-    assert_refused(*command, mentions=["pixel_shuffle"])
+    assert_refused(*command, mentions=["sparse_pool", "no dilation"])
 
 
 def remaining_ops(g):

@@ -24,6 +24,7 @@ public:
     addEncodingRewrites(patterns, options.fleet);
     addIntegerRewrites(patterns);
     addMaskRewrites(patterns);
+    addWindowRewrites(patterns, options.fleet);
     addAxisRewrites(patterns);
     addRankReductions(patterns, options.fleet);
   }
@@ -51,6 +52,7 @@ public:
   }
 
   void buildLoweringPipeline(OpPassManager &passes) const override {
+    passes.addPass(createHoistRelabelingsPass());
     if (options.buildsContexts)
       passes.addPass(createBuildContextsPass());
     passes.addPass(createConvertPartitionsPass());

@@ -5,7 +5,9 @@ precast_library(PrecastQnnBackend
   ConvertPartitions.cpp
   EncodingWriter.cpp
   Encodings.cpp
+  Faults.cpp
   GraphWriter.cpp
+  HoistRelabelings.cpp
   OpSupport.cpp
   OpTable.cpp
   Options.cpp
@@ -19,5 +21,6 @@ precast_library(PrecastQnnBackend
   rewrites/Integers.cpp
   rewrites/Masks.cpp
   rewrites/Ranks.cpp
+  rewrites/Windows.cpp
   LINK PrecastBackend PrecastExport PrecastQnnDialect PrecastQnnRuntime PrecastSchema
     PrecastSimplify PrecastSupport)

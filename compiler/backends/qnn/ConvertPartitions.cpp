@@ -16,7 +16,8 @@ namespace mlir::precast::qnn {
 static LogicalResult checkPartition(graph::PartitionOp partition,
                                     const Fleet &fleet) {
   for (Operation &op : partition.getBody()->without_terminator())
-    if (Objection objection = checkSupport(&op, fleet))
+    if (Objection objection = isRelabeling(&op) ? "it adds or drops an encoding"
+                                                : checkSupport(&op, fleet))
       return op.emitOpError("cannot be in a qnn partition: ") << *objection;
   return success();
 }

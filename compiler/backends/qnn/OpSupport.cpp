@@ -1,5 +1,6 @@
 #include "compiler/backends/qnn/OpSupport.h"
 
+#include "compiler/backends/qnn/Faults.h"
 #include "dialects/graph/Constants.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -37,6 +38,13 @@ static Objection checkSecondOperand(Value input, Value weights,
 static Objection checkLinear(Operation *op, const Soc &soc) {
   Value input = op->getOperand(0), weights = op->getOperand(1);
   Value bias = op->getNumOperands() > 2 ? op->getOperand(2) : nullptr;
+  if (auto conv = dyn_cast<graph::ConvOp>(op)) {
+    if (!isPaddingNarrow(graph::Window::ofConv(conv)))
+      return "its padding is as wide as its window";
+    if (llvm::product_of(conv.getStrides()) != 1 &&
+        llvm::product_of(conv.getDilations()) != 1)
+      return "the NPU takes a stride or a dilation, but not both";
+  }
   auto product = dyn_cast<graph::MatMulOp>(op);
   if (product && !isFullyConnected(product)) {
     if (bias)
@@ -85,10 +93,11 @@ static Objection checkPool(Op op) {
   if (!rounding)
     return "QNN's rounding would add a window that starts in the padding; "
            "pad explicitly instead of using ceil_mode";
-  // What the NPU then divides by is not known.
+  if (!isPaddingNarrow(window))
+    return "its padding is as wide as its window";
   if constexpr (std::is_same_v<Op, graph::AvgPoolOp>)
-    if (op.getCountPads() && rounding == RoundingMode::Ceil)
-      return "an average cannot both count padding and overhang it";
+    if (!countsPaddingSoundly(op))
+      return "the NPU counts padding rightly only around a centred window";
   return std::nullopt;
 }
 
@@ -128,6 +137,11 @@ static Objection checkParameters(Operation *op, const Soc &soc) {
       .Case([](graph::ClampOp clamp) {
         return unless(clamp.getMin() <= clamp.getMax(),
                       "the lower bound is above the upper one");
+      })
+      .Case([](graph::PadOp pad) {
+        return unless(
+            padsSoundly(pad),
+            "the NPU cannot pad the end of the last axis along with others");
       })
       .Case([](graph::CastOp cast) {
         return unless(isSoundCast(graph::getElementType(cast.getInput()),
@@ -215,7 +229,26 @@ static Objection checkFloats(Operation *op, const Soc &soc) {
   return soc.describe() + " runs only quantized ops; see --quantize";
 }
 
+bool isRelabeling(Operation *op) {
+  return isa<graph::CastOp>(op) && graph::isView(op) &&
+         graph::isQuantized(op->getOperand(0)) !=
+             graph::isQuantized(op->getResult(0));
+}
+
+/// Nothing but a cast gives or takes plain integers this narrow on the NPU.
+static Objection checkRelabeling(Operation *op) {
+  Value input = op->getOperand(0), result = op->getResult(0);
+  bool adds = graph::isQuantized(result);
+  return unless(
+      isNarrowFixedPoint(graph::getElementType(adds ? result : input)) &&
+          (adds ? !input.getDefiningOp<graph::CastOp>()
+                : llvm::none_of(op->getUsers(), llvm::IsaPred<graph::CastOp>)),
+      "the NPU takes plain integers for quantized ones only at its edges");
+}
+
 Objection checkSupport(Operation *op, const Fleet &fleet) {
+  if (isRelabeling(op))
+    return checkRelabeling(op);
   const OpRow *row = findRow(op);
   if (!row)
     return "the NPU has no such op";

@@ -10,6 +10,10 @@ namespace mlir::precast::qnn {
 /// Nothing if `op` converts to a valid `qnn` op that each SoC can run.
 Objection checkSupport(Operation *op, const Fleet &fleet);
 
+/// Whether `op` only adds an encoding to stored values, or drops it. QNN has no
+/// such op, and needs none where the values enter or leave a graph.
+bool isRelabeling(Operation *op);
+
 /// The rounding under which QNN gives `pool` its shape, if there is one.
 std::optional<RoundingMode> findRoundingMode(Operation *pool,
                                              const graph::Window &window);

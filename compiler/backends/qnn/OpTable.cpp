@@ -102,13 +102,6 @@ unsigned getKind(Type elementType) {
                                              : 0;
 }
 
-bool isSoundCast(Type from, Type to) {
-  if (to.isInteger(1))
-    return !from.isInteger(32) && !from.isInteger(64);
-  return to.isInteger(64) ? from.isInteger(32)
-                          : !to.isF32() || !from.isInteger(8);
-}
-
 bool isFullyConnected(graph::MatMulOp op) {
   return llvm::all_of(op->getOperands().drop_front(), graph::getConstantAttr) &&
          ShapedType::getNumElements(

@@ -51,9 +51,6 @@ const OpRow *findRow(Operation *op);
 /// Whether the QNN op takes operands only in the encoding of its result.
 bool sharesEncoding(Operation *op);
 
-/// For plain types. The HTP refuses the other casts, or gives wrong values.
-bool isSoundCast(Type from, Type to);
-
 /// Whether the second operand is one constant matrix, and any bias constant.
 bool isFullyConnected(graph::MatMulOp op);
 

@@ -1,5 +1,21 @@
 include "mlir/Pass/PassBase.td"
 
+def HoistRelabelingsPass : Pass<"qnn-hoist-relabelings", "ModuleOp"> {
+  let summary = "Moves casts that add or drop an encoding out of qnn partitions";
+  let description = [{
+    Outside, they are views of the same bytes, and cost nothing.
+
+    ```mlir
+    %y = graph.partition "qnn" { %q = graph.cast %bytes  graph.tanh %q }
+    ```
+    becomes
+    ```mlir
+    %q = graph.cast %bytes
+    %y = graph.partition "qnn" { graph.tanh %q }
+    ```
+  }];
+}
+
 def BuildContextsPass : Pass<"qnn-build-contexts", "ModuleOp"> {
   let summary = "Has Qualcomm's compiler build each partition for each SoC";
   let description = [{

@@ -28,9 +28,11 @@ static std::vector<Soc> getKnownSocs() {
     for (const char *op :
          {"Concat", "Convert", "Dequantize", "ElementWiseAdd",
           "ElementWiseDivide", "ElementWiseMultiply", "ElementWiseSelect",
-          "ElementWiseSubtract", "Gather", "MatMul", "Pad", "Quantize",
-          "Reshape", "StridedSlice", "Transpose"})
+          "ElementWiseSubtract", "Gather", "Pad", "Quantize", "Reshape",
+          "StridedSlice", "Transpose"})
       soc.rankLimits[op] = 5;
+    // It takes 4, and then gives wrong values for many shapes.
+    soc.rankLimits["RmsNorm"] = 2;
   }
   return socs;
 }

@@ -1,6 +1,7 @@
 // An int64 that decides an index, a comparison or a cast is taken to fit in 32
 // bits. One that a model gives as it is stays wide, unless it surely fits.
 
+#include "compiler/backends/qnn/Faults.h"
 #include "compiler/backends/qnn/OpTable.h"
 #include "compiler/backends/qnn/rewrites/Rewrites.h"
 #include "dialects/graph/Constants.h"

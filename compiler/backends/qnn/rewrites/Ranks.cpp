@@ -17,11 +17,13 @@ public:
   /// An axis with this key has extent 1 throughout, and joins any run.
   static constexpr int64_t kIdle = -1;
 
-  /// Neighbours with equal keys merge.
-  explicit Runs(ArrayRef<int64_t> keys) {
-    int64_t last = kIdle;
+  /// Neighbours with equal keys merge, from the front, until at most `wanted`
+  /// runs are left.
+  Runs(ArrayRef<int64_t> keys, int64_t wanted) {
+    int64_t last = kIdle, surplus = static_cast<int64_t>(keys.size()) - wanted;
     for (int64_t key : keys) {
-      if (key != kIdle && last != kIdle && key != last)
+      bool mayJoin = key == kIdle || last == kIdle || key == last;
+      if (!runOfAxis.empty() && (!mayJoin || surplus-- <= 0))
         ++count;
       last = key == kIdle ? last : key;
       runOfAxis.push_back(count - 1);
@@ -121,7 +123,8 @@ static Value mergeAxes(Operation *op, int64_t limit, graph::Builder &builder) {
                    : key == 0 ? Runs::kIdle
                               : key);
   }
-  Runs runs(keys);
+  // The NPU tiles its last axes, and does badly with one long one.
+  Runs runs(keys, limit);
   if (runs.size() > limit)
     return nullptr;
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -148,7 +151,7 @@ static std::pair<Shape, Shape> condense(ArrayRef<int64_t> shape,
       leaders.push_back(axis);
     keys[axis] = leaders.back();
   }
-  Runs runs(keys);
+  Runs runs(keys, 1);
   Shape order =
       llvm::map_to_vector<4>(leaders, [&](int64_t axis) { return runs[axis]; });
   return {runs.multiply(shape), order.empty() ? Shape{0} : order};
@@ -189,7 +192,7 @@ static Value reduceRank(Operation *op, const Fleet &fleet,
   constexpr int64_t kRankOfOneMove = 4, kRankOfFlatGather = 3;
   const OpRow *row = findRow(op);
   Value result = op->getResult(0);
-  if (!row || isa<AvgPoolOp, ConvOp, MaxPoolOp, ReshapeOp>(op) ||
+  if (!row || isa<AvgPoolOp, ConvOp, MaxPoolOp>(op) || isView(op) ||
       getElementCount(result) == 0 || getElementCount(op->getOperand(0)) == 0 ||
       isPacked(getElementType(op->getOperand(0))))
     return nullptr;

@@ -20,7 +20,10 @@ void addIntegerRewrites(RewritePatternSet &patterns);
 /// Gives a softmax's masks values that fp16 can hold.
 void addMaskRewrites(RewritePatternSet &patterns);
 
-/// Gives windows two axes, and moves the axis of an op that needs it last.
+/// Gives windows two axes, and the strides and padding that the HTP gets right.
+void addWindowRewrites(RewritePatternSet &patterns, const Fleet &fleet);
+
+/// Moves the axis of an op that needs it last.
 void addAxisRewrites(RewritePatternSet &patterns);
 
 /// Merges the axes of ops whose rank is too high.

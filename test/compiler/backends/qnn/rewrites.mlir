@@ -5,7 +5,7 @@
 
 module attributes {graph.backends = [#graph.backend<"qnn", "">]} {
   // CHECK-LABEL: @merges_axes_that_broadcast_alike
-  // CHECK: graph.add {{.*}} (tensor<6x4x30xf32>, tensor<1x4x1xf32>)
+  // CHECK: graph.add {{.*}} (tensor<6x4x1x5x6xf32>, tensor<1x4x1x1x1xf32>)
   func.func @merges_axes_that_broadcast_alike(%x: tensor<2x3x4x1x5x6xf32>, %y: tensor<1x1x4x1x1x1xf32>) -> tensor<2x3x4x1x5x6xf32> {
     %0 = graph.add %x, %y : (tensor<2x3x4x1x5x6xf32>, tensor<1x1x4x1x1x1xf32>) -> tensor<2x3x4x1x5x6xf32>
     return %0 : tensor<2x3x4x1x5x6xf32>

@@ -1,0 +1,36 @@
+#include "compiler/backends/qnn/Faults.h"
+
+namespace mlir::precast::qnn {
+
+bool isSoundCast(Type from, Type to) {
+  if (to.isInteger(1))
+    return !from.isInteger(32) && !from.isInteger(64);
+  return to.isInteger(64) ? from.isInteger(32)
+                          : !to.isF32() || !from.isInteger(8);
+}
+
+bool padsSoundly(graph::PadOp op) {
+  ArrayRef<int64_t> before = op.getBefore(), after = op.getAfter();
+  return before.empty() || before.back() > 0 || after.back() == 0 ||
+         llvm::sum_of(before) + llvm::sum_of(after) == after.back();
+}
+
+bool isPaddingNarrow(const graph::Window &window) {
+  return llvm::all_of(llvm::seq(window.size.size()), [&](size_t axis) {
+    return std::max(window.padsBefore[axis], window.padsAfter[axis]) <
+           window.getSpan(axis);
+  });
+}
+
+bool countsPaddingSoundly(graph::AvgPoolOp op) {
+  ArrayRef<int64_t> before = op.getPadsBefore(), after = op.getPadsAfter();
+  if (!op.getCountPads())
+    return true;
+  return !op.getCeilMode() && before == after &&
+         (llvm::sum_of(before) == 0 ||
+          llvm::all_of(llvm::seq(before.size()), [&](size_t axis) {
+            return op.getSize()[axis] == 2 * before[axis] + 1;
+          }));
+}
+
+} // namespace mlir::precast::qnn
