@@ -9,6 +9,7 @@ from pathlib import Path
 
 from devkit import cache, checkout
 from devkit.lint.build_graph import Compilation, compilations
+from devkit.lint.optional import HTP_FOLDER
 
 _PROGRAM = "clang-tidy-22"
 _COMMAND = [_PROGRAM, "--quiet", "-p", str(checkout.BUILD)]
@@ -17,6 +18,7 @@ _CLEAN_MARKERS = cache.ROOT / "clang-tidy"
 
 def passes(sources: Sequence[Path]) -> bool:
     built = compilations()
+    sources = [each for each in sources if each.parent != HTP_FOLDER or each.resolve() in built]
     unbuilt = [source for source in sources if source.resolve() not in built]
     for source in unbuilt:
         print(f"{source}: error: no CMake target compiles this file, so it cannot be checked")

@@ -4,3 +4,7 @@ from pathlib import Path
 
 # libtorch is too large to install for linting, so test/platforms runs clang-tidy on these.
 NEED_LIBTORCH = [Path("runtime/bindings/aten/Bridge.cpp"), Path("test/runtime/aten/BridgeTest.cpp")]
+
+# A build has either this folder's driver or what stands in for it, by whether it found ONNX
+# Runtime's header.
+HTP_FOLDER = Path("runtime/backends/qnn/htp")

@@ -92,9 +92,12 @@ Status OnnxRuntime::start() {
   PRECAST_RETURN_IF_ERROR(check(api->CreateEnvWithCustomLogger(
       logComplaint, nullptr, ORT_LOGGING_LEVEL_ERROR, "precast",
       &environment)));
-  if (!findDevice())
+  // An earlier attempt may have done so too, and found no device.
+  static bool isRegistered = false;
+  if (!isRegistered && !findDevice())
     PRECAST_RETURN_IF_ERROR(check(api->RegisterExecutionProviderLibrary(
         environment, kProvider, plugIn->c_str())));
+  isRegistered = true;
   device = findDevice();
   if (!device)
     return Status(StatusCode::Unsupported,
