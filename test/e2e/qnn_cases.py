@@ -47,7 +47,9 @@ class Case(Graph):
         name = self.input(*shape, name=f"x{len(self.feeds[0])}", dtype=dtype)
         for feed in self.feeds:
             values = self.random.uniform(low, high, shape)
-            values = {np.bool_: values > 0, np.float32: np.float16(values.clip(-9, 9))}.get(dtype, values)
+            values = {np.bool_: values > 0, np.float32: np.float16(values.clip(-9, 9))}.get(
+                dtype, values
+            )
             feed[name] = np.asarray(values, dtype)
         return name
 
@@ -103,7 +105,9 @@ def unary(op_type, inputs=(-4, 4), results=(-4, 4), **attributes):
 
 def binary(op_type, bound=4, second=(-3, 4)):
     """The second operand broadcasts along the first axis."""
-    return lambda c: c.y(op_type, c.x(), c.x((1, *c.dims[1:])[: c.rank], *second), low=-bound, high=bound)
+    return lambda c: c.y(
+        op_type, c.x(), c.x((1, *c.dims[1:])[: c.rank], *second), low=-bound, high=bound
+    )
 
 
 def comparison(op_type):
@@ -115,11 +119,15 @@ def reduction(op_type, bound=4):
 
 
 def norm(op_type, *more):
-    return lambda c: c.y(op_type, c.x(), c.positive(24), *(c.normal(24) for _ in more), low=-6, high=6)
+    return lambda c: c.y(
+        op_type, c.x(), c.positive(24), *(c.normal(24) for _ in more), low=-6, high=6
+    )
 
 
 def pool(op_type):
-    return lambda c: c.y(op_type, c.x((2, 4, 9, 8)), kernel_shape=[3, 2], strides=[2, 1], pads=[1, 0, 1, 1])
+    return lambda c: c.y(
+        op_type, c.x((2, 4, 9, 8)), kernel_shape=[3, 5], strides=[2, 1], pads=[1, 2, 1, 2]
+    )
 
 
 def fully_connected(c):
@@ -153,7 +161,11 @@ def distinct(c):
 def cast(c):
     """To every other plain type. A float may be too large for the NPU's integers of 32 bits."""
     return [
-        c.op("Cast", c.x(low=0 if name == "uint8" else -4), to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+        c.op(
+            "Cast",
+            c.x(low=0 if name == "uint8" else -4),
+            to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)),
+        )
         for name, dtype in PLAIN.items()
         if name != c.type_name and (c.type_name, name) != ("float32", "int64")
     ]
@@ -164,8 +176,12 @@ def convert(c):
 
 
 CASES = {
-    "Conv2d": lambda c: c.layer("Conv", c.x((2, 8, 9, 8)), (6, 4, 3, 2), group=2, pads=[1, 0, 2, 1], strides=[2, 1]),
-    "DepthWiseConv2d": lambda c: c.layer("Conv", c.x((2, 8, 9, 8)), (8, 1, 3, 3), group=8, dilations=[2, 1]),
+    "Conv2d": lambda c: c.layer(
+        "Conv", c.x((2, 8, 9, 8)), (6, 4, 3, 2), group=2, pads=[1, 0, 2, 1], strides=[2, 1]
+    ),
+    "DepthWiseConv2d": lambda c: c.layer(
+        "Conv", c.x((2, 8, 9, 8)), (8, 1, 3, 3), group=8, dilations=[2, 1]
+    ),
     "FullyConnected": fully_connected,
     "MatMul": lambda c: c.y("MatMul", c.x(), c.x((*c.dims[:-2], 24, 8)), low=-99, high=99),
     "PoolMax2d": pool("MaxPool"),
@@ -183,7 +199,9 @@ CASES = {
     "ElementWiseAnd": comparison("And"),
     "ElementWiseOr": comparison("Or"),
     "ElementWiseXor": comparison("Xor"),
-    "ElementWiseSelect": lambda c: c.y("Where", c.feed(c.dims, -1, 1, np.bool_), c.x(), c.x(low=-2)),
+    "ElementWiseSelect": lambda c: c.y(
+        "Where", c.feed(c.dims, -1, 1, np.bool_), c.x(), c.x(low=-2)
+    ),
     "ElementWiseAbs": unary("Abs", results=(0, 4)),
     "ElementWiseCeil": unary("Ceil"),
     "ElementWiseCos": unary("Cos", results=(-1, 1)),

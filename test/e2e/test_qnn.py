@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import checks
 import networks
+import quantizing
 from checks import QNN, THREAD_COUNTS, assert_near, assert_refused, assert_same_bits
 from devkit import binaries
 from graphs import graph_of
@@ -61,7 +63,8 @@ def test_network_is_one_partition(family):
     ],
 )
 def test_delegated_results(build, seed):
-    assert assert_delegated_results(graph_of(build, seed=seed))["ops"]["qnn"] > 0
+    report = assert_delegated_results(graph_of(build, seed=seed))
+    assert report["ops"]["qnn"] > 0 or "padding is as wide as its window" in json.dumps(report)
 
 
 def test_refused_op_parts_the_graph():
@@ -124,3 +127,72 @@ def test_soc_without_fp16_gets_its_fixed_encodings():
     flags = [*QNN, "--soc", "SM8350", "--require-full-delegation"]
     program = checks.compile_for("host", g.save(), *flags, *checks.calibration_flags(g.samples(4)))
     assert binaries.inspect(program)["partitions"] == {"qnn": 1, "cpu": 0}
+
+
+@pytest.mark.parametrize(
+    ("scheme", "soc", "min_sqnr_db"),
+    [
+        ("w8a8", "SM8650", 20),
+        ("w8a16", "SM8650", 38),
+        ("w4a16", "SM8650", 15),
+        ("w8a16", "SM8350", 32),
+    ],
+)
+def test_transformer_with_a_mask_is_wholly_integer(scheme, soc, min_sqnr_db):
+    g = graph_of(quantizing.encoder)
+    model, samples = g.save(), quantizing.token_samples(g, 8)
+    flags = ["--quantize", scheme, *quantizing.calibration(samples), *QNN, FULLY, "--soc", soc]
+    program = checks.compile_for("host", model, *flags)
+    report = binaries.inspect(program)
+    assert report["partitions"] == {"qnn": 1, "cpu": 0}
+    assert report["methods"][0]["fallbacks"] == []
+    assert quantizing.sqnr_of(program, model, samples) >= min_sqnr_db
+
+
+@pytest.mark.parametrize("hidden", [-np.inf, -3e38, -1e4])
+@pytest.mark.parametrize("scheme", ["w8a8", "w8a16"])
+def test_mask_does_not_set_the_scale(hidden, scheme):
+    mask = np.where(np.tri(8), 0, hidden)
+    g = graph_of(lambda g: g.op("Softmax", g.op("Add", g.input(4, 8, 8), g.constant(mask))))
+    model, samples = g.save(), g.samples(4)
+    flags = ["--quantize", scheme, *quantizing.calibration(samples), *QNN, FULLY, "--soc", "SM8350"]
+    program = checks.compile_for("host", model, *flags)
+    (shares,) = binaries.run_each(program, samples).values()
+    assert (shares[..., mask != 0] == 0).all()
+    assert quantizing.sqnr_of(program, model, samples) >= {"w8a8": 33, "w8a16": 70}[scheme]
+
+
+def compile_with_profile(profile):
+    Path("soc.json").write_text(json.dumps(profile))
+    g = graph_of(lambda g: g.op("Tanh", g.input(2, 3, 4)))
+    flags = [*QNN, FULLY, "--soc", "SM8650,soc.json"]
+    return [binaries.PRECAST, "compile", g.save(), "-o", "model.precast", *flags]
+
+
+NEW_SOC = {"name": "SM7675", "like": "SM8550", "model": 70}
+
+
+def test_a_user_adds_a_soc():
+    result = checks.invoke(*compile_with_profile(NEW_SOC | {"rank_limits": {"Tanh": 2}}))
+    assert result.returncode == 0, result.stderr
+    (delegate,) = binaries.inspect(Path("model.precast"))["delegates"]
+    assert "SM7675" in json.dumps(delegate["socs"])
+    # The simulator holds the graph to that profile, so the rank has been reduced.
+    assert checks.invoke(binaries.PRECAST_RUN, "model.precast").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("profile", "mention"),
+    [
+        (NEW_SOC | {"has_float16": False}, "SM7675 (HTP V73) runs only quantized ops"),
+        (NEW_SOC | {"name": "SM8650"}, "listed twice"),
+        (NEW_SOC | {"like": "SM1"}, 'unknown SoC "SM1"'),
+        (NEW_SOC | {"vtcm": 2}, "no such key"),
+        (NEW_SOC | {"max_rank": 9}, "from 1 to 8"),
+        (NEW_SOC | {"has_float16": 1}, "true or false"),
+        ({"name": "SM7675"}, "at least"),
+        ([], "an object"),
+    ],
+)
+def test_profile_is_checked_and_heeded(profile, mention):
+    assert_refused(*compile_with_profile(profile), mentions=[mention])

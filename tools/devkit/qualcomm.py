@@ -61,7 +61,10 @@ class Emulator:
         """The outputs for each sample, stacked along a new leading axis."""
         names = [output.name for output in self._session.get_outputs()]
         return tensors.stack(
-            [dict(zip(names, self._session.run(names, dict(each)), strict=True)) for each in samples]
+            [
+                dict(zip(names, self._session.run(names, dict(each)), strict=True))
+                for each in samples
+            ]
         )
 
 

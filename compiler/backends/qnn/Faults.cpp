@@ -22,15 +22,17 @@ bool isPaddingNarrow(const graph::Window &window) {
   });
 }
 
-bool countsPaddingSoundly(graph::AvgPoolOp op) {
-  ArrayRef<int64_t> before = op.getPadsBefore(), after = op.getPadsAfter();
-  if (!op.getCountPads())
-    return true;
-  return !op.getCeilMode() && before == after &&
-         (llvm::sum_of(before) == 0 ||
-          llvm::all_of(llvm::seq(before.size()), [&](size_t axis) {
-            return op.getSize()[axis] == 2 * before[axis] + 1;
-          }));
+bool averagesSoundly(graph::AvgPoolOp op) {
+  ArrayRef<int64_t> before = op.getPadsBefore();
+  if (op.getCeilMode() || before != op.getPadsAfter() ||
+      llvm::product_of(op.getDilations()) != 1)
+    return false;
+  return llvm::sum_of(before) == 0 ||
+         llvm::all_of(llvm::seq(before.size()), [&](size_t axis) {
+           int64_t size = op.getSize()[axis];
+           return size == 2 * before[axis] + 1 &&
+                  size <= graph::getShape(op.getInput())[axis + 1];
+         });
 }
 
 } // namespace mlir::precast::qnn

@@ -18,8 +18,9 @@ bool padsSoundly(graph::PadOp op);
 /// Whether every window has a tap that is not padding.
 bool isPaddingNarrow(const graph::Window &window);
 
-/// True unless it counts padding, around anything but a centred window.
-bool countsPaddingSoundly(graph::AvgPoolOp op);
+/// Whether its window is undilated, and is either unpadded or centred within
+/// an input that is no smaller.
+bool averagesSoundly(graph::AvgPoolOp op);
 
 } // namespace mlir::precast::qnn
 

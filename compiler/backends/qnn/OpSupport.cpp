@@ -7,16 +7,6 @@
 
 namespace mlir::precast::qnn {
 
-std::optional<RoundingMode> findRoundingMode(Operation *pool,
-                                             const graph::Window &window) {
-  for (RoundingMode rounding : {RoundingMode::Floor, RoundingMode::Ceil})
-    if (getShape(pool->getResult(0)) ==
-        ArrayRef(
-            getPooledShape(window, getShape(pool->getOperand(0)), rounding)))
-      return rounding;
-  return std::nullopt;
-}
-
 /// For weights, a matmul's second operand, and a norm's scale.
 static Objection checkSecondOperand(Value input, Value weights,
                                     const Soc &soc) {
@@ -89,15 +79,15 @@ static Objection checkPool(Op op) {
   auto window = graph::Window::ofPool(op);
   if (llvm::any_of(window.dilations, [](int64_t each) { return each != 1; }))
     return "the NPU's pools have no dilation";
-  std::optional<RoundingMode> rounding = findRoundingMode(op, window);
-  if (!rounding)
-    return "QNN's rounding would add a window that starts in the padding; "
-           "pad explicitly instead of using ceil_mode";
+  if (window.ceilMode)
+    return "QNN's rounding up is not ONNX's; pad explicitly instead of using "
+           "ceil_mode";
   if (!isPaddingNarrow(window))
     return "its padding is as wide as its window";
   if constexpr (std::is_same_v<Op, graph::AvgPoolOp>)
-    if (!countsPaddingSoundly(op))
-      return "the NPU counts padding rightly only around a centred window";
+    if (!averagesSoundly(op))
+      return "the NPU averages rightly only with no padding, or around a "
+             "centred window";
   return std::nullopt;
 }
 

@@ -14,10 +14,6 @@ Objection checkSupport(Operation *op, const Fleet &fleet);
 /// such op, and needs none where the values enter or leave a graph.
 bool isRelabeling(Operation *op);
 
-/// The rounding under which QNN gives `pool` its shape, if there is one.
-std::optional<RoundingMode> findRoundingMode(Operation *pool,
-                                             const graph::Window &window);
-
 } // namespace mlir::precast::qnn
 
 #endif // PRECAST_COMPILER_BACKENDS_QNN_OPSUPPORT_H

@@ -84,8 +84,7 @@ template <typename To, typename From, typename... Rest>
 static LogicalResult replacePool(From op, PatternRewriter &rewriter,
                                  Rest... rest) {
   return replace<To>(op, rewriter, op.getInput(), op.getSize(), op.getStrides(),
-                     getPadAmount(op),
-                     *findRoundingMode(op, graph::Window::ofPool(op)), rest...);
+                     getPadAmount(op), RoundingMode::Floor, rest...);
 }
 
 static LogicalResult convertMaxPool(graph::MaxPoolOp op,
@@ -108,6 +107,27 @@ static LogicalResult convertHardSigmoid(graph::HardSigmoidOp op,
                                         PatternRewriter &rewriter) {
   return replace<NeuronOp>(op, rewriter, op.getInput(), Neuron::HardSigmoid,
                            op.getAlpha(), op.getBeta());
+}
+
+/// QNN has only the exact GELU, which is within 0.0005 of this one. That serves
+/// where values are rounded anyway.
+static LogicalResult convertGeluTanh(graph::GeluTanhOp op,
+                                     PatternRewriter &rewriter) {
+  // 2 * sqrt(2 / pi), as (1 + tanh(y)) / 2 is sigmoid(2 * y).
+  constexpr float kLinear = 1.5957691216f, kCubic = 0.044715f * kLinear;
+  if (graph::isQuantized(op))
+    return replaceByRow(op, rewriter);
+  graph::Builder builder(rewriter, op.getLoc());
+  auto times = [&](Value lhs, Value rhs) {
+    return builder.binary<graph::MulOp>(lhs, rhs);
+  };
+  Value x = op.getInput();
+  Value slope = builder.binary<graph::AddOp>(
+      times(times(x, x), builder.constant(kCubic, {})),
+      builder.constant(kLinear, {}));
+  rewriter.replaceOp(
+      op, times(x, builder.create<graph::SigmoidOp>(times(x, slope))));
+  return success();
 }
 
 static LogicalResult convertSoftmax(graph::SoftmaxOp op,
@@ -172,13 +192,12 @@ static void addPlainConversions(RewritePatternSet &patterns) {
 }
 
 void populateConversionPatterns(RewritePatternSet &patterns) {
-  addPlainConversions<graph::AddOp, graph::BitwiseOp, graph::CastOp,
-                      graph::CompareOp, graph::DequantizeOp, graph::DivOp,
-                      graph::GeluOp, graph::GeluTanhOp, graph::HardSwishOp,
-                      graph::MathOp, graph::MaxOp, graph::MinOp, graph::MulOp,
-                      graph::PowOp, graph::QuantizeOp, graph::ReshapeOp,
-                      graph::SelectOp, graph::SigmoidOp, graph::SqrtOp,
-                      graph::SubOp, graph::TanhOp>(patterns);
+  addPlainConversions<
+      graph::AddOp, graph::BitwiseOp, graph::CastOp, graph::CompareOp,
+      graph::DequantizeOp, graph::DivOp, graph::GeluOp, graph::HardSwishOp,
+      graph::MathOp, graph::MaxOp, graph::MinOp, graph::MulOp, graph::PowOp,
+      graph::QuantizeOp, graph::ReshapeOp, graph::SelectOp, graph::SigmoidOp,
+      graph::SqrtOp, graph::SubOp, graph::TanhOp>(patterns);
   patterns.add(convertWithAxis<graph::ConcatOp>);
   patterns.add(convertWithAxis<graph::GatherElementsOp>);
   patterns.add(convertWithAxis<graph::GatherOp>);
@@ -190,6 +209,7 @@ void populateConversionPatterns(RewritePatternSet &patterns) {
   patterns.add(convertBroadcast);
   patterns.add(convertClamp);
   patterns.add(convertConv);
+  patterns.add(convertGeluTanh);
   patterns.add(convertHardSigmoid);
   patterns.add(convertMatMul);
   patterns.add(convertMaxPool);

@@ -101,83 +101,64 @@ static Value trimPadding(ConvOp op, graph::Builder &builder) {
   });
 }
 
-/// For each position along `axis`: the taps inside the input, over those inside
-/// the padding.
-static SmallVector<float> getShares(AvgPoolOp op, size_t axis) {
-  int64_t extent = getShape(op.getInput())[axis + 1], size = op.getSize()[axis];
+/// For each position along `axis`, how many of its window's taps are counted.
+static SmallVector<int64_t> countTaps(AvgPoolOp op, size_t axis) {
+  int64_t before = op.getPadsBefore()[axis],
+          extent = getShape(op.getInput())[axis + 1];
+  int64_t first = op.getCountPads() ? -before : 0;
+  int64_t end = extent + (op.getCountPads() ? op.getPadsAfter()[axis] : 0);
   return llvm::map_to_vector(
-      llvm::seq(getShape(op)[axis + 1]), [&](int64_t position) {
-        int64_t start =
-            position * op.getStrides()[axis] - op.getPadsBefore()[axis];
-        int64_t inside =
-            std::min(start + size, extent) - std::max<int64_t>(start, 0);
-        return static_cast<float>(inside) /
-               (std::min(start + size, extent + op.getPadsAfter()[axis]) -
-                start);
+      llvm::seq(getShape(op)[axis + 1]), [&](int64_t position) -> int64_t {
+        return llvm::count_if(llvm::seq(op.getSize()[axis]), [&](int64_t tap) {
+          int64_t place = position * op.getStrides()[axis] +
+                          tap * op.getDilations()[axis] - before;
+          return place >= first && place < end;
+        });
       });
 }
 
-/// An average that counts padding is one that does not, times a share.
-static Value scaleInsteadOfCounting(AvgPoolOp op, graph::Builder &builder) {
+/// A depthwise convolution sums each window, and a factor for each position
+/// makes that an average.
+static Value averageByConvolving(AvgPoolOp op, graph::Builder &builder) {
+  Window window = Window::ofPool(op);
   if (getShape(op).size() != 4 || !getElementType(op).isF32() ||
-      llvm::product_of(op.getDilations()) != 1 || countsPaddingSoundly(op) ||
-      getElementCount(op) == 0 || !isPaddingNarrow(Window::ofPool(op)))
+      averagesSoundly(op) || getElementCount(op) == 0 ||
+      !isPaddingNarrow(window))
     return nullptr;
-  std::vector<float> shares;
-  for (float row : getShares(op, 0))
-    for (float column : getShares(op, 1))
-      shares.push_back(row * column);
-  Value average = builder.rebuild(op, op.getInput(), [](Operation *copy) {
-    cast<AvgPoolOp>(copy).setCountPads(false);
-  });
+  auto area = static_cast<float>(llvm::product_of(window.size));
+  std::vector<float> factors;
+  SmallVector<int64_t> columns = countTaps(op, 1);
+  for (int64_t rowTaps : countTaps(op, 0))
+    for (int64_t columnTaps : columns)
+      factors.push_back(area / static_cast<float>(rowTaps * columnTaps));
+  if (llvm::is_contained(factors, INFINITY))
+    return nullptr;
+  ArrayRef<int64_t> shape = getShape(op);
+  Value filter =
+      builder.broadcast(builder.constant(1 / area, {}),
+                        {window.size[0], window.size[1], 1, shape[3]});
+  Value sums = builder.create<ConvOp>(
+      op.getInput(), filter, /*bias=*/Value(), window.strides, window.dilations,
+      window.padsBefore, ArrayRef(getUsedPadding(op, window)), shape[3]);
+  if (llvm::all_of(factors, [](float factor) { return factor == 1; }))
+    return sums;
   return builder.binary<MulOp>(
-      average,
-      builder.constant(shares, {1, getShape(op)[1], getShape(op)[2], 1}));
+      sums, builder.constant(factors, {1, shape[1], shape[2], 1}));
 }
 
-/// QNN's ceiling may add a window that ONNX's does not. Where padding does not
-/// count, more of it says the same with no rounding.
+/// QNN's ceiling may add a window that ONNX's does not. Padding says the same
+/// with no rounding. An average takes that way only if it needs none.
 template <typename Op>
 static Value padInsteadOfRounding(Op op, graph::Builder &builder) {
   if (!op.getCeilMode() || llvm::product_of(op.getDilations()) != 1 ||
       getShape(op).size() != 4 || getElementCount(op) == 0)
     return nullptr;
-  Window window = Window::ofPool(op);
-  Shape after = getUsedPadding(op, window);
-  if constexpr (std::is_same_v<Op, AvgPoolOp>)
-    if (op.getCountPads() &&
-        (after[0] > window.padsAfter[0] || after[1] > window.padsAfter[1]))
-      return nullptr;
+  Shape after = getUsedPadding(op, Window::ofPool(op));
+  if (std::is_same_v<Op, AvgPoolOp> && llvm::sum_of(after) != 0)
+    return nullptr;
   return builder.rebuild(op, op->getOperands(), [&](Operation *copy) {
     cast<Op>(copy).setPadsAfter(after);
     cast<Op>(copy).setCeilMode(false);
-  });
-}
-
-/// A lone window is as well without its padding, which the HTP would count.
-static Value shrinkLoneWindow(AvgPoolOp op, graph::Builder &builder) {
-  Window window = Window::ofPool(op);
-  if (op.getCountPads() || llvm::product_of(op.getDilations()) != 1 ||
-      !isPaddingNarrow(window) || getElementCount(op) == 0)
-    return nullptr;
-  Shape size(window.size), before(window.padsBefore), after(window.padsAfter),
-      strides(window.strides);
-  for (size_t axis = 0; axis < size.size(); ++axis)
-    if (int64_t extent = getShape(op.getInput())[axis + 1];
-        getShape(op)[axis + 1] == 1 && before[axis] + after[axis] > 0) {
-      size[axis] = std::min(size[axis] - before[axis], extent);
-      strides[axis] = extent;
-      before[axis] = after[axis] = 0;
-    }
-  if (ArrayRef(before) == window.padsBefore &&
-      ArrayRef(after) == window.padsAfter)
-    return nullptr;
-  return builder.rebuild(op, op.getInput(), [&](Operation *copy) {
-    auto pool = cast<AvgPoolOp>(copy);
-    pool.setSize(size);
-    pool.setStrides(strides);
-    pool.setPadsBefore(before);
-    pool.setPadsAfter(after);
   });
 }
 
@@ -209,9 +190,8 @@ void addWindowRewrites(RewritePatternSet &patterns, const Fleet &fleet) {
   addRewrite<PadOp>(patterns, [fleet](PadOp op, graph::Builder &builder) {
     return addLastAxis(op, fleet, builder);
   });
-  addRewrite<AvgPoolOp>(patterns, scaleInsteadOfCounting);
-  addRewrite<AvgPoolOp>(patterns, shrinkLoneWindow);
   addPoolRewrites<AvgPoolOp>(patterns);
+  addRewrite<AvgPoolOp>(patterns, averageByConvolving);
   addPoolRewrites<MaxPoolOp>(patterns);
 }
 

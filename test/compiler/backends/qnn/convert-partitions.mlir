@@ -26,15 +26,15 @@ module attributes {graph.backends = [#graph.backend<"qnn", "SM8550">]} {
 // CHECK-LABEL: qnn.graph @qnn0
 // CHECK: qnn.DepthWiseConv2d {{.*}} pad_amount = dense<{{\[}}[1, 3], [2, 4]]>
 // CHECK: qnn.Relu %
-// CHECK: qnn.PoolMax2d {{.*}}<CEIL>
+// CHECK: qnn.PoolMax2d {{.*}} pad_amount = dense<{{\[}}[0, 1], [0, 1]]>{{.*}}<FLOOR>
 // CHECK: qnn.StridedSlice {{.*}} dense<{{\[}}[0, 1, 1], [2, -1, -1], [1, 4, 2], [1, 2, 1]]>
-func.func @parameters(%x: tensor<1x1x1x2xf32>) -> tensor<1x3x2x1xf32> {
-  %w = graph.constant dense<1.0> : tensor<1x1x1x2xf32>
+func.func @parameters(%x: tensor<1x5x5x2xf32>) -> tensor<1x3x2x1xf32> {
+  %w = graph.constant dense<1.0> : tensor<5x5x1x2xf32>
   %y = graph.partition "qnn" -> tensor<1x3x2x1xf32> {
     %0 = graph.conv %x, %w {groups = 2, strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads_before = array<i64: 1, 2>, pads_after = array<i64: 3, 4>}
-        : (tensor<1x1x1x2xf32>, tensor<1x1x1x2xf32>) -> tensor<1x5x7x2xf32>
+        : (tensor<1x5x5x2xf32>, tensor<5x5x1x2xf32>) -> tensor<1x5x7x2xf32>
     %1 = graph.clamp %0 {min = 0.0 : f32, max = 0x7F800000 : f32} : (tensor<1x5x7x2xf32>) -> tensor<1x5x7x2xf32>
-    %2 = graph.max_pool %1 {ceil_mode, size = array<i64: 2, 2>, strides = array<i64: 2, 2>, dilations = array<i64: 1, 1>, pads_before = array<i64: 0, 0>, pads_after = array<i64: 0, 0>}
+    %2 = graph.max_pool %1 {size = array<i64: 2, 2>, strides = array<i64: 2, 2>, dilations = array<i64: 1, 1>, pads_before = array<i64: 0, 0>, pads_after = array<i64: 1, 1>}
         : (tensor<1x5x7x2xf32>) -> tensor<1x3x4x2xf32>
     %3 = graph.slice %2 {starts = array<i64: 0, 2, 1, 1>, steps = array<i64: 1, -1, 2, 9999999999>} : (tensor<1x3x4x2xf32>) -> tensor<1x3x2x1xf32>
     graph.yield %3 : tensor<1x3x2x1xf32>
