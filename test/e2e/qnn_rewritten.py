@@ -75,10 +75,6 @@ def lone_window(g):
     )
 
 
-def padding_at_the_ends(g):
-    return g.op("Pad", g.input(13, 8), g.ints(0, 0, 1, 2))
-
-
 def bounded_sum(g):
     total = g.op("Add", g.input(4, 9), g.input(4, 9))
     return [
@@ -144,7 +140,6 @@ MODELS = [
     resizes,
     overhanging_average,
     lone_window,
-    padding_at_the_ends,
     bounded_sum,
     norms,
     functions,

@@ -13,7 +13,15 @@ import pytest
 from onnx import helper, numpy_helper
 
 import networks
-from checks import QNN, assert_close, assert_near, assert_refused, compile_for, expected_outputs
+from checks import (
+    QNN,
+    assert_close,
+    assert_near,
+    assert_refused,
+    compile_for,
+    expected_outputs,
+    invoke,
+)
 from devkit import binaries
 from graphs import graph_of
 from quantizing import calibration, encoder, token_samples
@@ -266,3 +274,21 @@ def test_export_does_not_replace_the_model():
     model = graph_of(two_layers).save()
     command = [binaries.PRECAST, "compile", model, "-o", "model.precast", "--quantize", "w8"]
     assert_refused(*command, "--export-aimet", model, mentions=["would replace"])
+
+
+def test_refused_export_keeps_the_calibration():
+    def build(g):
+        stored = g.constant(g.random.integers(0, 256, (64, 4)), np.uint8)
+        zero_points = g.constant(np.full((2, 4), 100), np.uint8)
+        blocks = g.op(
+            "DequantizeLinear", stored, g.positive(2, 4), zero_points, axis=0, block_size=32
+        )
+        return g.op("Add", g.input(64, 4), blocks)
+
+    g = graph_of(build, opset=21)
+    flags = ["--quantize", "w8", *calibration(g.samples(2)), "--save-encodings", "saved.json"]
+    result = invoke(binaries.PRECAST, "compile", g.save(), "-o", "model.precast", *flags, *EXPORT)
+    assert result.returncode == 1
+    assert "cannot describe the blocks" in result.stderr
+    assert Path("saved.json").exists()
+    assert not Path("adjusted.onnx").exists()

@@ -162,6 +162,19 @@ def test_mask_does_not_set_the_scale(hidden, scheme):
     assert quantizing.sqnr_of(program, model, samples) >= {"w8a8": 33, "w8a16": 70}[scheme]
 
 
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        (lambda g: g.op("Pad", g.input(13, 8), g.ints(0, 0, 1, 2)), "cannot pad the end"),
+        (lambda g: g.op("Pad", g.input(13, 8, 1), g.ints(1, 0, 0, 1, 2, 0)), "cannot pad the end"),
+        (lambda g: g.conv(g.input(1, 3, 5, 5), 4, pads=[3, 0, 0, 3]), "as wide as its window"),
+    ],
+)
+def test_forms_that_the_htp_gets_wrong_are_declined(build, reason):
+    command = [binaries.PRECAST, "compile", graph_of(build).save(), "-o", "model.precast"]
+    assert_refused(*command, *QNN, FULLY, mentions=[reason])
+
+
 def compile_with_profile(profile):
     Path("soc.json").write_text(json.dumps(profile))
     g = graph_of(lambda g: g.op("Tanh", g.input(2, 3, 4)))

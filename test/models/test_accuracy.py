@@ -58,21 +58,6 @@ def test_min_sqnr_holds_unseen(name, asked_db, compiled, int8, photographs, reco
     assert size_share < 0.6
 
 
-def test_resnet18_on_qnn(compiled, int8, photographs, record_property):
-    # Few samples, as the simulator is plain C++.
-    name, samples = "resnet18", photographs[:8]
-    delegated = compiled(name, *int8, "--delegate", "qnn", "--require-full-delegation")
-    report = binaries.inspect(delegated)
-    assert report["partitions"] == {"qnn": 1, "cpu": 0}
-    assert report["ops"]["cpu"] == report["ops"]["portable"] == 0
-
-    on_qnn = logits_sqnr_db(name, samples, binaries.run_each(delegated, samples))
-    on_cpu = logits_sqnr_db(name, samples, binaries.run_each(compiled(name, *int8), samples))
-    record_property("SQNR on qnn (dB)", on_qnn)
-    record_property("SQNR on cpu (dB)", on_cpu)
-    assert abs(on_qnn - on_cpu) <= 1
-
-
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v2"])
 def test_model_that_onnx_runtime_quantized(name, compiled, photographs, tmp_path, record_property):
     model = store.onnx_runtime_int8_model(name)

@@ -24,7 +24,7 @@ public:
     addEncodingRewrites(patterns, options.fleet);
     addIntegerRewrites(patterns);
     addMaskRewrites(patterns);
-    addWindowRewrites(patterns, options.fleet);
+    addWindowRewrites(patterns);
     addAxisRewrites(patterns);
     addRankReductions(patterns, options.fleet);
   }

@@ -11,6 +11,11 @@ bool isSoundCast(Type from, Type to) {
 
 bool padsSoundly(graph::PadOp op) {
   ArrayRef<int64_t> before = op.getBefore(), after = op.getAfter();
+  // The HTP drops axes of extent 1 first.
+  while (!before.empty() && graph::getShape(op)[before.size() - 1] == 1) {
+    before = before.drop_back();
+    after = after.drop_back();
+  }
   return before.empty() || before.back() > 0 || after.back() == 0 ||
          llvm::sum_of(before) + llvm::sum_of(after) == after.back();
 }

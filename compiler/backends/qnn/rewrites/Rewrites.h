@@ -21,7 +21,7 @@ void addIntegerRewrites(RewritePatternSet &patterns);
 void addMaskRewrites(RewritePatternSet &patterns);
 
 /// Gives windows two axes, and the strides and padding that the HTP gets right.
-void addWindowRewrites(RewritePatternSet &patterns, const Fleet &fleet);
+void addWindowRewrites(RewritePatternSet &patterns);
 
 /// Moves the axis of an op that needs it last.
 void addAxisRewrites(RewritePatternSet &patterns);

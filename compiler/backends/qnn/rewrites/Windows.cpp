@@ -162,19 +162,6 @@ static Value padInsteadOfRounding(Op op, graph::Builder &builder) {
   });
 }
 
-/// One more axis, which is not padded, becomes the last.
-static Value addLastAxis(PadOp op, const Fleet &fleet,
-                         graph::Builder &builder) {
-  size_t rank = getShape(op).size();
-  if (padsSoundly(op) || static_cast<int64_t>(rank) >= fleet.getMaxRank("Pad"))
-    return nullptr;
-  Value padded = builder.pad(
-      builder.reshape(op.getInput(), insert(getShape(op.getInput()), rank, 1)),
-      insert(op.getBefore(), rank, 0), insert(op.getAfter(), rank, 0),
-      op.getValue().convertToFloat());
-  return builder.reshape(padded, getShape(op));
-}
-
 template <typename Op>
 static void addPoolRewrites(RewritePatternSet &patterns) {
   addRewrite<Op>(patterns, addHeight<Op>);
@@ -182,14 +169,11 @@ static void addPoolRewrites(RewritePatternSet &patterns) {
   addRewrite<Op>(patterns, padInsteadOfRounding<Op>);
 }
 
-void addWindowRewrites(RewritePatternSet &patterns, const Fleet &fleet) {
+void addWindowRewrites(RewritePatternSet &patterns) {
   addRewrite<ConvOp>(patterns, addHeight<ConvOp>);
   addRewrite<ConvOp>(patterns, dropIdleDilation<ConvOp>);
   addRewrite<ConvOp>(patterns, separateStride);
   addRewrite<ConvOp>(patterns, trimPadding);
-  addRewrite<PadOp>(patterns, [fleet](PadOp op, graph::Builder &builder) {
-    return addLastAxis(op, fleet, builder);
-  });
   addPoolRewrites<AvgPoolOp>(patterns);
   addRewrite<AvgPoolOp>(patterns, averageByConvolving);
   addPoolRewrites<MaxPoolOp>(patterns);
