@@ -10,7 +10,7 @@ from devkit.tensors import Tensors
 # Set before the import, as the library may read it while it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-import onnxruntime
+import onnxruntime as onnxruntime
 
 VERSION: str = onnxruntime.__version__
 
