@@ -30,6 +30,9 @@ precast_library(PrecastCpuBackend
   kernels/Staging.cpp
   kernels/Transcendentals.cpp
   kernels/WideSums.cpp
+  kernels/Winograd.cpp
+  kernels/WinogradPlan.cpp
+  kernels/WinogradTransforms.cpp
   LINK PrecastBackend PrecastSupport PrecastPlatform PrecastSchema lldELF
        lldCommon)
 target_include_directories(PrecastCpuBackend SYSTEM PRIVATE ${LLD_INCLUDE_DIRS})

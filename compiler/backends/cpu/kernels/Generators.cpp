@@ -4,6 +4,7 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/WideSums.h"
+#include "compiler/backends/cpu/kernels/WinogradPlan.h"
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/Expansion.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -228,8 +229,13 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
   Operation *anchor = getAnchor(fusion);
   if (!anchor)
     return generateElementwise(kernel, fusion);
-  if (auto conv = dyn_cast<ConvOp>(anchor); conv && suitsDepthwise(conv))
-    return generateDepthwise(kernel, fusion);
+  if (auto conv = dyn_cast<ConvOp>(anchor)) {
+    if (suitsDepthwise(conv))
+      return generateDepthwise(kernel, fusion);
+    if (std::optional<WinogradPlan> plan =
+            WinogradPlan::choose(conv, kernel.getTarget()))
+      return generateWinograd(kernel, fusion, *plan);
+  }
   if (isa<AttentionOp>(anchor))
     return generateAttention(kernel, fusion);
   if (isa<BlockMatMulOp, ConvOp, MatMulOp>(anchor))

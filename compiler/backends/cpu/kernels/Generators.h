@@ -6,6 +6,7 @@
 namespace mlir::precast::cpu {
 
 class KernelBuilder;
+struct WinogradPlan;
 
 /// Nothing if a kernel can compute `op`, and else the reason.
 std::optional<std::string> whyNoKernel(Operation *op);
@@ -37,6 +38,8 @@ void generateElementwise(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateGather(KernelBuilder &kernel, graph::FusionOp fusion);
 void generatePooling(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateRows(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateWinograd(KernelBuilder &kernel, graph::FusionOp fusion,
+                      const WinogradPlan &plan);
 
 /// Nothing if `generateGather` suits `op`, and else the reason.
 std::optional<std::string> checkGather(graph::GatherOp op);

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "runtime/schema/FileLayout.h"
 
 namespace mlir::precast::cpu {
 
@@ -45,8 +46,15 @@ Value KernelBuilder::getInput(Value tensor) {
 }
 
 Value KernelBuilder::allocateScratch(Type elementType, int64_t count) {
-  scratch.setType(MemRefType::get(count, elementType));
-  return scratch;
+  int64_t offset =
+      llvm::alignTo(getScratchBytes(), ::precast::schema::kTensorAlignment);
+  auto type = MemRefType::get(count, elementType);
+  scratch.setType(
+      MemRefType::get(offset + graph::getByteSize(type), getI8Type()));
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(entry);
+  return memref::ViewOp::create(*this, type, scratch,
+                                Index(offset).materialize(*this), ValueRange());
 }
 
 Floats KernelBuilder::getParameter(Value owner, StringRef role, float number,

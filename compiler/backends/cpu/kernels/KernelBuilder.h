@@ -25,7 +25,7 @@ public:
   /// The buffer of a tensor from outside the fusion, which becomes an input.
   Value getInput(Value tensor);
   Value getOutput() const { return output; }
-  /// The worker's scratch, as `count` elements. A kernel has one.
+  /// A part of the worker's scratch, of `count` elements.
   Value allocateScratch(Type elementType, int64_t count);
 
   /// A number that is passed as data, so that kernels which differ only in such

@@ -33,7 +33,6 @@ public:
   /// One step of the reduction, as the tile multiplies it. `position` counts
   /// weights of one channel through all the panels.
   SmallVector<Value> load(Index position, const Decoding &decoding);
-  /// For float weights.
   void prefetch(Index element);
 
   /// Each group has `count` panels of `width` channels, and a channel has

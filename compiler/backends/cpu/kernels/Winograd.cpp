@@ -1,0 +1,273 @@
+// A 3x3 convolution by Winograd's method. A work item transforms a block of
+// input patches. Then for each panel it multiplies them, point by point, by the
+// transformed weights, and transforms the sums back.
+//
+// Weights are transformed as they are used. That costs about a tenth of the
+// time, but they stay in the layout of any convolution and up to 4 times
+// smaller, on disk and on their way from memory.
+
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Panels.h"
+#include "compiler/backends/cpu/kernels/Staging.h"
+#include "compiler/backends/cpu/kernels/WinogradPlan.h"
+#include "compiler/backends/cpu/kernels/WinogradTransforms.h"
+
+namespace mlir::precast::cpu {
+
+/// Between the patches in scratch, so that they fall in different cache sets.
+static constexpr int64_t kSkewBytes = 64;
+
+namespace {
+class WinogradGenerator {
+public:
+  WinogradGenerator(KernelBuilder &kernel, graph::FusionOp fusion,
+                    const WinogradPlan &plan, Operation *conv)
+      : kernel(kernel), plan(plan), geometry(*Geometry::get(conv)),
+        points(plan.getPoints()),
+        arithmetic(Arithmetic::forOuterProducts(conv, kernel.getTarget())),
+        input(kernel, conv->getOperand(0), plan.patches,
+              arithmetic.getOperandType(kernel)),
+        finisher(kernel, fusion), panels(kernel, conv, geometry, arithmetic),
+        transforms(kernel, plan.side) {
+    Type operand = arithmetic.getOperandType(kernel);
+    input.allocate(plan.blocks, /*slack=*/0);
+    patchPitch = points * points * geometry.inputChannels +
+                 kSkewBytes / graph::getElementBytes(operand);
+    patches = kernel.allocateScratch(operand, plan.blocks.size * patchPitch);
+    weights = kernel.allocateScratch(operand, points * geometry.inputChannels *
+                                                  panels.width);
+    sumType = arithmetic.dot ? kernel.getI32Type() : operand;
+    sums = kernel.allocateScratch(sumType, plan.blocks.size * points * points *
+                                               panels.width);
+  }
+
+  void generate() {
+    // Items that share a block may each have to transform it.
+    int64_t shares = llvm::divideCeil(kPreferredItems / 2,
+                                      plan.blocks.getCount() * geometry.batch);
+    Blocking channelBlocks = Blocking::balance(
+        geometry.outputChannels,
+        llvm::divideCeil(panels.count, shares) * panels.width, panels.width);
+    int64_t channelItems = channelBlocks.getCount(),
+            imageItems = plan.blocks.getCount() * channelItems;
+    kernel.forEachItem(geometry.batch * imageItems, [&](Index item) {
+      Index image = geometry.batch == 1 ? 0 : item / imageItems;
+      Range block = plan.blocks.getBlock(item % imageItems / channelItems);
+      Index channelItem = item % channelItems;
+      Index sharedSoFar = min(channelItem, item - kernel.getFirstItem());
+      kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0),
+                  [&] { transformInput(image, block); });
+      kernel.loop(
+          channelBlocks.getBlock(channelItem), panels.width,
+          [&](Index channel) {
+            Index panel = channel / panels.width;
+            kernel.loop({0, points}, 1, [&](Index row) {
+              transformWeights(panel, row);
+              multiply(block, panel, row);
+            });
+            kernel.forEachVector(
+                {channel, min(channel + panels.width, geometry.outputChannels)},
+                geometry.outputChannels, panels.width,
+                [&](Index first, int64_t width) {
+                  finish(image, block, first, width);
+                });
+          });
+    });
+  }
+
+private:
+  using Vectors = WinogradTransforms::Vectors;
+
+  Vectors loadLine(Value buffer, Index start, int64_t pitch, int64_t width) {
+    return llvm::map_to_vector<6>(llvm::seq(points), [&](int64_t point) {
+      return kernel.load(buffer, start + point * pitch, width);
+    });
+  }
+
+  void storeLine(ArrayRef<Value> line, Value buffer, Index start,
+                 int64_t pitch) {
+    for (auto [point, vector] : llvm::enumerate(line))
+      kernel.store(vector, buffer, start + static_cast<int64_t>(point) * pitch);
+  }
+
+  /// Down the columns and then, in place, along the rows. A line of a patch is
+  /// all that the registers hold.
+  void transformInput(Index image, Range block) {
+    if (input.isCopy())
+      input.stage(image, block);
+    int64_t channels = geometry.inputChannels, rowPitch = points * channels;
+    int64_t step = kernel.getTarget().getWidth(
+        graph::getElementBytes(arithmetic.getOperandType(kernel)));
+    kernel.loop(block, 1, [&](Index patch) {
+      Index source = input.locate(image, block, patch),
+            start = (patch - block.begin) * patchPitch;
+      kernel.forEachVector(
+          {0, rowPitch}, rowPitch, step, [&](Index offset, int64_t width) {
+            storeLine(
+                transforms.input(loadLine(input.getBuffer(), source + offset,
+                                          input.getTapPitchY(), width)),
+                patches, start + offset, rowPitch);
+          });
+      kernel.loop({0, points}, 1, [&](Index row) {
+        kernel.forEachVector(
+            {0, channels}, channels, step, [&](Index channel, int64_t width) {
+              Index line = start + row * rowPitch + channel;
+              storeLine(
+                  transforms.input(loadLine(patches, line, channels, width)),
+                  patches, line, channels);
+            });
+      });
+    });
+  }
+
+  /// One row of points, as [point, input channel, channel of the panel].
+  void transformWeights(Index panel, Index wanted) {
+    int64_t channels = geometry.inputChannels, depth = arithmetic.getDepth();
+    int64_t vectorSize = kernel.getTarget().getLanes() * depth;
+    Panels::Decoding decoding = panels.loadDecoding(panel, 0, 0, 0);
+    auto transformStep = [&](int64_t row, Index step) {
+      SmallVector<SmallVector<Value>> taps;
+      for (int64_t tap : llvm::seq(9))
+        taps.push_back(panels.load(panel * panels.depth + step + tap * channels,
+                                   decoding));
+      for (int64_t vector : llvm::seq<int64_t>(taps.front().size())) {
+        Vectors across;
+        for (int64_t x : llvm::seq(3))
+          across.push_back(
+              transforms.weights({taps[x][vector], taps[3 + x][vector],
+                                  taps[6 + x][vector]})[row]);
+        storeLine(transforms.weights(across), weights,
+                  step * panels.width + vector * vectorSize,
+                  channels * panels.width);
+      }
+    };
+    // Each row has code of its own, as the first and the last need one tap.
+    for (int64_t row : llvm::seq(points))
+      kernel.when(kernel.compare(arith::CmpIPredicate::eq, wanted, row), [&] {
+        kernel.loop({0, channels}, depth,
+                    [&](Index step) { transformStep(row, step); });
+      });
+  }
+
+  Index locateSums(Index patch, Index point) const {
+    return (patch * (points * points) + point) * panels.width;
+  }
+
+  /// For each point of a row, the patches times its weights.
+  void multiply(Range block, Index panel, Index row) {
+    int64_t channels = geometry.inputChannels, depth = arithmetic.getDepth(),
+            lanes = kernel.getTarget().getLanes();
+    int64_t tiles = plan.blocks.size / plan.tileRows;
+    // Meanwhile the next panel is fetched, a share with each step.
+    bool prefetches = panels.count * panels.getPanelBytes() >
+                      kernel.getTarget().cacheBytes / 2;
+    int64_t share = llvm::divideCeil(9 * panels.width, points * points * tiles);
+    kernel.loop(block, plan.tileRows, [&](Index first) {
+      auto own = llvm::map_to_vector(
+          RegisterTile::getRows(first, plan.tileRows, plan.blocks.total),
+          [&](Index patch) { return patch - block.begin; });
+      kernel.loop({0, points}, 1, [&](Index column) {
+        Index point = row * points + column;
+        Index done =
+            ((row * tiles + own.front() / plan.tileRows) * points + column) *
+            channels;
+        RegisterTile tile(kernel, arithmetic, plan.tileRows, panels.width);
+        tile.loop({0, channels}, depth, [&](Index step) {
+          if (prefetches)
+            panels.prefetch((panel + 1) * (panels.depth * panels.width) +
+                            (done + step) * share);
+          auto offsets = llvm::map_to_vector(own, [&](Index patch) {
+            return patch * patchPitch + point * channels + step;
+          });
+          auto vectors = llvm::map_to_vector(
+              llvm::seq(tile.getVectorCount()), [&](int64_t vector) {
+                return kernel.load(weights,
+                                   (column * channels + step) * panels.width +
+                                       vector * lanes * depth,
+                                   lanes * depth);
+              });
+          tile.addOuterProduct(patches, offsets, vectors);
+        });
+        for (auto [index, patch] : llvm::enumerate(own))
+          for (int64_t vector : llvm::seq(tile.getVectorCount()))
+            kernel.store(tile.getSum(index, vector), sums,
+                         locateSums(patch, point) + vector * lanes);
+      });
+    });
+  }
+
+  void emitPixel(Value sum, Index pixel, Index channel, int64_t width) {
+    if (arithmetic.dot) {
+      APInt shift(32,
+                  2 * llvm::ConstantLog2<WinogradTransforms::kIntegerGain>());
+      sum = arith::ShRSIOp::create(
+          kernel, sum,
+          arith::ConstantOp::create(
+              kernel,
+              DenseElementsAttr::get(cast<VectorType>(sum.getType()), shift)));
+    }
+    if (Value bias = finisher.loadBias(sumType, channel, width))
+      sum = arithmetic.dot ? Value(arith::AddIOp::create(kernel, sum, bias))
+                           : arith::AddFOp::create(kernel, sum, bias);
+    finisher.emit(sum, /*hasBias=*/true, pixel, channel);
+  }
+
+  /// Transforms the sums of a panel back, and gives them to the epilogue.
+  void finish(Index image, Range block, Index channel, int64_t width) {
+    int64_t rowPitch = points * panels.width,
+            lanes = kernel.getTarget().getLanes();
+    int64_t imageHeight = geometry.height.output,
+            imageWidth = geometry.width.output;
+    kernel.loop(block, 1, [&](Index patch) {
+      Index start = locateSums(patch - block.begin, 0);
+      kernel.loop({0, rowPitch}, lanes, [&](Index offset) {
+        storeLine(
+            transforms.output(loadLine(sums, start + offset, rowPitch, lanes)),
+            sums, start + offset, rowPitch);
+      });
+      Index top = patch / plan.patches.width.output * plan.side,
+            left = patch % plan.patches.width.output * plan.side;
+      kernel.loop({top, min(top + plan.side, imageHeight)}, 1, [&](Index y) {
+        Vectors line = transforms.output(
+            loadLine(sums, start + (y - top) * rowPitch, panels.width, width));
+        for (int64_t x : llvm::seq(plan.side)) {
+          auto emit = [&] {
+            emitPixel(line[x],
+                      (image * imageHeight + y) * imageWidth + left + x,
+                      channel, width);
+          };
+          if (x <= (imageWidth - 1) % plan.side)
+            emit();
+          else
+            kernel.when(
+                kernel.compare(arith::CmpIPredicate::slt, left + x, imageWidth),
+                emit);
+        }
+      });
+    });
+  }
+
+  KernelBuilder &kernel;
+  const WinogradPlan &plan;
+  Geometry geometry;
+  int64_t points;
+  Arithmetic arithmetic;
+  StagedInput input;
+  SumFinisher finisher;
+  Panels panels;
+  WinogradTransforms transforms;
+
+  /// In scratch. The first is [patch, point, input channel], and the last
+  /// [patch, point, channel of the panel].
+  Value patches, weights, sums;
+  int64_t patchPitch;
+  Type sumType;
+};
+} // namespace
+
+void generateWinograd(KernelBuilder &kernel, graph::FusionOp fusion,
+                      const WinogradPlan &plan) {
+  WinogradGenerator(kernel, fusion, plan, getAnchor(fusion)).generate();
+}
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,89 @@
+#include "compiler/backends/cpu/kernels/WinogradPlan.h"
+
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
+#include "compiler/backends/cpu/kernels/WinogradTransforms.h"
+#include "dialects/graph/Constants.h"
+
+namespace mlir::precast::cpu {
+
+/// In products: what it takes to transform a weight, an input and a sum.
+static constexpr double kWeightCost = 2.5, kInputCost = 8, kOutputCost = 6;
+
+/// Weights are transformed once for each block, so it has at least this many
+/// patches if the image does.
+static constexpr int64_t kMinPatchesPerBlock = 18;
+
+/// A smaller gain, or a smaller layer, is not worth the scratch and the code.
+static constexpr double kMaxShareOfDirect = 0.85, kMinMultiplies = 16e6;
+
+static bool isPlain3x3(const Geometry &geometry) {
+  return geometry.groups == 1 &&
+         llvm::all_of(ArrayRef<Axis>{geometry.height, geometry.width},
+                      [](const Axis &axis) {
+                        return axis.taps == 3 && axis.stride == 1 &&
+                               axis.dilation == 1;
+                      });
+}
+
+/// Transformed bytes need 16 bits, and the sums room for their gain. They may
+/// wrap on the way.
+static bool isExact(graph::ConvOp conv, Arithmetic arithmetic) {
+  constexpr int64_t kGain =
+      WinogradTransforms::kIntegerGain * WinogradTransforms::kIntegerGain;
+  SumBounds bounds = SumBounds::get(conv);
+  return arithmetic.dot->operandBits == 16 && !arithmetic.isWide &&
+         graph::getElementBytes(graph::getElementType(conv.getInput())) == 1 &&
+         bounds.getProducts() * kGain <= INT32_MAX &&
+         graph::getShape(conv.getInput()).back() % arithmetic.getDepth() == 0;
+}
+
+static Axis toPatches(Axis axis, int64_t side) {
+  axis.output = llvm::divideCeil(axis.output, side);
+  axis.taps = side + 2;
+  axis.stride = side;
+  return axis;
+}
+
+std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
+                                                 const Target &target) {
+  std::optional<Geometry> geometry = Geometry::get(conv);
+  if (!geometry || !isPlain3x3(*geometry) ||
+      !graph::getConstantAttr(conv.getFilter()))
+    return std::nullopt;
+  Arithmetic arithmetic = Arithmetic::forOuterProducts(conv, target);
+  auto inputs = static_cast<double>(geometry->inputChannels),
+       outputs = static_cast<double>(geometry->outputChannels);
+  double direct = 9.0 * geometry->height.output * geometry->width.output;
+  if (direct * inputs * outputs < kMinMultiplies ||
+      (arithmetic.dot && !isExact(conv, arithmetic)))
+    return std::nullopt;
+
+  std::optional<WinogradPlan> best;
+  double leastCost = kMaxShareOfDirect * direct;
+  for (int64_t side = 2; side <= (arithmetic.dot ? 2 : 4); side += 2) {
+    Geometry patches = *geometry;
+    patches.height = toPatches(patches.height, side);
+    patches.width = toPatches(patches.width, side);
+    int64_t count = patches.height.output * patches.width.output,
+            points = (side + 2) * (side + 2);
+    int64_t patchBytes =
+        points * geometry->inputChannels * (arithmetic.dot ? 2 : 4);
+    int64_t tileRows =
+        RegisterTile::chooseRows(target, arithmetic, /*vectors=*/2, count);
+    Blocking blocks = Blocking::balance(
+        count,
+        std::max(target.cacheBytes / 2 / patchBytes, kMinPatchesPerBlock),
+        tileRows);
+    double cost =
+        points *
+        (llvm::alignTo(count, tileRows) + kWeightCost * blocks.getCount() +
+         count * (kInputCost / outputs + kOutputCost / inputs));
+    if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes) {
+      leastCost = cost;
+      best = {side, patches, tileRows, blocks};
+    }
+  }
+  return best;
+}
+
+} // namespace mlir::precast::cpu

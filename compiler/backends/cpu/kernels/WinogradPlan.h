@@ -1,0 +1,30 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WINOGRADPLAN_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WINOGRADPLAN_H
+
+#include "compiler/backends/cpu/Target.h"
+#include "compiler/backends/cpu/kernels/Geometry.h"
+
+namespace mlir::precast::cpu {
+
+/// How a 3x3 convolution is cut into square patches of the result, each of
+/// which takes one product for each of its points and pairs of channels.
+struct WinogradPlan {
+  /// Nothing unless `conv` can be computed so, and is faster for it.
+  static std::optional<WinogradPlan> choose(graph::ConvOp conv,
+                                            const Target &target);
+
+  /// Along one axis.
+  int64_t getPoints() const { return side + 2; }
+
+  /// Of a patch, in pixels.
+  int64_t side;
+  /// The convolution, as if each patch were one pixel of its result.
+  Geometry patches;
+  /// The patches that a register tile and a work item take.
+  int64_t tileRows;
+  Blocking blocks;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WINOGRADPLAN_H
