@@ -10,12 +10,12 @@ from devkit.bench.accuracy import subjects
 from devkit.bench.accuracy.measure import measure
 from devkit.bench.accuracy.report import tables
 from devkit.bench.accuracy.requirements import shortfalls as accuracy_shortfalls
-from devkit.bench.engines import PRECISIONS, Cell, OnnxRuntime, Precast
+from devkit.bench.engines import PRECISIONS, Cell, OnnxRuntime, OpenVino, Precast
 from devkit.bench.rounds import time_cells
-from devkit.models import store
 from devkit.models.catalog import BENCHMARKED, RECIPES
 
 DIRECTORY = checkout.BUILD / "bench"
+TRANSFORMERS = ["minilm", "vit_base"]
 
 
 def main() -> int:
@@ -34,14 +34,14 @@ def _measure_speed(options: argparse.Namespace) -> list[str]:
     timings = time_cells(
         cells,
         precast,
-        [OnnxRuntime()],
-        inputs=min(store.samples("evaluation").glob("*.npz")),
+        [OnnxRuntime(), OpenVino()],
         rounds=options.rounds,
         runs=options.runs,
     )
     _print_paragraphs(
         report.setting(options.rounds, options.runs),
         report.latencies(timings),
+        report.load_times(timings),
         report.compile_costs(precast.compile_costs),
     )
     return requirements.shortfalls(timings, precast.compile_costs)
@@ -55,10 +55,8 @@ def _measure_size(options: argparse.Namespace) -> list[str]:
 
 
 def _measure_accuracy(options: argparse.Namespace) -> list[str]:
-    from devkit.bench import open_vino
-
     results = [measure(name, DIRECTORY) for name in options.accuracy_models]
-    _print_paragraphs(f"{report.versions()} {open_vino.VERSIONS}.", *tables(results))
+    _print_paragraphs(report.versions(), *tables(results))
     return [found for result in results for found in accuracy_shortfalls(result)]
 
 
@@ -81,15 +79,15 @@ def _parse_arguments() -> argparse.Namespace:
     add(
         "--models",
         nargs="+",
-        choices=fixed_shape,
-        default=list(BENCHMARKED),
+        choices=[*fixed_shape, *TRANSFORMERS],
+        default=[*BENCHMARKED, *TRANSFORMERS],
         metavar="NAME",
         help="what to time: any of %(choices)s",
     )
     add("--precisions", nargs="+", choices=PRECISIONS, default=PRECISIONS, help="what to time")
     add("--threads", nargs="+", type=_positive, default=[1, 2], metavar="N", help="thread counts")
     add("--rounds", type=_positive, default=5, metavar="N", help="turns that each engine takes")
-    add("--runs", type=_positive, default=20, metavar="N", help="timed inferences in each turn")
+    add("--runs", type=_positive, default=10, metavar="N", help="timed inferences in each turn")
     add(
         "--accuracy-models",
         nargs="+",

@@ -1,17 +1,18 @@
-"""The engines that are timed. None leaves a thread behind, so each has the machine to itself."""
+"""The engines that are timed. Each turn is a process, which has the machine to itself."""
 
-import statistics
-import time
+import contextlib
+import json
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from devkit import binaries, onnx_runtime, tensors
+from devkit import binaries
+from devkit.bench.accuracy.subjects import Subject
 from devkit.models import store
 
 PRECISIONS = ("fp32", "int8")
-
-_WARM_UP_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,20 @@ class Cell:
     threads: int
 
 
+@dataclass(frozen=True)
+class Turn:
+    median_ms: float
+    # Until the model is ready to run.
+    load_ms: float
+
+
 class Engine(Protocol):
     name: str
 
-    def prepare(self, model: str, precision: str) -> Path:
+    def prepare(self, subject: Subject, precision: str) -> Path:
         """Does all the work that comes before loading, and returns the file to load."""
 
-    def median_ms(self, prepared: Path, inputs: Path, threads: int, runs: int) -> float: ...
+    def take_turn(self, prepared: Path, inputs: Path, threads: int, runs: int) -> Turn: ...
 
 
 class Precast:
@@ -39,32 +47,56 @@ class Precast:
         self._directory = directory
         self.compile_costs: dict[tuple[str, str], binaries.CompileCost] = {}
 
-    def prepare(self, model: str, precision: str) -> Path:
-        flags = binaries.int8_flags(store.samples("calibration")) if precision == "int8" else []
-        program = self._directory / f"{model}-{precision}.precast"
-        cost = binaries.measure_compile(store.float_model(model), program, *flags)
-        self.compile_costs[model, precision] = cost
+    def prepare(self, subject: Subject, precision: str) -> Path:
+        flags = binaries.int8_flags(subject.calibration) if precision == "int8" else []
+        program = self._directory / f"{subject.name}-{precision}.precast"
+        cost = binaries.measure_compile(subject.model, program, *flags)
+        self.compile_costs[subject.name, precision] = cost
         return program
 
-    def median_ms(self, prepared: Path, inputs: Path, threads: int, runs: int) -> float:
-        return binaries.median_ms(prepared, runs, "--inputs", inputs, "--threads", threads)
+    def take_turn(self, prepared: Path, inputs: Path, threads: int, runs: int) -> Turn:
+        flags = ["--inputs", inputs, "--threads", threads, "--bench", runs, "--json"]
+        return _read_turn(binaries.PRECAST_RUN, prepared, *flags)
 
 
-class OnnxRuntime:
+class _Peer:
+    name: str
+
+    def prepare(self, subject: Subject, precision: str) -> Path:
+        # Their quantizers print progress, which would land among the tables.
+        with contextlib.redirect_stdout(sys.stderr):
+            return self.quantize(subject) if precision == "int8" else subject.model
+
+    def quantize(self, subject: Subject) -> Path:
+        """By the recipe that the peer's own guide recommends."""
+        raise NotImplementedError
+
+    def take_turn(self, prepared: Path, inputs: Path, threads: int, runs: int) -> Turn:
+        command = [sys.executable, "-m", "devkit.bench.peer", self.name]
+        return _read_turn(*command, prepared, inputs, threads, runs)
+
+
+class OnnxRuntime(_Peer):
     name = "ONNX Runtime"
 
-    def prepare(self, model: str, precision: str) -> Path:
-        if precision == "int8":
-            return store.onnx_runtime_int8_model(model)
-        return store.float_model(model)
+    def quantize(self, subject: Subject) -> Path:
+        from devkit.bench.accuracy import onnx_runtime_recipes
 
-    def median_ms(self, prepared: Path, inputs: Path, threads: int, runs: int) -> float:
-        # A session's idle threads spin. This one is destroyed on return, which joins them.
-        session = onnx_runtime.open_session(prepared, threads=threads)
-        feed = tensors.load(inputs)
-        seconds = []
-        for _ in range(_WARM_UP_RUNS + runs):
-            start = time.perf_counter()
-            session.run(None, feed)
-            seconds.append(time.perf_counter() - start)
-        return 1000 * statistics.median(seconds[_WARM_UP_RUNS:])
+        if subject.is_transformer:
+            return onnx_runtime_recipes.quantize(subject, only="dynamic")["dynamic"]
+        return store.onnx_runtime_int8_model(subject.name)
+
+
+class OpenVino(_Peer):
+    name = "OpenVINO"
+
+    def quantize(self, subject: Subject) -> Path:
+        from devkit.bench.accuracy import nncf_recipes
+
+        recipe = "transformer" if subject.is_transformer else "default"
+        return nncf_recipes.quantize(subject, only=recipe)[recipe]
+
+
+def _read_turn(*command: object) -> Turn:
+    report = json.loads(subprocess.check_output([str(argument) for argument in command]))
+    return Turn(report["median_ms"], report["load_ms"])

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from devkit import tensors
 from devkit.tensors import Tensors
@@ -11,18 +13,34 @@ from devkit.tensors import Tensors
 # installed, and they then use stubs.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import nncf  # noqa: E402
 import openvino  # noqa: E402
 
-__all__ = ["VERSIONS", "nncf", "openvino", "run_each"]
+__all__ = ["VERSIONS", "compile_model", "import_nncf", "openvino", "run_each"]
 
-VERSIONS = f"OpenVINO {openvino.__version__.split('-')[0]} with NNCF {nncf.__version__}"
+VERSIONS = f"OpenVINO {openvino.__version__.split('-')[0]} with NNCF {metadata.version('nncf')}"
+
+
+def import_nncf() -> Any:
+    """Apart, since it takes seconds."""
+    import nncf
+
+    return nncf
+
+
+def compile_model(model: Path, threads: int) -> Any:
+    settings = {
+        # Where the CPU has bfloat16, the default would round the layers that were left in float.
+        "INFERENCE_PRECISION_HINT": "f32",
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_NUM_THREADS": threads,
+        # For latency it would take one thread of each core, and this may be a core's two.
+        "ENABLE_HYPER_THREADING": True,
+    }
+    return openvino.Core().compile_model(model, "CPU", settings)
 
 
 def run_each(model: Path, samples: Sequence[Tensors]) -> Tensors:
     """The outputs for each sample, stacked along a new leading axis."""
-    # Where the CPU has bfloat16, the default would round the layers that were left in float.
-    settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
-    compiled = openvino.Core().compile_model(model, "CPU", settings)
+    compiled = compile_model(model, threads=1)
     results = (compiled(dict(sample)) for sample in samples)
     return tensors.stack([{port.any_name: each[port] for port in each} for each in results])

@@ -18,9 +18,11 @@ from devkit.cross import CodeSize
 
 
 def versions() -> str:
+    from devkit.bench import open_vino
+
     return (
         f"{_cpu_name()}, {len(os.sched_getaffinity(0))} logical cores. "
-        f"Precast {_revision()}, ONNX Runtime {onnx_runtime.VERSION}."
+        f"Precast {_revision()}, ONNX Runtime {onnx_runtime.VERSION}, {open_vino.VERSIONS}."
     )
 
 
@@ -29,16 +31,34 @@ def setting(rounds: int, runs: int) -> str:
 
 
 def latencies(timings: Sequence[Timing]) -> str:
-    peers = [f"{name} (ms)" for name in timings[0].peers_ms]
+    peers = [f"{name} (ms)" for name in timings[0].peers]
     headers = ["Model", "Precision", "Threads", "Precast (ms)", *peers, "Ratio"]
     rows = [
-        [*vars(timing.cell).values(), timing.ours_ms, *timing.peers_ms.values(), timing.ratio]
+        [
+            *vars(timing.cell).values(),
+            *(turn.median_ms for turn in (timing.ours, *timing.peers.values())),
+            timing.ratio,
+        ]
         for timing in timings
     ]
     return (
         f"{tabulate(rows, headers, tablefmt='pipe', floatfmt='.2f')}\n\n"
         f"Geometric mean of the ratios: {mean_ratio(timings):.2f}. Above 1, Precast is faster."
     )
+
+
+def load_times(timings: Sequence[Timing]) -> str:
+    headers = ["Model", "Precision", "Precast (ms)", *(f"{name} (ms)" for name in timings[0].peers)]
+    rows = [
+        [
+            timing.cell.model,
+            timing.cell.precision,
+            *(turn.load_ms for turn in (timing.ours, *timing.peers.values())),
+        ]
+        for timing in timings
+        if timing.cell.threads == timings[0].cell.threads
+    ]
+    return f"Until ready to run:\n\n{tabulate(rows, headers, tablefmt='pipe', floatfmt='.1f')}"
 
 
 def compile_costs(costs: Mapping[tuple[str, str], CompileCost]) -> str:

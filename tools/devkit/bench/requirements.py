@@ -7,8 +7,9 @@ from devkit.bench.rounds import Timing
 from devkit.binaries import CompileCost
 from devkit.cross import CodeSize
 
-MIN_RATIO = 0.6
-MIN_MEAN_RATIO = 0.8
+MIN_RATIO = 1.0
+MIN_MEAN_RATIO = 1.3
+MAX_SHARE_OF_ONNX_RUNTIMES_LOAD = 0.1
 
 COMPILE_BUDGET_MODEL = "resnet50"
 COMPILE_BUDGET = CompileCost(seconds=30, peak_bytes=10**9)
@@ -35,6 +36,13 @@ def shortfalls(
     ]
     if (mean := mean_ratio(timings)) < MIN_MEAN_RATIO:
         found.append(f"the geometric mean of the ratios is {mean:.3f}, under {MIN_MEAN_RATIO}")
+    found += [
+        f"loading {timing.cell.model} in {timing.cell.precision} takes {share:.2f} "
+        "of ONNX Runtime's time"
+        for timing in timings
+        if (share := timing.ours.load_ms / timing.peers["ONNX Runtime"].load_ms)
+        > MAX_SHARE_OF_ONNX_RUNTIMES_LOAD
+    ]
     found += [
         f"compiling {model} in {precision} took {cost}, beyond {COMPILE_BUDGET}"
         for (model, precision), cost in compile_costs.items()

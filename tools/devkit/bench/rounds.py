@@ -5,21 +5,21 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from devkit.bench.engines import Cell, Engine
+from devkit.bench.accuracy import subjects
+from devkit.bench.engines import Cell, Engine, Turn
 
 
 @dataclass(frozen=True)
 class Timing:
     cell: Cell
-    ours_ms: float
-    peers_ms: dict[str, float]
+    ours: Turn
+    peers: dict[str, Turn]
 
     @property
     def ratio(self) -> float:
         """Our speed as a multiple of the fastest peer's."""
-        return min(self.peers_ms.values()) / self.ours_ms
+        return min(peer.median_ms for peer in self.peers.values()) / self.ours.median_ms
 
 
 def time_cells(
@@ -27,33 +27,41 @@ def time_cells(
     ours: Engine,
     peers: Sequence[Engine],
     *,
-    inputs: Path,
     rounds: int,
     runs: int,
 ) -> list[Timing]:
     """Each figure is the median, over the rounds, of the median of a round's runs."""
     engines = [ours, *peers]
+    models = {name: subjects.fetch(name) for name in dict.fromkeys(cell.model for cell in cells)}
     prepared = {}
     for model, precision in dict.fromkeys((cell.model, cell.precision) for cell in cells):
         print(f"Preparing {model} in {precision}", file=sys.stderr)
         for engine in engines:
-            prepared[engine, model, precision] = engine.prepare(model, precision)
+            prepared[engine, model, precision] = engine.prepare(models[model], precision)
 
-    medians = defaultdict(list)
+    turns = defaultdict(list)
     for number in range(1, rounds + 1):
         print(f"Round {number} of {rounds}", file=sys.stderr)
         for cell in cells:
+            inputs = min(models[cell.model].evaluation.glob("*.npz"))
             for engine in engines:
                 file = prepared[engine, cell.model, cell.precision]
-                medians[engine, cell].append(engine.median_ms(file, inputs, cell.threads, runs))
+                turns[engine, cell].append(engine.take_turn(file, inputs, cell.threads, runs))
         # No engine is always the one that follows another.
         engines.reverse()
 
     return [
         Timing(
             cell,
-            ours_ms=statistics.median(medians[ours, cell]),
-            peers_ms={peer.name: statistics.median(medians[peer, cell]) for peer in peers},
+            ours=_median(turns[ours, cell]),
+            peers={peer.name: _median(turns[peer, cell]) for peer in peers},
         )
         for cell in cells
     ]
+
+
+def _median(turns: Sequence[Turn]) -> Turn:
+    return Turn(
+        statistics.median(turn.median_ms for turn in turns),
+        statistics.median(turn.load_ms for turn in turns),
+    )

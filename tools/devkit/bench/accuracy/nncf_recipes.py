@@ -5,8 +5,10 @@ from pathlib import Path
 
 from devkit import checkout, tensors
 from devkit.bench.accuracy.subjects import Subject
-from devkit.bench.open_vino import nncf, openvino
+from devkit.bench.open_vino import import_nncf, openvino
 from devkit.cache import cached_directory
+
+nncf = import_nncf()
 
 _MODEL_FILE = "model.xml"
 
@@ -15,8 +17,8 @@ _FOR_CONVOLUTIONS = {"default": {}, "mixed": {"preset": nncf.QuantizationPreset.
 _FOR_TRANSFORMERS = {"transformer": {"model_type": nncf.ModelType.TRANSFORMER}}
 
 
-def quantize(subject: Subject) -> dict[str, Path]:
-    """A cached model for each recipe that suits the subject."""
+def quantize(subject: Subject, only: str | None = None) -> dict[str, Path]:
+    """A cached model for each recipe that suits the subject, or for `only` that one."""
 
     def fill(options: dict[str, object], directory: Path) -> None:
         samples = tensors.load_samples(subject.calibration)
@@ -30,4 +32,5 @@ def quantize(subject: Subject) -> dict[str, Path]:
         name: cached_directory(f"peers/{subject.name}-nncf-{name}", sources, partial(fill, options))
         / _MODEL_FILE
         for name, options in recipes.items()
+        if only in (None, name)
     }

@@ -78,8 +78,8 @@ _FOR_TRANSFORMERS: dict[str, _Recipe] = {
 }
 
 
-def quantize(subject: Subject) -> dict[str, Path]:
-    """A cached model for each recipe that suits the subject."""
+def quantize(subject: Subject, only: str | None = None) -> dict[str, Path]:
+    """A cached model for each recipe that suits the subject, or for `only` that one."""
 
     def fill(recipe: _Recipe, directory: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
@@ -93,4 +93,5 @@ def quantize(subject: Subject) -> dict[str, Path]:
         name: cached_directory(f"peers/{subject.name}-ort-{name}", sources, partial(fill, recipe))
         / _MODEL_FILE
         for name, recipe in recipes.items()
+        if only in (None, name)
     }
