@@ -28,6 +28,14 @@ Result<Module> Module::share(const ModuleOptions &options) const {
   return create(program, options);
 }
 
+Result<Module> Module::share() const {
+  ModuleOptions options;
+  options.allowMachineCode = inherited.allowMachineCode;
+  options.qnn = {inherited.driver, inherited.libraries, inherited.soc,
+                 inherited.performanceMode};
+  return share(options);
+}
+
 Result<Module> Module::adopt(Result<LoadedProgram> program,
                              const ModuleOptions &options) {
   if (!program.ok())
@@ -44,7 +52,11 @@ Result<Module> Module::create(SharedProgram program,
                            options.allowMachineCode, options.qnn);
   if (!owned.ok())
     return owned.status();
-  return Module(std::move(program), std::move(*owned));
+  Inherited inherited = {options.allowMachineCode, options.qnn.driver,
+                         std::string(options.qnn.libraries),
+                         std::string(options.qnn.soc),
+                         options.qnn.performanceMode};
+  return Module(std::move(program), std::move(inherited), std::move(*owned));
 }
 
 std::vector<DelegateInfo> Module::getDelegates() const {

@@ -5,6 +5,7 @@
 #include "runtime/extensions/OwnedSession.h"
 
 #include <map>
+#include <string>
 #include <vector>
 
 namespace precast::runtime {
@@ -44,7 +45,11 @@ public:
 
   /// Another module over the same mapped program, with fresh state. Either may
   /// outlive the other. The weights are not hashed again.
-  Result<Module> share(const ModuleOptions &options = {}) const;
+  Result<Module> share(const ModuleOptions &options) const;
+
+  /// The same, on one thread. It keeps `allowMachineCode` and the `qnn` options
+  /// but for the dump and the shared memory, which serve one session.
+  Result<Module> share() const;
 
   Module(Module &&) = default;
   /// It would free the old session's memory before ending that session.
@@ -79,8 +84,18 @@ private:
     Buffer spare;
   };
 
-  Module(SharedProgram program, OwnedSession owned)
-      : program(std::move(program)), owned(std::move(owned)) {}
+  /// What `share` passes on. The text of the options does not last.
+  struct Inherited {
+    bool allowMachineCode;
+    qnn::Driver driver;
+    std::string libraries;
+    std::string soc;
+    qnn::PerformanceMode performanceMode;
+  };
+
+  Module(SharedProgram program, Inherited inherited, OwnedSession owned)
+      : program(std::move(program)), inherited(std::move(inherited)),
+        owned(std::move(owned)) {}
 
   static Result<Module> adopt(Result<LoadedProgram> program,
                               const ModuleOptions &options);
@@ -88,6 +103,7 @@ private:
                      Span<const Span<uint8_t>> given);
 
   SharedProgram program;
+  Inherited inherited;
   std::map<const schema::Method *, std::vector<OutputBuffers>> outputBuffers;
   /// Last, so that it ends before what it borrows.
   OwnedSession owned;
