@@ -32,7 +32,8 @@ create_virtual_environment() {
 
 create_light_environment() {
   create_virtual_environment "$1"
-  install_from_pypi "$1" common.txt light.txt qnn.txt
+  install_from_pypi "$1" common.txt light.txt
+  install_qualcomm "$1"
 }
 
 create_platforms_environment() {
@@ -48,7 +49,8 @@ create_torch_environment() {
   announce "Installing from conda-forge: $(list_requirements torch-conda.txt)"
   micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
     --override-channels --channel conda-forge --file "$requirements/torch-conda.txt" >&2
-  install_from_pypi "$1" common.txt qnn.txt torch.txt transformers.txt
+  install_from_pypi "$1" common.txt torch.txt transformers.txt
+  install_qualcomm "$1"
   # Its dependencies could replace conda-forge's PyTorch.
   PIP_NO_DEPS=1 install_from_pypi "$1" torchao.txt
 }
@@ -56,6 +58,13 @@ create_torch_environment() {
 create_bench_environment() {
   "$cache/env/torch/bin/python" -m venv --system-site-packages "$1"
   PIP_NO_DEPS=1 install_from_pypi "$1" openvino.txt
+}
+
+# Nothing else needs the wheel, which not every machine or package index has.
+install_qualcomm() {
+  install_from_pypi "$1" qnn.txt ||
+    announce "Qualcomm's libraries could not be installed, so their tests will be skipped." \
+      "To try again, delete $1"
 }
 
 # install_from_pypi PREFIX FILE...
