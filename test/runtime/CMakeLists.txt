@@ -56,7 +56,10 @@ endforeach()
 set_source_files_properties(StructureTest.cpp PROPERTIES
   COMPILE_DEFINITIONS PRECAST_SCHEMAS="${CMAKE_CURRENT_BINARY_DIR}")
 
-add_test(NAME runtime COMMAND precast-runtime-tests)
+add_test(NAME runtime COMMAND precast-runtime-tests --gtest_filter=-Htp.*)
+# Apart, so that CTest says when they were skipped, which is all or none of them.
+add_test(NAME runtime-htp COMMAND precast-runtime-tests --gtest_filter=Htp.*)
+set_tests_properties(runtime-htp PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 
 # It replaces malloc, so it is a program of its own; test/e2e runs it.
 add_executable(precast-check-allocations CheckAllocations.c)

@@ -16,11 +16,12 @@ struct Outcome {
 };
 
 Outcome invoke(const ProgramFiles &files, const std::string &flags,
-               const TemporaryFolder &folder = {}) {
+               const TemporaryFolder &folder = {},
+               const std::string &variables = "") {
   folder.write("model.precast", files.program);
   folder.write("model.weights", files.weights);
-  std::string command = "cd '" + folder.getPath("") +
-                        "' && '" PRECAST_RUN "' model.precast --json " + flags +
+  std::string command = "cd '" + folder.getPath("") + "' && " + variables +
+                        " '" PRECAST_RUN "' model.precast --json " + flags +
                         " >output 2>error";
   // NOLINTNEXTLINE(bugprone-command-processor): the command is this test's own.
   int status = std::system(command.c_str());
@@ -120,6 +121,21 @@ TEST_F(Htp, IsTheDefaultOfTheCommandAndPrintsNothingOfItsOwn) {
   EXPECT_TRUE(has(invoke(files, "--qnn-soc SM8650 --qnn-libs .").error,
                   "not its qnn partitions: there is no "
                   "libonnxruntime_providers_qnn.so in ."));
+}
+
+TEST_F(Htp, IsFoundByTheLoaderOnARelativePath) {
+  namespace fs = std::filesystem;
+  runtime::qnn::Libraries found = unwrap(runtime::qnn::findLibraries(""));
+  TemporaryFolder folder;
+  fs::create_symlink(found.onnxRuntime, folder.getPath("libonnxruntime.so"));
+  fs::create_directory_symlink(fs::path(found.plugIn).parent_path(),
+                               folder.getPath("qnn"));
+  Outcome outcome = invoke(
+      buildDifference(
+          writeContexts({{"SM8650", unwrap(build(writeOnnx("Sub")))}}), false),
+      "--qnn-driver htp --qnn-soc SM8650", folder,
+      "PRECAST_QNN_LIBS= LD_LIBRARY_PATH=.:qnn");
+  EXPECT_EQ(outcome.status, 0) << outcome.error;
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "precast/runtime.h"
 #include "runtime/backends/qnn/Socs.h"
 #include "runtime/backends/qnn/htp/ChildProcess.h"
+#include "runtime/backends/qnn/htp/Complaints.h"
 #include "runtime/backends/qnn/htp/Contexts.h"
 #include "runtime/backends/qnn/htp/Libraries.h"
 #include "runtime/extensions/Module.h"
@@ -11,6 +12,7 @@
 #include "test/runtime/QnnPrograms.h"
 
 #include <csignal>
+#include <thread>
 
 namespace precast::test {
 namespace {
@@ -49,6 +51,29 @@ TEST(QnnDriver, GivesWayToTheAlternativeAndSaysWhy) {
   ASSERT_EQ(module.getDelegates().size(), 1u);
   EXPECT_FALSE(module.getDelegates()[0].isLoaded);
   EXPECT_TRUE(std::strstr(module.getDelegates()[0].reason, "--qnn-context"));
+}
+
+TEST(QnnDriver, IsKeptByASharedModule) {
+  ProgramFiles files = buildDifference(writeContexts({{}}), true);
+  Module simulated =
+      unwrap(unwrap(open(files, {qnn::Driver::Simulator})).share());
+  EXPECT_EQ(run(simulated), kDifference);
+
+  auto findReason = [](const Module &first) -> std::string {
+    return unwrap(unwrap(first.share()).share()).getDelegates()[0].reason;
+  };
+  std::string soc = "SM8350";
+  Module elsewhere = unwrap(open(files, {qnn::Driver::Htp, "", soc}));
+  soc.assign("SM8650");
+  EXPECT_EQ(findReason(elsewhere), elsewhere.getDelegates()[0].reason);
+  Module lost = unwrap(open(files, {qnn::Driver::Htp, "nowhere", soc}));
+  EXPECT_EQ(findReason(lost), lost.getDelegates()[0].reason);
+
+  ModuleOptions options;
+  options.allowMachineCode = false;
+  Module wary =
+      unwrap(Module::fromMemory(files.program, files.weights, options));
+  EXPECT_NE(findReason(wary).find("application refuses"), std::string::npos);
 }
 
 TEST(QnnDriver, IsChosenThroughTheCApi) {
@@ -185,6 +210,16 @@ TEST(ChildProcess, TurnsADeathIntoAnError) {
   EXPECT_TRUE(
       failsWith(endWith([] { std::_Exit(3); }), "exited with status 3"));
 }
+
+TEST(QnnComplaints, SayEachCauseOnce) {
+  qnn::takeComplaints("");
+  qnn::noteComplaint("no backend.\n", /*isError=*/true);
+  qnn::noteComplaint("started", /*isError=*/false);
+  EXPECT_EQ(qnn::takeComplaints("failed with: no backend"), "no backend");
+  qnn::noteComplaint("no backend", /*isError=*/true);
+  EXPECT_EQ(qnn::takeComplaints("no session"), "no backend; no session");
+  EXPECT_EQ(qnn::takeComplaints(""), "");
+}
 #else
 TEST(QnnContexts, CannotBeBuiltWithoutTheDriver) {
   EXPECT_TRUE(failsWith(qnn::buildContext({}).status(),
@@ -234,6 +269,29 @@ TEST_F(Htp, RunsTheContextOfItsSoc) {
   expectNear(run(second), {5, 12, 28, 64});
   expectNear(run(first, {0, 0, 0, 0}), {-1, -2, -4, -8});
   EXPECT_EQ(run(other), kSum);
+}
+
+TEST_F(Htp, ServesSessionsOnSeveralThreads) {
+  qnn::BuiltContext built = unwrap(build(writeOnnx("Sub")));
+  ProgramFiles good =
+      buildDifference(writeContexts({{"SM8650", built}}), false);
+  ProgramFiles bad = buildDifference(
+      writeContexts({{"SM8650", {{1, 2, 3}, built.sdkVersion}}}), false);
+  qnn::Options options = {qnn::Driver::Htp, "", "SM8650"};
+  auto work = [&](double value) {
+    for (int round = 0; round < 2; ++round) {
+      Module module = unwrap(open(good, options));
+      for (int repeat = 0; repeat < 10; ++repeat) {
+        EXPECT_NEAR(run(module, Values(4, value))[0], value - 1, 0.01);
+        EXPECT_TRUE(failsWith(open(bad, options).status(), "protobuf"));
+      }
+    }
+  };
+  std::vector<std::thread> threads;
+  for (double value : {2, 3, 4, 5})
+    threads.emplace_back(work, value);
+  for (std::thread &thread : threads)
+    thread.join();
 }
 
 TEST_F(Htp, RefusesAContextThatDoesNotFit) {

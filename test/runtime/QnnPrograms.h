@@ -4,6 +4,7 @@
 #define PRECAST_TEST_RUNTIME_QNNPROGRAMS_H
 
 #include "runtime/backends/qnn/htp/ContextCompiler.h"
+#include "runtime/backends/qnn/htp/Libraries.h"
 #include "test/runtime/ProgramBuilder.h"
 #include "test/runtime/QnnGraph.h"
 
@@ -38,6 +39,8 @@ protected:
       GTEST_SKIP() << "this build has no htp driver";
     if (!std::getenv("PRECAST_QNN_LIBS"))
       GTEST_SKIP() << "PRECAST_QNN_LIBS does not name Qualcomm's libraries";
+    if (auto found = runtime::qnn::findLibraries(""); !found.ok())
+      GTEST_SKIP() << found.status().message();
   }
 
   static runtime::Result<runtime::qnn::BuiltContext>

@@ -54,25 +54,31 @@ std::string summarize(std::string_view entry, bool isError) {
       isError || contains(entry, "ValidateOpConfig() failed") ? entry : "");
 }
 
-} // namespace
-
-void noteComplaint(std::string_view entry, bool isError) {
+/// Leaves out an entry that repeats the text, or only wraps it.
+void append(std::string &text, std::string_view entry, bool isError) {
   constexpr size_t kEnough = 1000;
   std::string line = summarize(entry, isError);
   line.erase(line.find_last_not_of(" .\n") + 1);
   std::replace(line.begin(), line.end(), '\n', ' ');
 
-  Complaints &complaints = getComplaints();
-  std::lock_guard lock(complaints.mutex);
-  std::string &text = complaints.text;
-  bool isConsequence = !text.empty() && contains(line, "fallback to CPU EP");
+  bool isConsequence = !text.empty() && (contains(line, text) ||
+                                         contains(line, "fallback to CPU EP"));
   if (text.size() < kEnough && !contains(text, line) && !isConsequence)
     text.append(text.empty() ? "" : "; ").append(line);
 }
 
-std::string takeComplaints() {
+} // namespace
+
+void noteComplaint(std::string_view entry, bool isError) {
   Complaints &complaints = getComplaints();
   std::lock_guard lock(complaints.mutex);
+  append(complaints.text, entry, isError);
+}
+
+std::string takeComplaints(std::string_view error) {
+  Complaints &complaints = getComplaints();
+  std::lock_guard lock(complaints.mutex);
+  append(complaints.text, error, /*isError=*/true);
   return std::exchange(complaints.text, {});
 }
 

@@ -10,8 +10,9 @@ namespace precast::runtime::qnn {
 /// statuses say little more than that there was one. Any thread may call these.
 void noteComplaint(std::string_view entry, bool isError);
 
-/// The first few that are kept, on one line. They are then forgotten.
-std::string takeComplaints();
+/// The first few that are kept and then `error`, on one line. They are then
+/// forgotten. `error` is never kept, where another thread could take it.
+std::string takeComplaints(std::string_view error);
 
 } // namespace precast::runtime::qnn
 

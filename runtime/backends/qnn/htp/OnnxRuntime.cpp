@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <dlfcn.h>
+#include <filesystem>
 #include <mutex>
 
 namespace precast::runtime::qnn {
@@ -43,23 +44,26 @@ Result<void *> loadSymbol(const std::string &library, const char *name) {
   return symbol;
 }
 
-/// ONNX Runtime would look for a bare name only beside itself.
+/// ONNX Runtime would look for a relative path only beside itself.
 Result<std::string> locatePlugIn(const std::string &name) {
   Result<void *> symbol = loadSymbol(name, "CreateEpFactories");
   PRECAST_RETURN_IF_ERROR(symbol.status());
   Dl_info info;
-  return dladdr(*symbol, &info) ? info.dli_fname : name;
+  std::error_code error;
+  return std::filesystem::absolute(
+             dladdr(*symbol, &info) ? info.dli_fname : name, error)
+      .string();
 }
 
 } // namespace
 
 Result<const OnnxRuntime *> OnnxRuntime::load(std::string_view folder) {
-  Result<Libraries> libraries = findLibraries(folder);
-  PRECAST_RETURN_IF_ERROR(libraries.status());
-
   static std::mutex mutex;
   static const OnnxRuntime *loaded = nullptr;
+  // The search reads the environment, which starting writes.
   std::lock_guard lock(mutex);
+  Result<Libraries> libraries = findLibraries(folder);
+  PRECAST_RETURN_IF_ERROR(libraries.status());
   if (!loaded) {
     auto runtime = std::make_unique<OnnxRuntime>();
     runtime->libraries = *libraries;
@@ -74,7 +78,12 @@ Result<const OnnxRuntime *> OnnxRuntime::load(std::string_view folder) {
 }
 
 Status OnnxRuntime::start() {
-  setenv("ORT_DISABLE_TELEMETRY", "1", /*overwrite=*/1);
+  // Writing races with any thread that reads the environment, so an application
+  // may set this beforehand.
+  constexpr char kNoTelemetry[] = "ORT_DISABLE_TELEMETRY";
+  if (const char *value = std::getenv(kNoTelemetry);
+      !value || std::string_view(value) != "1")
+    setenv(kNoTelemetry, "1", /*overwrite=*/1);
   Result<void *> entry = loadSymbol(libraries.onnxRuntime, "OrtGetApiBase");
   PRECAST_RETURN_IF_ERROR(entry.status());
   Result<std::string> plugIn = locatePlugIn(libraries.plugIn);
@@ -121,12 +130,12 @@ const OrtEpDevice *OnnxRuntime::findDevice() const {
 }
 
 Status OnnxRuntime::check(OrtStatus *status) const {
-  if (status) {
-    noteComplaint(api->GetErrorMessage(status), /*isError=*/true);
-    api->ReleaseStatus(status);
-  }
-  std::string complaints = takeComplaints();
-  return status ? Status(StatusCode::Unsupported, "{}", complaints) : Status();
+  std::string complaints =
+      takeComplaints(status ? api->GetErrorMessage(status) : "");
+  if (!status)
+    return {};
+  api->ReleaseStatus(status);
+  return Status(StatusCode::Unsupported, "{}", complaints);
 }
 
 Result<OrtPointer<OrtSessionOptions>>
