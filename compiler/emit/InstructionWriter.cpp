@@ -27,12 +27,15 @@ InstructionWriter::InstructionWriter(MethodOp method, EmissionContext &context,
 
 InstructionWriter::Instructions InstructionWriter::write() {
   DenseMap<Block *, uint32_t> blockStarts;
+  std::optional<Location> described;
   for (Block &block : method.getBody()) {
     blockStarts[&block] = instructions.size();
     nextBlock = block.getNextNode();
     for (Operation &op : block) {
       opStarts.push_back(instructions.size());
-      source = describeSource(op.getLoc());
+      // The results of a partition all have its location, which is long.
+      if (std::exchange(described, op.getLoc()) != op.getLoc())
+        source = describeSource(op.getLoc());
       writeOp(&op);
     }
   }

@@ -28,6 +28,7 @@ precast_library(PrecastQuantize
   RecipeArrays.cpp
   RecipeFile.cpp
   SampleRunner.cpp
+  Scores.cpp
   Widths.cpp
   ${numerics}
   LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastExport PrecastSamples)

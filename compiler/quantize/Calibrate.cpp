@@ -3,6 +3,7 @@
 #include "compiler/quantize/Equalization.h"
 #include "compiler/quantize/Ranges.h"
 #include "compiler/quantize/SampleRunner.h"
+#include "compiler/quantize/Scores.h"
 #include "compiler/quantize/numerics/Histogram.h"
 #include "compiler/support/Progress.h"
 #include "dialects/graph/Constants.h"
@@ -21,9 +22,6 @@ static constexpr int64_t kPatchesForMoments = 8192;
 /// 16 bits can spare half of one for values that calibration missed.
 static constexpr float kWideHeadroom = 1.5;
 
-/// A row of scores that are all below this is wholly masked.
-static constexpr float kMaskedScore = -1000;
-
 namespace {
 /// A tensor that the copy of the method gives.
 struct Tap {
@@ -31,9 +29,8 @@ struct Tap {
   /// What equalization divides it by.
   std::vector<float> factors = {};
   std::optional<Histogram> histogram = {};
-  /// For scores whose softmax must have integers: the least of the rows'
-  /// greatest values, or 0 if that is lower.
-  std::optional<float> lowestPeak = {};
+  /// For scores whose softmax must have integers.
+  std::optional<LowestPeak> lowestPeak = {};
 };
 
 /// A layer whose weights are rounded to suit its inputs.
@@ -84,22 +81,10 @@ void Calibration::chooseTaps() {
   for (Layer layer : findAdjustableLayers(method))
     add(layer.getInput());
   for (SoftmaxOp softmax : method.getOps<SoftmaxOp>())
-    if (Value scores = softmax.getInput();
-        scores.hasOneUse() && !getConstantAttr(scores) &&
-        getElementType(scores).isF32() && getElementCount(scores) != 0 &&
-        softmax.getAxis() + 1 == getShape(scores).size() &&
-        !widths.getRules(softmax).allowsFloats) {
-      add(scores);
-      taps.find(scores)->second.lowestPeak = 0;
+    if (needsScoreRange(softmax, widths)) {
+      add(softmax.getInput());
+      taps.find(softmax.getInput())->second.lowestPeak.emplace();
     }
-}
-
-static void includePeaks(ArrayRef<float> scores, size_t rowLength,
-                         float &lowest) {
-  for (; !scores.empty(); scores = scores.drop_front(rowLength))
-    if (float peak = *llvm::max_element(scores.take_front(rowLength));
-        peak > kMaskedScore)
-      lowest = std::min(lowest, peak);
 }
 
 ArrayRef<float> Calibration::getValues(Value tap,
@@ -204,17 +189,29 @@ static bool isOutput(Value value) {
 void Calibration::chooseRanges() {
   int64_t steps =
       (int64_t(1) << std::min(recipe.scheme->activationBits, 16u)) - 1;
+  auto getObserved = [&](Value value) -> std::optional<Interval> {
+    auto *tap = taps.find(value);
+    return tap == taps.end() ? std::nullopt
+                             : std::optional(tap->second.channels.merge());
+  };
+  DenseSet<Value> masked;
+  for (auto &[value, tap] : taps)
+    if (tap.lowestPeak)
+      masked.insert_range(findMaskCarriers(value, getObserved));
   for (auto &[value, tap] : taps) {
     if (!needsRange(value) && !tap.lowestPeak)
       continue;
     Interval observed = tap.channels.merge(tap.factors);
+    bool mayBeMasked = masked.contains(value);
+    if (mayBeMasked)
+      observed.min = std::min(observed.min, kMaskedScore);
     // A whole row of scores this far below its peak has one step of the result.
     if (tap.lowestPeak)
       observed.min = std::max<float>(observed.min,
-                                     *tap.lowestPeak -
+                                     tap.lowestPeak->get(mayBeMasked) -
                                          std::log(steps * tap.channels.size()));
     Interval range = observed;
-    if (tap.histogram && !isOutput(value))
+    if (tap.histogram && !isOutput(value) && !mayBeMasked)
       range = getRangeMethod() == "mse"
                   ? tap.histogram->getLeastError(steps)
                   : tap.histogram->getPercentile(options.percentile);
@@ -286,8 +283,7 @@ LogicalResult Calibration::run() {
         ArrayRef<float> values = getValues(tap.first, results);
         tap.second.channels.include(values);
         if (tap.second.lowestPeak)
-          includePeaks(values, tap.second.channels.size(),
-                       *tap.second.lowestPeak);
+          tap.second.lowestPeak->include(values, tap.second.channels.size());
       });
     };
     auto gatherStatistics = [&](size_t sample, SampleRunner::Results results) {

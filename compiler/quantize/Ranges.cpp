@@ -6,9 +6,6 @@ namespace mlir::precast {
 
 using namespace graph;
 
-/// How many ops may lie between a mask and its softmax.
-static constexpr int kMaxMaskDepth = 16;
-
 static bool inheritsRange(Value value) {
   Operation *op = value.getDefiningOp();
   return op && op->hasTrait<KeepsEncoding>() && !isTableLookup(op);

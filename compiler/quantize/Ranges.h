@@ -6,6 +6,9 @@
 
 namespace mlir::precast {
 
+/// How many ops may lie between a mask and its softmax.
+constexpr int kMaxMaskDepth = 16;
+
 /// Whether calibration must observe `value`. The range of some tensors follows
 /// from their neighbours'.
 bool needsRange(Value value);

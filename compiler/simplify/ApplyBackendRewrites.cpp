@@ -73,7 +73,9 @@ struct ApplyBackendRewritesPass
     for (auto method : getOperation().getOps<func::FuncOp>()) {
       PinnedOpsHider hider(method, *backends);
       if (failed(applyPatternsGreedily(method, frozen))) {
-        method.emitError("the backends' rewrites undo one another");
+        method.emitError(
+            "the delegate's rewrites do not settle; compile without "
+            "--delegate, or --pin the unusual nodes to cpu");
         return signalPassFailure();
       }
     }

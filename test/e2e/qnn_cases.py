@@ -68,9 +68,13 @@ class Case(Graph):
         return result
 
     def rounded(self, value, low, high, stored=None):
-        scale, zero = encoding_of(low, high, stored or self.stored)
-        zero_point = self.constant(zero, stored or self.stored)
+        """The NPU makes no floats of signed 16 bits, so those stay as they are stored."""
+        stored_type = stored or self.stored
+        scale, zero = encoding_of(low, high, stored_type)
+        zero_point = self.constant(zero, stored_type)
         stored = self.op("QuantizeLinear", value, self.constant(scale), zero_point)
+        if stored_type == np.int16:
+            return stored
         return self.dequantize(stored, scale, zero_point)
 
     def y(self, op_type, *operands, low=-4, high=4, **attributes):
@@ -124,10 +128,8 @@ def norm(op_type, *more):
     )
 
 
-def pool(op_type):
-    return lambda c: c.y(
-        op_type, c.x((2, 4, 9, 8)), kernel_shape=[3, 5], strides=[2, 1], pads=[1, 2, 1, 2]
-    )
+def pool(op_type, pads):
+    return lambda c: c.y(op_type, c.x((2, 4, 9, 8)), kernel_shape=[3, 5], strides=[2, 1], pads=pads)
 
 
 def fully_connected(c):
@@ -184,8 +186,8 @@ CASES = {
     ),
     "FullyConnected": fully_connected,
     "MatMul": lambda c: c.y("MatMul", c.x(), c.x((*c.dims[:-2], 24, 8)), low=-99, high=99),
-    "PoolMax2d": pool("MaxPool"),
-    "PoolAvg2d": pool("AveragePool"),
+    "PoolMax2d": pool("MaxPool", [1, 0, 1, 2]),
+    "PoolAvg2d": pool("AveragePool", [0] * 4),
     "ElementWiseAdd": binary("Add", 8),
     "ElementWiseSubtract": binary("Sub", 8),
     "ElementWiseMultiply": binary("Mul", 16),

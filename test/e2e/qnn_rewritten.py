@@ -69,6 +69,34 @@ def overhanging_average(g):
     return [g.op("AveragePool", x, count_include_pad=counts, **window) for counts in (0, 1)]
 
 
+def centred_averages(g):
+    return [
+        g.op(
+            "AveragePool",
+            g.input(1, channels, size, size),
+            kernel_shape=[taps] * 2,
+            pads=[taps // 2] * 4,
+            count_include_pad=counts,
+        )
+        for channels, size, taps, counts in [(32, 7, 7, 1), (16, 20, 5, 0), (1, 3, 3, 0)]
+    ]
+
+
+def long_chain_of_indices(g):
+    index = indices(g, 4)
+    for step in range(15):
+        index = g.op("Sub" if step % 2 else "Add", index, g.ints(step // 2))
+    return g.op("Gather", g.input(16, 3), index)
+
+
+def indices_that_only_look_wrapped(g):
+    index = indices(g, 8)
+    is_low = g.op("Less", index, g.ints(-2))
+    return g.op(
+        "Gather", g.input(6, 3), g.op("Where", is_low, g.op("Add", index, g.ints(1)), index)
+    )
+
+
 def lone_window(g):
     return g.op(
         "AveragePool", g.input(2, 3, 1, 2), kernel_shape=[1, 3], strides=[1, 2], pads=[0, 0, 0, 1]
@@ -139,6 +167,9 @@ MODELS = [
     transposed_convolution,
     resizes,
     overhanging_average,
+    centred_averages,
+    long_chain_of_indices,
+    indices_that_only_look_wrapped,
     lone_window,
     bounded_sum,
     norms,

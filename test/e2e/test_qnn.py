@@ -162,12 +162,54 @@ def test_mask_does_not_set_the_scale(hidden, scheme):
     assert quantizing.sqnr_of(program, model, samples) >= {"w8a8": 33, "w8a16": 70}[scheme]
 
 
+MASKS = {
+    "product": lambda g, seen: g.op("Mul", g.op("Sub", g.constant(1), seen), g.constant(-3e38)),
+    "choice": lambda g, seen: g.op(
+        "Where", g.op("Less", seen, g.constant(0.5)), g.constant(-1e4), g.constant(0)
+    ),
+    "input": lambda g, added: added,
+}
+
+
+@pytest.mark.parametrize("kind", MASKS)
+@pytest.mark.parametrize("scheme", ["w8a8", "w8a16"])
+def test_mask_works_though_calibration_saw_no_padding(kind, scheme):
+    def build(g):
+        scores = g.input(4, 8, 8)
+        return g.op("Softmax", g.op("Add", scores, MASKS[kind](g, g.input(1, 1, 8))))
+
+    def with_length(length):
+        seen, hidden = (0, -np.inf) if kind == "input" else (1, 0)
+        mask = np.where(np.arange(8) < length, seen, hidden).reshape(1, 1, 8)
+        return [sample | {"y": np.float32(mask)} for sample in g.samples(4)]
+
+    g = graph_of(build)
+    flags = ["--quantize", scheme, *quantizing.calibration(with_length(8)), *QNN, FULLY]
+    # With no fp16 to fall back on, unless a comparison needs it.
+    soc = "SM8650" if kind == "choice" else "SM8350"
+    program = checks.compile_for("host", g.save(), *flags, "--soc", soc)
+    assert quantizing.sqnr_of(program, Path("model.onnx"), with_length(5)) >= 30
+
+
+@pytest.mark.parametrize("level", [-900, -1100, -20000])
+@pytest.mark.parametrize("scheme", ["w8a8", "w8a16"])
+def test_low_scores_are_not_taken_for_masked(level, scheme):
+    g = graph_of(lambda g: g.op("Softmax", g.input(4, 8)))
+    samples = [{"x": sample["x"] + np.float32(level)} for sample in g.samples(4)]
+    program = checks.compile_for(
+        "host", g.save(), "--quantize", scheme, *quantizing.calibration(samples), *QNN
+    )
+    assert quantizing.sqnr_of(program, Path("model.onnx"), samples) >= 35
+
+
 @pytest.mark.parametrize(
     ("build", "reason"),
     [
         (lambda g: g.op("Pad", g.input(13, 8), g.ints(0, 0, 1, 2)), "cannot pad the end"),
         (lambda g: g.op("Pad", g.input(13, 8, 1), g.ints(1, 0, 0, 1, 2, 0)), "cannot pad the end"),
         (lambda g: g.conv(g.input(1, 3, 5, 5), 4, pads=[3, 0, 0, 3]), "as wide as its window"),
+        (lambda g: g.op("IsNaN", g.input(4)), "cannot tell NaN"),
+        (lambda g: g.op("IsInf", g.input(4)), "cannot tell NaN"),
     ],
 )
 def test_forms_that_the_htp_gets_wrong_are_declined(build, reason):

@@ -10,13 +10,17 @@ from onnx import TensorProto
 import checks
 import networks
 import quantizing
-from checks import QNN, assert_near, assert_refused, needs_qualcomm
+from checks import QNN, assert_near, assert_refused
 from devkit import binaries, qualcomm
 from graphs import graph_of
 
 LIBRARIES = ["--qnn-libs", qualcomm.find_libraries()]
 CONTEXT = [*QNN, "--qnn-context", *LIBRARIES]
 HTP = ["--qnn-driver", "htp", *LIBRARIES]
+
+needs_htp = pytest.mark.skipif(
+    bool(qualcomm.why_no_htp_driver()), reason=str(qualcomm.why_no_htp_driver())
+)
 
 
 def compile_int8(g, *flags):
@@ -45,7 +49,7 @@ def split_in_two(g):
     return [g.same_conv(g.op("Add", pooled, second), 48), g.op("Tanh", second)]
 
 
-@needs_qualcomm
+@needs_htp
 @pytest.mark.parametrize("family", networks.FAMILIES)
 def test_network(family):
     program, samples = compile_int8(graph_of(family), "--require-full-delegation")
@@ -53,7 +57,7 @@ def test_network(family):
     assert_near(emulated, checks.expected_outputs(Path("model.onnx"), samples), 22)
 
 
-@needs_qualcomm
+@needs_htp
 def test_split_model():
     program, samples = compile_int8(graph_of(split_in_two))
     assert binaries.inspect(program)["partitions"]["qnn"] == 2
@@ -61,7 +65,7 @@ def test_split_model():
     assert_near(emulated, checks.expected_outputs(Path("model.onnx"), samples), 24)
 
 
-@needs_qualcomm
+@needs_htp
 @pytest.mark.parametrize(
     ("scheme", "soc", "min_sqnr_db"),
     [
@@ -79,7 +83,7 @@ def test_transformer(scheme, soc, min_sqnr_db):
     assert_drivers_agree(program, samples, min_sqnr_db)
 
 
-@needs_qualcomm
+@needs_htp
 def test_ports_of_every_type_keep_their_order():
     def build(g):
         x, scalar, counts = g.input(2, 3), g.input(), g.input(3, dtype=np.int32)
@@ -102,7 +106,7 @@ def test_ports_of_every_type_keep_their_order():
     )
 
 
-@needs_qualcomm
+@needs_htp
 def test_frames_in_and_integers_out():
     g = graph_of(networks.resnet)
     flags = [
@@ -119,7 +123,7 @@ def test_frames_in_and_integers_out():
     assert_drivers_agree(program, frames, 30)
 
 
-@needs_qualcomm
+@needs_htp
 def test_fleet():
     options = ["--qnn-vtcm-mb", 2, "--qnn-finalization-level", 3]
     g = graph_of(networks.resnet)
@@ -141,7 +145,7 @@ def test_fleet():
     assert "SM8750" in json.dumps(elsewhere)
 
 
-@needs_qualcomm
+@needs_htp
 def test_context_for_another_soc_is_refused():
     program, _ = compile_int8(graph_of(networks.resnet))
     assert_refused(
@@ -149,7 +153,7 @@ def test_context_for_another_soc_is_refused():
     )
 
 
-@needs_qualcomm
+@needs_htp
 def test_contexts_repeat():
     g = graph_of(networks.resnet)
     flags = [*checks.calibration_flags(g.samples(2)), *CONTEXT]

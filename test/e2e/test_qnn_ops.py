@@ -75,7 +75,7 @@ def test_simulator_against_onnx_runtime(op, type_name, ranks):
     expected = checks.expected_outputs(Path("model.onnx"), case.feeds)
     sqnr_db, steps = measure(simulated, expected, case)
     assert steps <= 1
-    assert sqnr_db >= (35 if case.steps else 120)
+    assert sqnr_db >= (35 if type_name in FIXED else 120)
 
 
 @needs_qualcomm

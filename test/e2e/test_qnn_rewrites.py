@@ -53,6 +53,38 @@ def test_wide_integers_that_a_model_gives_stay_exact():
     checks.assert_same_bits(actual, checks.expected_outputs(model, samples))
 
 
+def with_sentinel(g):
+    limit = g.op("Where", g.op("Less", g.input(4), g.constant(0)), g.ints(2), g.ints(2**63 - 1))
+    return g.op("Less", g.op("Cast", g.input(4), to=TensorProto.INT64), limit)
+
+
+def with_large_square(g):
+    x = g.op("Cast", g.op("Mul", g.input(4), g.constant(1e5)), to=TensorProto.INT64)
+    return g.op("Cast", g.op("Mul", x, x), to=TensorProto.FLOAT)
+
+
+def with_infinite_term(g):
+    terms = g.op("Add", g.input(4), g.constant([0, 0, 0, -np.inf]))
+    return g.op("CumSum", terms, g.constant(0, np.int64))
+
+
+def with_temperature(g):
+    scores = g.op("Add", g.input(4), g.constant([0, 0, 0, -np.inf]))
+    return g.op("Softmax", g.op("Mul", scores, g.constant(1e-4)))
+
+
+def with_huge_scale(g):
+    return g.op("Softmax", g.op("Mul", g.input(4), g.constant(-1e9)))
+
+
+@pytest.mark.parametrize(
+    "build",
+    [with_sentinel, with_large_square, with_infinite_term, with_temperature, with_huge_scale],
+)
+def test_extreme_values_keep_their_meaning(build):
+    checks.assert_float_results(graph_of(build), flags=QNN)
+
+
 @pytest.mark.parametrize("index", [5, -6])
 def test_index_out_of_range_is_still_an_error(index):
     g = graph_of(lambda g: g.op("Gather", g.normal(5, 4), g.input(1, dtype=np.int64)))

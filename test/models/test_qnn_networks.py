@@ -20,6 +20,8 @@ SAMPLE_COUNT = 8
 
 LIBRARIES = qualcomm.find_libraries()
 needs_qualcomm = pytest.mark.skipif(not LIBRARIES, reason=qualcomm.ABSENT)
+NO_HTP = qualcomm.why_no_htp_driver()
+needs_htp = pytest.mark.skipif(bool(NO_HTP), reason=str(NO_HTP))
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +34,7 @@ def delegated(tmp_path_factory):
         flags = ["--quantize", SCHEMES[name], "--calibration", subject.calibration]
         flags += ["--delegate", "qnn", "--soc", "SM8650", "--require-full-delegation"]
         flags += ["--emit-qdq", program.with_suffix(".onnx")]
-        if LIBRARIES:
+        if not NO_HTP:
             flags += ["--qnn-context", "--qnn-libs", LIBRARIES]
         return binaries.compile_model(subject.model, program, *flags)
 
@@ -53,7 +55,7 @@ def test_qualcomm_takes_the_qdq_model_in_fixed_point(name, delegated):
     assert {node.type for node in nodes if node.is_float} <= {"Quantize"}
 
 
-@pytest.mark.parametrize("driver", ["sim", pytest.param("htp", marks=needs_qualcomm)])
+@pytest.mark.parametrize("driver", ["sim", pytest.param("htp", marks=needs_htp)])
 @pytest.mark.parametrize("name", MIN_SQNR_DB)
 def test_accuracy(name, driver, delegated, record_property):
     subject = subjects.fetch(name)

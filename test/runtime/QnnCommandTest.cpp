@@ -101,6 +101,8 @@ TEST(QnnCommand, DumpsRealValuesByPattern) {
       has(invoke(files, "--qnn-dump dump.npz --qnn-dump-tensor typo").error,
           "matches \"typo\""));
   EXPECT_EQ(invoke(files, "--qnn-dump dump.npz --qnn-driver htp").status, 2);
+  EXPECT_EQ(invoke(files, "--qnn-dump dump.npz --outputs ./dump.npz").status,
+            2);
 }
 
 TEST_F(Htp, IsTheDefaultOfTheCommandAndPrintsNothingOfItsOwn) {
@@ -119,7 +121,7 @@ TEST_F(Htp, IsTheDefaultOfTheCommandAndPrintsNothingOfItsOwn) {
   EXPECT_EQ(std::count(outcome.error.begin(), outcome.error.end(), '\n'), 2)
       << outcome.error;
   EXPECT_TRUE(has(invoke(files, "--qnn-soc SM8650 --qnn-libs .").error,
-                  "not its qnn partitions: there is no "
+                  "that could not load: there is no "
                   "libonnxruntime_providers_qnn.so in ."));
 }
 

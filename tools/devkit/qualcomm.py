@@ -3,13 +3,15 @@
 import functools
 import importlib.util
 import json
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from devkit import tensors
+from devkit import binaries, tensors
+from devkit.demo import model_file
 from devkit.onnx_runtime import onnxruntime
 from devkit.tensors import Tensors
 
@@ -33,6 +35,20 @@ class Node:
 def find_libraries() -> Path | None:
     spec = importlib.util.find_spec("onnxruntime_qnn")
     return Path(spec.origin).parent if spec and spec.origin else None
+
+
+@functools.cache
+def why_no_htp_driver() -> str | None:
+    """The driver needs the libraries, and a build that had ONNX Runtime's C header."""
+    if not find_libraries():
+        return ABSENT
+    with tempfile.TemporaryDirectory() as scratch:
+        flags = ["--delegate", "qnn", "--qnn-context", "--qnn-libs", scratch]
+        command = [binaries.PRECAST, "compile", model_file.PATH, "-o", Path(scratch, "m"), *flags]
+        error = subprocess.run(
+            [str(each) for each in command], capture_output=True, text=True
+        ).stderr
+    return "this build has no htp driver" if "no htp driver" in error else None
 
 
 class Emulator:

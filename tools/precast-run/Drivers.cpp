@@ -77,7 +77,8 @@ void DriverReport::printNote() const {
     return;
   const char *what = "the qnn partitions ran on the NPU";
   if (driver == "cpu")
-    what = "the program's cpu alternative ran, not its qnn partitions";
+    what = "the program's cpu alternative ran for qnn partitions that could "
+           "not load";
   else if (driver == "sim")
     what = "the qnn partitions ran on the simulator, not on an NPU";
   else if (qnn::kHtpIsEmulated)

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 using precast::run::Options;
 
@@ -57,6 +58,10 @@ static void declareQnnOptions(CLI::App &app, Options &options) {
   app.callback([&] {
     if (options.qnnDump && options.qnnDriver == qnn::Driver::Htp)
       throw CLI::ValidationError("--qnn-dump needs the sim driver");
+    if (options.qnnDump && options.outputs &&
+        std::filesystem::path(*options.qnnDump).lexically_normal() ==
+            std::filesystem::path(*options.outputs).lexically_normal())
+      throw CLI::ValidationError("--qnn-dump would replace --outputs");
     if (options.qnnDump)
       options.qnnDriver = qnn::Driver::Simulator;
   });

@@ -1,9 +1,9 @@
 #include "compiler/backends/Backend.h"
 
-#include "compiler/backends/qnn/Encodings.h"
 #include "compiler/backends/qnn/OpSupport.h"
 #include "compiler/backends/qnn/Options.h"
 #include "compiler/backends/qnn/Passes.h"
+#include "compiler/backends/qnn/QuantizerRules.h"
 #include "compiler/backends/qnn/rewrites/Rewrites.h"
 #include "dialects/program/ProgramOps.h"
 #include "mlir/IR/PatternMatch.h"

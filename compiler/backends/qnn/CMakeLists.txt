@@ -4,7 +4,6 @@ precast_library(PrecastQnnBackend
   BuildContexts.cpp
   ConvertPartitions.cpp
   EncodingWriter.cpp
-  Encodings.cpp
   Faults.cpp
   GraphWriter.cpp
   HoistRelabelings.cpp
@@ -12,12 +11,13 @@ precast_library(PrecastQnnBackend
   OpTable.cpp
   Options.cpp
   Patterns.cpp
+  QuantizerRules.cpp
   Serialize.cpp
   Soc.cpp
   SupportTable.cpp
   rewrites/Axes.cpp
   rewrites/Decompositions.cpp
-  rewrites/Encodings.cpp
+  rewrites/GivenEncodings.cpp
   rewrites/Integers.cpp
   rewrites/Masks.cpp
   rewrites/Ranks.cpp

@@ -1,5 +1,7 @@
 #include "compiler/backends/qnn/Faults.h"
 
+#include "compiler/simplify/Matchers.h"
+
 namespace mlir::precast::qnn {
 
 bool isSoundCast(Type from, Type to) {
@@ -28,16 +30,19 @@ bool isPaddingNarrow(const graph::Window &window) {
 }
 
 bool averagesSoundly(graph::AvgPoolOp op) {
-  ArrayRef<int64_t> before = op.getPadsBefore();
-  if (op.getCeilMode() || before != op.getPadsAfter() ||
-      llvm::product_of(op.getDilations()) != 1)
-    return false;
-  return llvm::sum_of(before) == 0 ||
-         llvm::all_of(llvm::seq(before.size()), [&](size_t axis) {
-           int64_t size = op.getSize()[axis];
-           return size == 2 * before[axis] + 1 &&
-                  size <= graph::getShape(op.getInput())[axis + 1];
-         });
+  return !op.getCeilMode() && llvm::product_of(op.getDilations()) == 1 &&
+         llvm::sum_of(op.getPadsBefore()) + llvm::sum_of(op.getPadsAfter()) ==
+             0;
+}
+
+bool comparesSoundly(graph::CompareOp op) {
+  auto isInfinite = [](Value operand) {
+    return std::isinf(matchScalar(operand).value_or(0));
+  };
+  return op.getKind() != graph::Comparison::Equal ||
+         !graph::getElementType(op.getLhs()).isF32() ||
+         (op.getLhs() != op.getRhs() &&
+          llvm::none_of(op->getOperands(), isInfinite));
 }
 
 } // namespace mlir::precast::qnn

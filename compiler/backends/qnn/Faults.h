@@ -18,9 +18,11 @@ bool padsSoundly(graph::PadOp op);
 /// Whether every window has a tap that is not padding.
 bool isPaddingNarrow(const graph::Window &window);
 
-/// Whether its window is undilated, and is either unpadded or centred within
-/// an input that is no smaller.
+/// Only with no padding, overhang or dilation.
 bool averagesSoundly(graph::AvgPoolOp op);
+
+/// False for the tests of a float for NaN and for infinity.
+bool comparesSoundly(graph::CompareOp op);
 
 } // namespace mlir::precast::qnn
 

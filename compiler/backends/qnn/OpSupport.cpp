@@ -86,8 +86,7 @@ static Objection checkPool(Op op) {
     return "its padding is as wide as its window";
   if constexpr (std::is_same_v<Op, graph::AvgPoolOp>)
     if (!averagesSoundly(op))
-      return "the NPU averages rightly only with no padding, or around a "
-             "centred window";
+      return "the NPU averages rightly only with no padding";
   return std::nullopt;
 }
 
@@ -132,6 +131,10 @@ static Objection checkParameters(Operation *op, const Soc &soc) {
         return unless(
             padsSoundly(pad),
             "the NPU cannot pad the end of the last axis along with others");
+      })
+      .Case([](graph::CompareOp compare) {
+        return unless(comparesSoundly(compare),
+                      "the NPU cannot tell NaN or infinity");
       })
       .Case([](graph::CastOp cast) {
         return unless(isSoundCast(graph::getElementType(cast.getInput()),

@@ -70,7 +70,7 @@ static constexpr OpRow kRows[] = {
     {GatherElementsOp::getOperationName(), kNumber & ~SFixed8, 1},
     {QuantizeOp::getOperationName(), kReal | SFixed16},
     {ConvertOp::getOperationName(), kFixed | SFixed16},
-    {DequantizeOp::getOperationName(), kReal | SFixed16},
+    {DequantizeOp::getOperationName(), kReal},
     {CastOp::getOperationName(), Float32 | Int32 | Bool | Int64 | UInt8},
 };
 

@@ -8,9 +8,6 @@ namespace mlir::precast::qnn {
 
 using namespace graph;
 
-/// A cumulative sum up to this long becomes a product with a triangle.
-static constexpr int64_t kMaxTriangle = 1024;
-
 static bool isFloat(Value value) { return getElementType(value).isF32(); }
 
 static Value decomposeSilu(SiluOp op, graph::Builder &builder) {
@@ -162,20 +159,21 @@ static Value decomposePower(PowOp op, graph::Builder &builder) {
   return exponent == 2 ? square : builder.binary<MulOp>(square, x);
 }
 
+/// Each round doubles how many terms a sum has.
 static Value decomposeCumSum(CumSumOp op, graph::Builder &builder) {
-  ArrayRef<int64_t> shape = getShape(op);
-  int64_t length = shape[op.getAxis()];
-  if (!isFloat(op) || length > kMaxTriangle || getElementCount(op) == 0)
+  if (!isFloat(op) || getElementCount(op) == 0)
     return nullptr;
-  std::vector<float> triangle(length * length);
-  for (int64_t row : llvm::seq(length))
-    std::fill_n(triangle.begin() + row * length + row, length - row, 1);
-  int64_t outer = llvm::product_of(shape.take_front(op.getAxis()));
-  Value rows = builder.transposeMatrices(builder.reshape(
-      op.getInput(), {outer, length, getElementCount(op) / outer / length}));
-  Value sums = builder.create<MatMulOp>(
-      rows, builder.constant(triangle, {1, length, length}), /*bias=*/Value());
-  return builder.reshape(builder.transposeMatrices(sums), shape);
+  size_t axis = op.getAxis(), rank = getShape(op).size();
+  Value sums = op.getInput();
+  for (int64_t shift = 1; shift < getShape(op)[axis]; shift *= 2) {
+    Shape kept(getShape(op)), zeros(rank, 0), before(rank, 0);
+    kept[axis] -= shift;
+    before[axis] = shift;
+    sums = builder.binary<AddOp>(
+        sums, builder.pad(builder.slice(sums, zeros, Shape(rank, 1), kept),
+                          before, zeros));
+  }
+  return sums;
 }
 
 void addDecompositions(RewritePatternSet &patterns) {

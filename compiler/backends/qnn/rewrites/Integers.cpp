@@ -24,11 +24,49 @@ static std::optional<SmallVector<int64_t>> getIntegers(Value value) {
              : llvm::to_vector_of<int64_t>(data->getValues<int32_t>());
 }
 
-/// False only for a constant that needs more than 32 bits.
-static bool mayFit(Value value) {
+static bool onlyPicks(Operation *op) {
+  return op->hasTrait<KeepsEncoding>() ||
+         isa<ConcatOp, GatherElementsOp, SelectOp>(op);
+}
+
+/// Whether the low bits of a wide result follow from those of the operands.
+static bool keepsLowBits(Operation *op) {
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return onlyPicks(op) || isa<AddOp, MulOp, SubOp>(op) ||
+         (reduce && reduce.getKind() == Combiner::Add);
+}
+
+/// The wide ops that could all make `value` in 32 bits, in order.
+static SmallVector<Operation *> findChain(Value value) {
+  llvm::SetVector<Operation *> chain;
+  auto reach = [&](Value each) {
+    if (Operation *op = each.getDefiningOp();
+        op && isWide(each) && op->getBlock() == value.getParentBlock() &&
+        keepsLowBits(op))
+      chain.insert(op);
+  };
+  reach(value);
+  for (size_t index = 0; index < chain.size(); ++index)
+    llvm::for_each(chain[index]->getOperands(), reach);
+  SmallVector<Operation *> ops = chain.takeVector();
+  llvm::sort(ops, [](Operation *lhs, Operation *rhs) {
+    return lhs->isBeforeInBlock(rhs);
+  });
+  return ops;
+}
+
+static bool isHugeConstant(Value value) {
   std::optional<SmallVector<int64_t>> values =
       isWide(value) ? getIntegers(value) : std::nullopt;
-  return !values || llvm::all_of(*values, llvm::isInt<32>);
+  return values && !llvm::all_of(*values, llvm::isInt<32>);
+}
+
+/// False only if a constant that needs more than 32 bits goes into it.
+static bool mayFit(Value value) {
+  return !isHugeConstant(value) &&
+         llvm::none_of(findChain(value), [](Operation *op) {
+           return llvm::any_of(op->getOperands(), isHugeConstant);
+         });
 }
 
 static bool surelyFits(Value value) {
@@ -62,11 +100,6 @@ static Value rebuildNarrow(Operation *op, graph::Builder &builder) {
                                        : getElementType(result));
 }
 
-static bool onlyPicks(Operation *op) {
-  return op->hasTrait<KeepsEncoding>() ||
-         isa<ConcatOp, GatherElementsOp, SelectOp>(op);
-}
-
 /// An op over values that fit, whose result then fits too.
 static Value narrowForwards(KernelOp op, graph::Builder &builder) {
   Value result = op->getResult(0);
@@ -88,21 +121,32 @@ static Value narrowBackwards(CastOp op, graph::Builder &builder) {
       (surelyFits(input) || (getElementType(source->getOperand(0)).isF32() &&
                              getElementType(op).isSignlessInteger(32))))
     return builder.convert<CastOp>(source->getOperand(0), getElementType(op));
-  auto reduce = dyn_cast<ReduceOp>(source);
-  if (!(onlyPicks(source) || isa<AddOp, MulOp, SubOp>(source) ||
-        (reduce && reduce.getKind() == Combiner::Add)) ||
-      !llvm::all_of(source->getOperands(), mayFit) ||
-      !llvm::all_of(source->getUsers(), llvm::IsaPred<CastOp>))
+  SmallVector<Operation *> chain = findChain(input);
+  Type target = getElementType(op);
+  // A product easily outgrows 32 bits, and a float could have held it.
+  if (chain.empty() || getKind(target) == 0 || !mayFit(input) ||
+      (target.isF32() && llvm::any_of(chain, llvm::IsaPred<MulOp>)))
     return nullptr;
-  return builder.convert<CastOp>(rebuildNarrow(source, builder),
-                                 getElementType(op));
+  DenseMap<Value, Value> narrowed;
+  for (Operation *link : chain) {
+    graph::Builder own(builder.getOpBuilder(), link->getLoc());
+    auto operands =
+        llvm::map_to_vector(link->getOperands(), [&](Value operand) {
+          Value &known = narrowed[operand];
+          return known = known ? known : narrow(operand, own);
+        });
+    narrowed[link->getResult(0)] =
+        own.retype(link, operands, own.getOpBuilder().getI32Type());
+  }
+  return builder.convert<CastOp>(narrowed[input], target);
 }
 
 static Value decomposeCast(CastOp op, graph::Builder &builder) {
   Value input = op.getInput();
   Type from = getElementType(input), to = getElementType(op);
   if (isQuantized(input) || isQuantized(op) || getKind(from) == 0 ||
-      getKind(to) == 0 || isSoundCast(from, to) || from.isF32())
+      getKind(to) == 0 || isSoundCast(from, to) || !mayFit(input) ||
+      from.isF32())
     return nullptr;
   Value integers =
       builder.convert<CastOp>(input, builder.getOpBuilder().getI32Type());
@@ -122,7 +166,7 @@ static Value narrowComparison(CompareOp op, graph::Builder &builder) {
              : nullptr;
 }
 
-static bool isNonNegative(Value indices) {
+static bool isNonNegative(Value indices, int64_t extent) {
   Operation *op = indices.getDefiningOp();
   while (op && (op->hasTrait<KeepsEncoding>() || isa<CastOp>(op))) {
     indices = op->getOperand(0);
@@ -135,9 +179,17 @@ static bool isNonNegative(Value indices) {
   auto test =
       select ? select.getCondition().getDefiningOp<CompareOp>() : nullptr;
   auto sum = select ? select.getIfTrue().getDefiningOp<AddOp>() : nullptr;
+  auto equals = [](Value value, int64_t number) {
+    std::optional<SmallVector<int64_t>> values =
+        getKind(getElementType(value)) == Int32 ? getIntegers(value)
+                                                : std::nullopt;
+    return values &&
+           llvm::all_of(*values, [&](int64_t each) { return each == number; });
+  };
   return test && sum && test.getKind() == Comparison::Less &&
          test.getLhs() == select.getIfFalse() &&
-         sum.getLhs() == select.getIfFalse();
+         sum.getLhs() == select.getIfFalse() && equals(test.getRhs(), 0) &&
+         equals(sum.getRhs(), extent);
 }
 
 static Value countFromStart(Value indices, int64_t extent,
@@ -162,7 +214,7 @@ static Value conformIndices(Op op, graph::Builder &builder) {
       known ? llvm::any_of(*known, [&](int64_t index) { return index < 0; }) &&
                   llvm::all_of(*known,
                                [&](int64_t index) { return index >= -extent; })
-            : !isNonNegative(indices);
+            : !isNonNegative(indices, extent);
   if (!mustWrap && !isWide(indices) && !getShape(indices).empty())
     return nullptr;
   indices = builder.expandToRank(narrow(indices, builder), 1);

@@ -12,14 +12,14 @@ using namespace graph;
 
 namespace {
 /// Runs of neighbouring axes that an op treats as one.
-class Runs {
+class AxisRuns {
 public:
   /// An axis with this key has extent 1 throughout, and joins any run.
   static constexpr int64_t kIdle = -1;
 
   /// Neighbours with equal keys merge, from the front, until at most `wanted`
   /// runs are left.
-  Runs(ArrayRef<int64_t> keys, int64_t wanted) {
+  AxisRuns(ArrayRef<int64_t> keys, int64_t wanted) {
     int64_t last = kIdle, surplus = static_cast<int64_t>(keys.size()) - wanted;
     for (int64_t key : keys) {
       bool mayJoin = key == kIdle || last == kIdle || key == last;
@@ -76,7 +76,7 @@ static bool isSingledOut(Operation *op, size_t axis) {
       .Default(false);
 }
 
-static void restateAxes(Operation *op, const Runs &runs) {
+static void restateAxes(Operation *op, const AxisRuns &runs) {
   Value result = op->getResult(0);
   result.setType(getTensorType(result).clone(runs.multiply(getShape(result))));
   TypeSwitch<Operation *>(op)
@@ -119,12 +119,12 @@ static Value mergeAxes(Operation *op, int64_t limit, graph::Builder &builder) {
     for (Value tensor : ArrayRef(tensors).take_back(4))
       key = 2 * key + (getShape(tensor)[axis] != 1 ? 1 : 0);
     keys.push_back(isSingledOut(op, axis)
-                       ? Runs::kIdle - 1 - static_cast<int64_t>(axis)
-                   : key == 0 ? Runs::kIdle
+                       ? AxisRuns::kIdle - 1 - static_cast<int64_t>(axis)
+                   : key == 0 ? AxisRuns::kIdle
                               : key);
   }
   // The NPU tiles its last axes, and does badly with one long one.
-  Runs runs(keys, limit);
+  AxisRuns runs(keys, limit);
   if (runs.size() > limit)
     return nullptr;
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -143,7 +143,7 @@ static std::pair<Shape, Shape> condense(ArrayRef<int64_t> shape,
                                         ArrayRef<int64_t> permutation) {
   auto moved = llvm::filter_to_vector(
       permutation, [&](int64_t axis) { return shape[axis] != 1; });
-  SmallVector<int64_t> keys(shape.size(), Runs::kIdle), leaders;
+  SmallVector<int64_t> keys(shape.size(), AxisRuns::kIdle), leaders;
   for (auto [position, axis] : llvm::enumerate(moved)) {
     int64_t previous = position > 0 ? moved[position - 1] : axis;
     if (previous >= axis ||
@@ -151,7 +151,7 @@ static std::pair<Shape, Shape> condense(ArrayRef<int64_t> shape,
       leaders.push_back(axis);
     keys[axis] = leaders.back();
   }
-  Runs runs(keys, 1);
+  AxisRuns runs(keys, 1);
   Shape order =
       llvm::map_to_vector<4>(leaders, [&](int64_t axis) { return runs[axis]; });
   return {runs.multiply(shape), order.empty() ? Shape{0} : order};

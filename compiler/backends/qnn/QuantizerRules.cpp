@@ -1,4 +1,4 @@
-#include "compiler/backends/qnn/Encodings.h"
+#include "compiler/backends/qnn/QuantizerRules.h"
 
 #include "compiler/backends/qnn/OpTable.h"
 #include "dialects/qnn/Encodings.h"

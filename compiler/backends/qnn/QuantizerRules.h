@@ -1,5 +1,5 @@
-#ifndef PRECAST_COMPILER_BACKENDS_QNN_ENCODINGS_H
-#define PRECAST_COMPILER_BACKENDS_QNN_ENCODINGS_H
+#ifndef PRECAST_COMPILER_BACKENDS_QNN_QUANTIZERRULES_H
+#define PRECAST_COMPILER_BACKENDS_QNN_QUANTIZERRULES_H
 
 #include "compiler/backends/EncodingRules.h"
 #include "compiler/backends/qnn/Soc.h"
@@ -12,4 +12,4 @@ EncodingRules getEncodingRules(Operation *op, unsigned bits,
 
 } // namespace mlir::precast::qnn
 
-#endif // PRECAST_COMPILER_BACKENDS_QNN_ENCODINGS_H
+#endif // PRECAST_COMPILER_BACKENDS_QNN_QUANTIZERRULES_H

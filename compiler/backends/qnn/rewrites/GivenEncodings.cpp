@@ -1,5 +1,5 @@
-#include "compiler/backends/qnn/Encodings.h"
 #include "compiler/backends/qnn/OpTable.h"
+#include "compiler/backends/qnn/QuantizerRules.h"
 #include "compiler/backends/qnn/rewrites/Rewrites.h"
 #include "compiler/simplify/Matchers.h"
 #include "dialects/graph/Constants.h"
