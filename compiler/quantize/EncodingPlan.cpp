@@ -142,9 +142,9 @@ OpPlan EncodingPlan::planIntegerOp(Operation *op) {
   std::optional<Layer> layer = Layer::get(op);
   bool isNorm = isa<LayerNormOp, RmsNormOp>(op);
   // A stack of constant matrices may have to be like any second operand.
-  bool keepsWeights =
-      hasWeights(op) && !(layer && layer->isBatched() && rules.secondOperand &&
-                          !layer->getBias());
+  bool isStack =
+      layer && layer->isBatched() && rules.secondOperand && !layer->getBias();
+  bool keepsWeights = hasWeights(op) && !isStack;
   for (Value input : op->getOperands().take_front(
            keepsWeights || isNorm ? 1 : op->getNumOperands()))
     plan.operands.push_back(getOperandEncoding(input, bits));

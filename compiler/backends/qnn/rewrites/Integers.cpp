@@ -103,7 +103,8 @@ static Value rebuildNarrow(Operation *op, graph::Builder &builder) {
 /// An op over values that fit, whose result then fits too.
 static Value narrowForwards(KernelOp op, graph::Builder &builder) {
   Value result = op->getResult(0);
-  if (!isWide(result) || !(onlyPicks(op) || isa<DivOp, MaxOp, MinOp>(op)) ||
+  bool staysInRange = onlyPicks(op) || isa<DivOp, MaxOp, MinOp>(op);
+  if (!isWide(result) || !staysInRange ||
       !llvm::all_of(op->getOperands(), surelyFits))
     return nullptr;
   return builder.convert<CastOp>(rebuildNarrow(op, builder),
