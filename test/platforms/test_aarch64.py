@@ -21,6 +21,7 @@ KERNEL_TESTS = [
     "quantized_weights",
     "short_floats",
     "transformer_ops",
+    "winograd",
 ]
 IMAGES = np.random.default_rng(0).uniform(0, 1, (4, 1, 1, 28, 28)).astype(np.float32)
 SAMPLE = {model_file.INPUT_NAME: IMAGES[0]}

@@ -46,6 +46,7 @@ static SmallVector<Operation *> findChain(Value value) {
       chain.insert(op);
   };
   reach(value);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t index = 0; index < chain.size(); ++index)
     llvm::for_each(chain[index]->getOperands(), reach);
   SmallVector<Operation *> ops = chain.takeVector();
