@@ -70,7 +70,14 @@ StringRef QdqGraph::addTranspose(Value value, StringRef tensor,
 
 /// An Identity would be one more node for a provider to take.
 void QdqGraph::addAlias(Value value, StringRef name) {
-  if (!rename(get(value), name))
+  // ONNX Runtime strips the conversions off a Transpose whose stored result is
+  // both an output and read, so an output gets one of its own.
+  Layout layout = getLayout(value);
+  StringRef tensor = isQuantized(value) && !isIdentityPermutation(layout)
+                         ? addTranspose(value, get(value, layout),
+                                        invertPermutationVector(layout))
+                         : get(value);
+  if (!rename(tensor, name))
     OnnxGraph::addAlias(value, name);
 }
 

@@ -124,6 +124,16 @@ def test_frames_in_and_integers_out():
 
 
 @needs_htp
+def test_transposed_integers_both_leave_and_are_read():
+    def build(g):
+        turned = g.op("Transpose", g.op("Add", g.input(4, 8, 6), g.input(4, 8, 6)), perm=[0, 2, 1])
+        return [turned, g.op("Gather", turned, g.ints(3, 1, 0, 2))]
+
+    program, samples = compile_int8(graph_of(build), "--integer-outputs")
+    assert_drivers_agree(program, samples, 30)
+
+
+@needs_htp
 def test_fleet():
     options = ["--qnn-vtcm-mb", 2, "--qnn-finalization-level", 3]
     g = graph_of(networks.resnet)
