@@ -18,8 +18,7 @@ bool padsSoundly(graph::PadOp op) {
     before = before.drop_back();
     after = after.drop_back();
   }
-  return before.empty() || before.back() > 0 || after.back() == 0 ||
-         llvm::sum_of(before) + llvm::sum_of(after) == after.back();
+  return before.empty() || before.back() > 0 || after.back() == 0;
 }
 
 bool isPaddingNarrow(const graph::Window &window) {

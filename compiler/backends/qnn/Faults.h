@@ -12,7 +12,7 @@ namespace mlir::precast::qnn {
 /// For plain types.
 bool isSoundCast(Type from, Type to);
 
-/// False if it pads its last axis at the end alone, and another axis too.
+/// False if it pads its last axis at the end alone.
 bool padsSoundly(graph::PadOp op);
 
 /// Whether every window has a tap that is not padding.

@@ -128,9 +128,8 @@ static Objection checkParameters(Operation *op, const Soc &soc) {
                       "the lower bound is above the upper one");
       })
       .Case([](graph::PadOp pad) {
-        return unless(
-            padsSoundly(pad),
-            "the NPU cannot pad the end of the last axis along with others");
+        return unless(padsSoundly(pad),
+                      "the NPU cannot pad the end of the last axis alone");
       })
       .Case([](graph::CompareOp compare) {
         return unless(comparesSoundly(compare),
