@@ -22,10 +22,13 @@ add_executable(precast-runtime-tests
   ProgramTest.cpp
   QnnGraph.cpp
   QnnHtpTest.cpp
+  QnnOneOp.cpp
+  QnnOpPropertiesTest.cpp
   QnnOpsTest.cpp
   QnnPrograms.cpp
   QnnSimulatorTest.cpp
   QnnTensorTest.cpp
+  QnnWeightsTest.cpp
   SessionTest.cpp
   StructureTest.cpp
   TensorApiTest.cpp)
