@@ -90,6 +90,10 @@ static Value narrow(Value value, graph::Builder &builder) {
   return builder.convert<CastOp>(value, builder.getOpBuilder().getI32Type());
 }
 
+static Value narrowScalar(int64_t value, graph::Builder &builder) {
+  return narrow(builder.indices(value, {}), builder);
+}
+
 static Value rebuildNarrow(Operation *op, graph::Builder &builder) {
   Value result = op->getResult(0);
   return builder.retype(op,
@@ -155,8 +159,7 @@ static Value decomposeCast(CastOp op, graph::Builder &builder) {
   if (!to.isInteger(1))
     return builder.convert<CastOp>(integers, to);
   Value isZero =
-      builder.compare(Comparison::Equal, integers,
-                      narrow(builder.indices(int64_t(0), {}), builder));
+      builder.compare(Comparison::Equal, integers, narrowScalar(0, builder));
   return builder.binary<BitwiseOp>(
       isZero, builder.convert<CastOp>(builder.indices(1, {}), to),
       BitOperation::Xor);
@@ -196,12 +199,9 @@ static bool isNonNegative(Value indices, int64_t extent) {
 
 static Value countFromStart(Value indices, int64_t extent,
                             graph::Builder &builder) {
-  auto scalar = [&](int64_t value) {
-    return narrow(builder.indices(value, {}), builder);
-  };
-  return builder.select(builder.compare(Comparison::Less, indices, scalar(0)),
-                        builder.binary<AddOp>(indices, scalar(extent)),
-                        indices);
+  return builder.select(
+      builder.compare(Comparison::Less, indices, narrowScalar(0, builder)),
+      builder.binary<AddOp>(indices, narrowScalar(extent, builder)), indices);
 }
 
 template <typename Op>
