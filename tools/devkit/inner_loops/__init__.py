@@ -1,0 +1,1 @@
+"""Rates generated inner loops under llvm-mca, for targets that are not timed on hardware."""
