@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import resource
 import statistics
 import time
 from collections.abc import Callable
@@ -46,7 +47,9 @@ def main() -> None:
     for name, kind in [("model", Path), ("inputs", Path), ("threads", int), ("runs", int)]:
         parser.add_argument(name, type=kind)
     options = parser.parse_args()
-    load, feed = PEERS[options.peer](), tensors.load(options.inputs)
+    feed = tensors.load(options.inputs)
+    interpreter_bytes = _resident_bytes()
+    load = PEERS[options.peer]()
 
     start = time.perf_counter()
     run = load(options.model, options.threads)
@@ -57,7 +60,13 @@ def main() -> None:
         run(feed)
         seconds.append(time.perf_counter() - start)
     median_ms = 1000 * statistics.median(seconds[_WARM_UP_RUNS:])
-    print(json.dumps({"median_ms": median_ms, "load_ms": load_ms}))
+    report = {"median_ms": median_ms, "load_ms": load_ms, "interpreter_bytes": interpreter_bytes}
+    print(json.dumps(report))
+
+
+def _resident_bytes() -> int:
+    _, resident_pages, *_ = Path("/proc/self/statm").read_text().split()
+    return int(resident_pages) * resource.getpagesize()
 
 
 if __name__ == "__main__":

@@ -48,17 +48,36 @@ def latencies(timings: Sequence[Timing]) -> str:
 
 
 def load_times(timings: Sequence[Timing]) -> str:
-    headers = ["Model", "Precision", "Precast (ms)", *(f"{name} (ms)" for name in timings[0].peers)]
+    peers = [f"{name} (ms)" for name in timings[0].peers]
+    headers = ["Model", "Precision", "Precast (ms)", *peers, "Precast's hash of the weights (ms)"]
     rows = [
         [
             timing.cell.model,
             timing.cell.precision,
             *(turn.load_ms for turn in (timing.ours, *timing.peers.values())),
+            timing.ours.weights_hash_ms,
         ]
         for timing in timings
         if timing.cell.threads == timings[0].cell.threads
     ]
     return f"Until ready to run:\n\n{tabulate(rows, headers, tablefmt='pipe', floatfmt='.1f')}"
+
+
+def peak_memory(timings: Sequence[Timing]) -> str:
+    headers = ["Model", "Precision", "Threads", "Precast"]
+    for name in timings[0].peers:
+        headers += [name, "without Python"]
+    rows = []
+    for timing in timings:
+        sizes = [timing.ours.peak_bytes]
+        for peer in timing.peers.values():
+            sizes += [peer.peak_bytes, peer.own_bytes]
+        rows.append([*vars(timing.cell).values(), *(size / 1e6 for size in sizes)])
+    return (
+        "Peak resident memory, in MB. Precast's whole process is judged against each peer's "
+        "without Python: less what the interpreter, NumPy and the inputs took before the peer "
+        f"was imported.\n\n{tabulate(rows, headers, tablefmt='pipe', floatfmt='.1f')}"
+    )
 
 
 def compile_costs(costs: Mapping[tuple[str, str], CompileCost]) -> str:

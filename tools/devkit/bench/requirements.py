@@ -29,8 +29,7 @@ def shortfalls(
     timings: Sequence[Timing], compile_costs: Mapping[tuple[str, str], CompileCost]
 ) -> list[str]:
     found = [
-        f"{timing.cell.model} in {timing.cell.precision} on {timing.cell.threads} thread(s) "
-        f"has ratio {timing.ratio:.3f}, under {MIN_RATIO}"
+        f"{timing.cell} has ratio {timing.ratio:.3f}, under {MIN_RATIO}"
         for timing in timings
         if timing.ratio < MIN_RATIO
     ]
@@ -42,6 +41,13 @@ def shortfalls(
         for timing in timings
         if (share := timing.ours.load_ms / timing.peers["ONNX Runtime"].load_ms)
         > MAX_SHARE_OF_ONNX_RUNTIMES_LOAD
+    ]
+    found += [
+        f"{timing.cell} peaks at {timing.ours.peak_bytes / 1e6:.1f} MB, "
+        f"not below {peer.own_bytes / 1e6:.1f} MB for {name} without Python"
+        for timing in timings
+        for name, peer in timing.peers.items()
+        if timing.ours.peak_bytes >= peer.own_bytes
     ]
     found += [
         f"compiling {model} in {precision} took {cost}, beyond {COMPILE_BUDGET}"

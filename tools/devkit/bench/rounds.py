@@ -4,7 +4,7 @@ import statistics
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from devkit.bench.accuracy import subjects
 from devkit.bench.engines import Cell, Engine, Turn
@@ -13,8 +13,17 @@ from devkit.bench.engines import Cell, Engine, Turn
 @dataclass(frozen=True)
 class Timing:
     cell: Cell
-    ours: Turn
-    peers: dict[str, Turn]
+    # One turn for each round.
+    our_turns: list[Turn]
+    peer_turns: dict[str, list[Turn]]
+
+    @property
+    def ours(self) -> Turn:
+        return _median(self.our_turns)
+
+    @property
+    def peers(self) -> dict[str, Turn]:
+        return {name: _median(turns) for name, turns in self.peer_turns.items()}
 
     @property
     def ratio(self) -> float:
@@ -43,7 +52,7 @@ def time_cells(
     for number in range(1, rounds + 1):
         print(f"Round {number} of {rounds}", file=sys.stderr)
         for cell in cells:
-            inputs = min(models[cell.model].evaluation.glob("*.npz"))
+            inputs = models[cell.model].timed_inputs
             for engine in engines:
                 file = prepared[engine, cell.model, cell.precision]
                 turns[engine, cell].append(engine.take_turn(file, inputs, cell.threads, runs))
@@ -51,17 +60,10 @@ def time_cells(
         engines.reverse()
 
     return [
-        Timing(
-            cell,
-            ours=_median(turns[ours, cell]),
-            peers={peer.name: _median(turns[peer, cell]) for peer in peers},
-        )
+        Timing(cell, turns[ours, cell], {peer.name: turns[peer, cell] for peer in peers})
         for cell in cells
     ]
 
 
 def _median(turns: Sequence[Turn]) -> Turn:
-    return Turn(
-        statistics.median(turn.median_ms for turn in turns),
-        statistics.median(turn.load_ms for turn in turns),
-    )
+    return Turn(*map(statistics.median, zip(*map(astuple, turns), strict=True)))

@@ -19,6 +19,10 @@ class Subject:
     corpus: Path | None = None
 
     @property
+    def timed_inputs(self) -> Path:
+        return min(self.evaluation.glob("*.npz"))
+
+    @property
     def sources(self) -> list[Path]:
         """The files that a quantized model is made from."""
         with_external_weights = self.model.parent.glob(f"{self.model.name}*")

@@ -1,0 +1,1 @@
+"""Each layer's share of the core's peak rate of multiplies."""

@@ -1,0 +1,1 @@
+"""How Precast's latency changes with a larger batch, and with more threads than cores."""
