@@ -21,6 +21,9 @@ struct EncodingRules {
   bool allowsFloats = true;
   /// Whether a matmul may find a scale for each row of its input as it runs.
   bool allowsTokenScales = true;
+
+  /// Whether weights with `Headroom` may run faster.
+  bool usesHeadroom = true;
   /// Whether it has an integer form of an op whose kernel has none.
   bool quantizesExpandable = false;
   /// Whether the result has the first operand's encoding, though the op itself

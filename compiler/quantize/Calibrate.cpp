@@ -38,6 +38,7 @@ struct Student {
   Layer layer;
   LayerRecipe *recipe;
   Moments moments;
+  std::optional<Headroom> headroom;
 };
 
 class Calibration {
@@ -138,14 +139,19 @@ void Calibration::prepareSecondRun() {
         isEncodable(range) && range.getWidth() > kMinScale)
       tap.histogram.emplace(range);
 
-  if (!options.uses(kErrorCompensation) && !options.uses(kBiasCorrection))
-    return;
-  for (Layer layer : findAdjustableLayers(method))
-    if (widths.getWeightFormat(layer.getOp()).bits <= 8)
+  for (Layer layer : findAdjustableLayers(method)) {
+    std::optional<Headroom> headroom;
+    if (options.uses(kHeadroom) && widths.gainsByHeadroom(layer))
+      headroom = Headroom::get(layer.getOp());
+    if (widths.getWeightFormat(layer.getOp()).bits <= 8 &&
+        (headroom || options.uses(kErrorCompensation) ||
+         options.uses(kBiasCorrection)))
       students.push_back(
           {layer, &recipe.layers[names.get(layer.getOp())],
            Moments(layer.getTaps(), layer.getInputChannels(), layer.getGroups(),
-                   options.uses(kErrorCompensation))});
+                   options.uses(kErrorCompensation)),
+           headroom});
+  }
 }
 
 void Calibration::study(Student &student, ArrayRef<float> input, size_t sample,
@@ -251,9 +257,10 @@ LogicalResult Calibration::roundWeights() {
       return;
     int64_t columns = layer.getColumns();
     lock.unlock();
-    Rounding rounding = roundForInputs(
-        data->getValues<float>(), columns, format,
-        Moments(std::move(student.moments)), options.uses(kBiasCorrection));
+    Rounding rounding =
+        roundForInputs(data->getValues<float>(), columns, format,
+                       Moments(std::move(student.moments)),
+                       options.uses(kBiasCorrection), student.headroom);
     lock.lock();
     student.recipe->rounded = RoundedWeights::adopt(
         std::move(rounding), format, getTensorType(layer.getWeights()));

@@ -47,9 +47,10 @@ inline constexpr llvm::StringLiteral kRangeMethods[] = {"minmax", "percentile",
 inline constexpr llvm::StringLiteral kEqualization = "equalization",
                                      kSmoothing = "smoothing",
                                      kBiasCorrection = "bias-correction",
-                                     kErrorCompensation = "error-compensation";
+                                     kErrorCompensation = "error-compensation",
+                                     kHeadroom = "headroom";
 inline constexpr llvm::StringLiteral kTechniques[] = {
-    kEqualization, kSmoothing, kBiasCorrection, kErrorCompensation};
+    kEqualization, kSmoothing, kBiasCorrection, kErrorCompensation, kHeadroom};
 
 constexpr int64_t kMaxGroupSize = 1 << 20;
 

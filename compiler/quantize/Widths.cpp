@@ -87,4 +87,28 @@ WeightFormat Widths::getWeightFormat(Operation *op) const {
   return {width, isGrouped ? recipe.groupSize : 0};
 }
 
+bool Widths::gainsByHeadroom(Layer layer) const {
+  // Below these, a layer is quick, or waits for its weights to arrive.
+  constexpr int64_t kMinMultiplies = 1 << 20, kMinPatches = 8;
+  // From here on, a plain 3x3 filter is transformed to 16 bits anyway.
+  constexpr int64_t kMinTransformedChannels = 64;
+  Operation *op = layer.getOp();
+  int64_t patches = layer.getPatchCount();
+  if (!getRules(op).usesHeadroom || getWeightFormat(op).bits != 8 ||
+      (getActivationBits(op) != 8 && !scalesTokens(op)) ||
+      patches < kMinPatches ||
+      patches * getElementCount(layer.getWeights()) < kMinMultiplies)
+    return false;
+  auto conv = dyn_cast<ConvOp>(op);
+  if (!conv)
+    return true;
+  ArrayRef<int64_t> filter = getShape(conv.getFilter());
+  if (conv.getGroups() > 1)
+    return filter.end()[-2] > 1;
+  return filter.drop_back(2) != ArrayRef<int64_t>{3, 3} ||
+         llvm::product_of(conv.getStrides()) > 1 ||
+         llvm::product_of(conv.getDilations()) > 1 ||
+         llvm::min_element(filter.take_back(2))[0] < kMinTransformedChannels;
+}
+
 } // namespace mlir::precast

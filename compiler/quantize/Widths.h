@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_QUANTIZE_WIDTHS_H
 
 #include "compiler/backends/Backend.h"
+#include "compiler/quantize/Layer.h"
 #include "compiler/quantize/Recipe.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -32,6 +33,9 @@ public:
   bool scalesTokens(Operation *op) const { return tokenLayers.contains(op); }
   /// For a layer or a table lookup.
   WeightFormat getWeightFormat(Operation *op) const;
+
+  /// Whether headroom in a layer's weights would save time worth its noise.
+  bool gainsByHeadroom(Layer layer) const;
 
 private:
   void classify(Operation *op);

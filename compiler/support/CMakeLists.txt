@@ -2,6 +2,7 @@ precast_library(PrecastSupport
   ArenaPlanner.cpp
   Diagnostics.cpp
   Grouping.cpp
+  Headroom.cpp
   Json.cpp
   Machines.cpp
   Progress.cpp

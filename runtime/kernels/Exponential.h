@@ -71,20 +71,27 @@ inline float sigmoid(float x) {
 
 inline float silu(float x) { return x * sigmoid(x); }
 
-/// Half of erfc(x / sqrt(2)) is t * series(t) * exp(-x * x / 2) to within 1e-7,
-/// where t = 1 / (1 + step * x): Abramowitz and Stegun, formula 7.1.26.
-constexpr float kNormalTailStep = 0.3275911f * 0.70710678f;
-inline constexpr float kNormalTailSeries[] = {
-    1.061405429f / 2, -1.453152027f / 2, 1.421413741f / 2, -0.284496736f / 2,
-    0.254829592f / 2};
+/// erfc(x / sqrt(2)) is (1 + x * series(x))^-16 to within 3e-7: Abramowitz and
+/// Stegun, formula 26.2.19. It needs no exponential.
+inline constexpr float kNormalTailSeries[] = {0.0000053830f, 0.0000488906f,
+                                              0.0000380036f, 0.0032776263f,
+                                              0.0211410061f, 0.0498673470f};
+
+/// Here that power has overflowed, and the tail is zero.
+constexpr float kGeluLimit = 32.0f;
 
 inline float gelu(float x) {
-  float t = 1.0f / (__builtin_fabsf(x) * kNormalTailStep + 1.0f);
-  float series = kNormalTailSeries[0];
+  float magnitude = __builtin_fabsf(x);
+  magnitude = magnitude < kGeluLimit ? magnitude : kGeluLimit;
+  float growth = kNormalTailSeries[0];
   for (size_t term = 1; term < std::size(kNormalTailSeries); ++term)
-    series = series * t + kNormalTailSeries[term];
-  float tail = series * t * exponential(x * x * -0.5f);
-  return x * (x < 0 ? tail : 1.0f - tail);
+    growth = growth * magnitude + kNormalTailSeries[term];
+  growth *= magnitude;
+  // The first two squares leave out the 1, whose rounding they would magnify.
+  growth *= growth + 2.0f;
+  float power = growth * (growth + 2.0f) + 1.0f;
+  power *= power;
+  return (x < 0 ? 0.0f : x) - magnitude / ((power + power) * power);
 }
 
 /// GELU's approximation by tanh, in which (1 + tanh(u)) / 2 is sigmoid(2 * u).

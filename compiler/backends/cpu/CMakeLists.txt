@@ -8,6 +8,7 @@ precast_library(PrecastCpuBackend
   Linker.cpp
   MachineCode.cpp
   Target.cpp
+  kernels/Arithmetic.cpp
   kernels/Attention.cpp
   kernels/BatchMatMul.cpp
   kernels/BlockedFilter.cpp
@@ -22,6 +23,7 @@ precast_library(PrecastCpuBackend
   kernels/Geometry.cpp
   kernels/Index.cpp
   kernels/KernelBuilder.cpp
+  kernels/OutputTile.cpp
   kernels/Panels.cpp
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp

@@ -27,9 +27,11 @@ define hidden ptr @memcpy(ptr %to, ptr %from, i64 %size) {
 
 /// The generators have unrolled and vectorized to fit the registers, and only
 /// their index arithmetic needs tidying. -O2 takes longer, and reassociates a
-/// tile's integer sums into more registers than there are.
+/// tile's integer sums into more registers than there are. The inliner keeps
+/// `noalias` only for pointers that it can follow, so their descriptors go
+/// first.
 static constexpr StringLiteral kOptimizations =
-    "always-inline,function(early-cse,simplifycfg,"
+    "function(early-cse),always-inline,function(early-cse,simplifycfg,"
     "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
     "early-cse,simplifycfg,instcombine<no-verify-fixpoint>)";
 
@@ -77,6 +79,10 @@ static void adapt(llvm::Function &function, const Target &target,
   function.addFnAttr(llvm::Attribute::NoUnwind);
   function.addFnAttr("no-builtins");
   function.addFnAttr("tune-cpu", target.schedule);
+  // LLVM would otherwise split 512-bit vectors in two.
+  if (target.triple.isX86())
+    function.addFnAttr("prefer-vector-width",
+                       std::to_string(8 * target.vectorBytes));
   if (target.triple.isAArch64())
     function.addFnAttr("frame-pointer", "reserved");
   if (target.triple.isArch32Bit())

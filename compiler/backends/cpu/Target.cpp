@@ -11,30 +11,42 @@ namespace mlir::precast::cpu {
 using Form = IntegerDot::Form;
 using llvm::Triple;
 
-/// Not vpmaddubsw, which is faster but saturates.
-static constexpr IntegerDot kVpmaddwd = {Form::Products, 2, 16,
-                                         "llvm.x86.avx2.pmadd.wd", 1};
-static constexpr IntegerDot kPmaddwd = {Form::Products, 2, 16,
-                                        "llvm.x86.sse2.pmadd.wd", 1};
-/// LLVM makes smlal of this on NEON.
-static constexpr IntegerDot kWideningMultiply = {Form::Multiply, 1, 16, "", 1};
-static constexpr IntegerDot kSdot = {Form::Accumulate, 4, 8,
-                                     "llvm.aarch64.neon.sdot", 0};
-static constexpr IntegerDot kSmmla = {Form::Matrix, 8, 8,
-                                      "llvm.aarch64.neon.smmla", 3};
+// clang-format off
+//                                        form, depth, bits, intrinsic, temporaries, speed, unsigned
+static constexpr IntegerDot kPmaddwd128   = {Form::Products, 2, 16, "llvm.x86.sse2.pmadd.wd", 1, 3};
+static constexpr IntegerDot kPmaddwd256   = {Form::Products, 2, 16, "llvm.x86.avx2.pmadd.wd", 1, 3};
+static constexpr IntegerDot kPmaddwd512   = {Form::Products, 2, 16, "llvm.x86.avx512.pmaddw.d.512", 1, 2};
+static constexpr IntegerDot kPmaddubsw128 = {Form::ShortProducts, 4, 8, "llvm.x86.ssse3.pmadd.ub.sw.128", 2, 3.8, true};
+static constexpr IntegerDot kPmaddubsw256 = {Form::ShortProducts, 4, 8, "llvm.x86.avx2.pmadd.ub.sw", 2, 3.8, true};
+static constexpr IntegerDot kPmaddubsw512 = {Form::ShortProducts, 4, 8, "llvm.x86.avx512.pmaddubs.w.512", 2, 2.7, true};
+static constexpr IntegerDot kVpdpwssd256  = {Form::Accumulate, 2, 16, "llvm.x86.avx512.vpdpwssd.256", 0, 4};
+static constexpr IntegerDot kVpdpwssd512  = {Form::Accumulate, 2, 16, "llvm.x86.avx512.vpdpwssd.512", 0, 4};
+static constexpr IntegerDot kVpdpbusd256  = {Form::Accumulate, 4, 8, "llvm.x86.avx512.vpdpbusd.256", 0, 8, true};
+static constexpr IntegerDot kVpdpbusd512  = {Form::Accumulate, 4, 8, "llvm.x86.avx512.vpdpbusd.512", 0, 8, true};
+// LLVM makes smlal of this on NEON.
+static constexpr IntegerDot kWidening     = {Form::Multiply, 1, 16, "", 1, 1.5};
+static constexpr IntegerDot kSdot         = {Form::Accumulate, 4, 8, "llvm.aarch64.neon.sdot", 0, 8};
+static constexpr IntegerDot kSmmla        = {Form::Matrix, 8, 8, "llvm.aarch64.neon.smmla", 3, 16};
+// clang-format on
 
 /// In ascending order of speed for each architecture.
 static ArrayRef<Tuning> getTunings() {
   // clang-format off
   static const Tuning rows[] = {
-    // architecture   needs             schedule     bytes, registers, integers, cache
-    {Triple::x86_64,  {},               "generic",   16, 16, kPmaddwd, kPmaddwd, 256 << 10},
-    {Triple::x86_64,  {"avx2"},         "x86-64-v3", 32, 16, kVpmaddwd, kVpmaddwd, 512 << 10},
-    {Triple::aarch64, {},               "generic",   16, 32, kWideningMultiply, kWideningMultiply, 256 << 10},
-    {Triple::aarch64, {"dotprod"},      "generic",   16, 32, kSdot, kWideningMultiply, 256 << 10},
-    {Triple::aarch64, {"i8mm"},         "generic",   16, 32, kSmmla, kWideningMultiply, 256 << 10},
+    // architecture, needs, schedule, bytes, registers, integers, cache, by lane
+    {Triple::x86_64,  {},             "generic",   16, 16, kPmaddwd128,   kPmaddwd128,  256 << 10},
+    {Triple::x86_64,  {"ssse3"},      "generic",   16, 16, kPmaddubsw128, kPmaddwd128,  256 << 10},
+    {Triple::x86_64,  {"avx2"},       "x86-64-v3", 32, 16, kPmaddubsw256, kPmaddwd256,  512 << 10},
+    {Triple::x86_64,  {"avxvnni"},    "alderlake", 32, 16, kVpdpbusd256,  kVpdpwssd256, 1024 << 10},
+    {Triple::x86_64,  {"avx512bw", "avx512dq", "avx512vl"},
+                                      "x86-64-v4", 64, 32, kPmaddubsw512, kPmaddwd512,  1024 << 10},
+    {Triple::x86_64,  {"avx512bw", "avx512dq", "avx512vl", "avx512vnni"},
+                                      "x86-64-v4", 64, 32, kVpdpbusd512,  kVpdpwssd512, 1024 << 10},
+    {Triple::aarch64, {},             "generic",   16, 32, kWidening,     kWidening,    256 << 10, true},
+    {Triple::aarch64, {"dotprod"},    "generic",   16, 32, kSdot,         kWidening,    256 << 10, true},
+    {Triple::aarch64, {"i8mm"},       "generic",   16, 32, kSmmla,        kWidening,    256 << 10, true},
     // It has no cache. The figure bounds the scratch.
-    {Triple::thumb,   {"vfp4d16sp"},    "cortex-m4", 4, 10, kWideningMultiply, kWideningMultiply, 16 << 10},
+    {Triple::thumb,   {"vfp4d16sp"},  "cortex-m4", 4,  10, kWidening,     kWidening,    16 << 10},
   };
   // clang-format on
   return rows;
@@ -44,8 +56,8 @@ namespace {
 struct Feature {
   Triple::ArchType architecture;
   StringRef name;
-  /// The feature that LLVM turns on with this one, if any.
-  StringRef implies = {};
+  /// The features that LLVM turns on with this one.
+  std::array<StringRef, 3> implies = {};
 };
 
 struct NamedTarget {
@@ -57,18 +69,25 @@ struct NamedTarget {
 /// Those that the runtime can check for.
 static constexpr Feature kFeatures[] = {
     {Triple::x86_64, "sse3"},
-    {Triple::x86_64, "ssse3", "sse3"},
-    {Triple::x86_64, "sse4.1", "ssse3"},
-    {Triple::x86_64, "sse4.2", "sse4.1"},
+    {Triple::x86_64, "ssse3", {"sse3"}},
+    {Triple::x86_64, "sse4.1", {"ssse3"}},
+    {Triple::x86_64, "sse4.2", {"sse4.1"}},
     {Triple::x86_64, "popcnt"},
-    {Triple::x86_64, "avx", "sse4.2"},
-    {Triple::x86_64, "avx2", "avx"},
-    {Triple::x86_64, "fma", "avx"},
-    {Triple::x86_64, "f16c", "avx"},
+    {Triple::x86_64, "avx", {"sse4.2"}},
+    {Triple::x86_64, "avx2", {"avx"}},
+    {Triple::x86_64, "fma", {"avx"}},
+    {Triple::x86_64, "f16c", {"avx"}},
     {Triple::x86_64, "bmi"},
     {Triple::x86_64, "bmi2"},
     {Triple::x86_64, "lzcnt"},
     {Triple::x86_64, "movbe"},
+    {Triple::x86_64, "avxvnni", {"avx2"}},
+    {Triple::x86_64, "avx512f", {"avx2", "fma", "f16c"}},
+    {Triple::x86_64, "avx512bw", {"avx512f"}},
+    {Triple::x86_64, "avx512cd", {"avx512f"}},
+    {Triple::x86_64, "avx512dq", {"avx512f"}},
+    {Triple::x86_64, "avx512vl", {"avx512f"}},
+    {Triple::x86_64, "avx512vnni", {"avx512f"}},
     {Triple::aarch64, "neon"},
     {Triple::aarch64, "dotprod"},
     {Triple::aarch64, "i8mm"},
@@ -80,6 +99,9 @@ static constexpr NamedTarget kNamedTargets[] = {
     {"x86-64", "x86_64-linux-gnu"},
     {"x86-64-v2", "x86_64-linux-gnu+sse4.2+popcnt"},
     {"x86-64-v3", "x86_64-linux-gnu+popcnt+avx2+fma+f16c+bmi+bmi2+lzcnt+movbe"},
+    {"x86-64-v3-vnni", "x86-64-v3+avxvnni"},
+    {"x86-64-v4", "x86-64-v3+avx512bw+avx512cd+avx512dq+avx512vl"},
+    {"x86-64-v4-vnni", "x86-64-v4+avx512vnni"},
     {"aarch64", "aarch64-linux-gnu"},
     {"aarch64-dotprod", "aarch64-linux-gnu+dotprod"},
     {"aarch64-i8mm", "aarch64-linux-gnu+dotprod+i8mm"},
@@ -112,8 +134,8 @@ completeFeatures(const Triple &triple, SmallVector<StringRef> wanted) {
     if (!llvm::is_contained(wanted, feature.name))
       continue;
     features.insert(features.begin(), feature.name);
-    if (!feature.implies.empty())
-      wanted.push_back(feature.implies);
+    llvm::copy_if(feature.implies, std::back_inserter(wanted),
+                  [](StringRef name) { return !name.empty(); });
   }
   for (StringRef feature : wanted)
     if (!llvm::is_contained(known, feature))
@@ -137,12 +159,14 @@ static bool canGenerateFor(const Triple &triple) {
 }
 
 static llvm::Expected<Target> parseTarget(StringRef name) {
-  StringRef text = name;
-  for (const NamedTarget &row : kNamedTargets)
-    if (row.name == name)
-      text = row.meaning;
   SmallVector<StringRef> parts;
-  text.split(parts, '+');
+  name.split(parts, '+');
+  // A name may be given in terms of an earlier one.
+  for (const NamedTarget &row : llvm::reverse(kNamedTargets))
+    if (row.name == parts.front()) {
+      SmallVector<StringRef> meaning(llvm::split(row.meaning, '+'));
+      parts.insert(parts.erase(parts.begin()), meaning.begin(), meaning.end());
+    }
   Triple triple(Triple::normalize(parts.front()));
   if (!canGenerateFor(triple))
     return llvm::createStringError(

@@ -14,6 +14,9 @@ struct IntegerDot {
     Multiply,
     /// sums + intrinsic(lhs, rhs)
     Products,
+    /// sums + wideDot(intrinsic(lhs, rhs), 1), through 16 bits. It is only for
+    /// weights with `Headroom`.
+    ShortProducts,
     /// intrinsic(sums, lhs, rhs)
     Accumulate,
     /// The same, for two rows by two channels.
@@ -29,12 +32,20 @@ struct IntegerDot {
   StringRef intrinsic;
   /// Registers that it needs beside the operands and accumulators.
   int64_t temporaries;
+
+  /// Products for each lane and cycle, roughly. A float has two.
+  double speed;
+
+  bool takesUnsignedActivations = false;
 };
 
 /// Every target has this.
 inline constexpr IntegerDot kPlainMultiply = {IntegerDot::Form::Multiply,
-                                              /*depth=*/1, /*operandBits=*/32,
-                                              "", /*temporaries=*/3};
+                                              /*depth=*/1,
+                                              /*operandBits=*/32,
+                                              "",
+                                              /*temporaries=*/3,
+                                              /*speed=*/1};
 
 /// All that the kernel generators know of a CPU.
 struct Tuning {
@@ -49,6 +60,10 @@ struct Tuning {
   IntegerDot integerDot, wideDot;
   /// A cautious figure for the cache that a core has to itself.
   int64_t cacheBytes;
+
+  /// Whether a multiply can take one lane of a register for all of its own, so
+  /// that one load serves several steps.
+  bool multipliesByLane = false;
 };
 
 struct Target : Tuning {

@@ -19,7 +19,7 @@ static bool isWorthQuantizing(Operation *op) {
 EncodingRules getEncodingRules(Operation *op, unsigned bits,
                                const Fleet &fleet) {
   EncodingRules rules;
-  rules.allowsFloats = rules.allowsTokenScales = false;
+  rules.allowsFloats = rules.allowsTokenScales = rules.usesHeadroom = false;
   const OpRow *row = findRow(op);
   if (!row)
     return rules;

@@ -28,12 +28,24 @@ public:
   /// `importance` weighs the error of each row.
   void chooseScales(const Eigen::VectorXf &importance);
 
+  /// Widens the scales, of which a column must have one, until its sums fit.
+  void leaveHeadroom(Headroom wanted);
+
   /// Rounds `targets` in place of the weights of a row from `column` on, and
   /// gives those weights' errors.
   Row round(int64_t row, int64_t column, const Row &targets) {
     int64_t start = row / groupSize * weights.cols() + column;
     Eigen::Map<const Row> scales(&result.scales[start], targets.size());
     Row stored = toStored(targets, scales);
+    // Rounding and compensation may yet push a sum over its limit.
+    if (!sumOf.empty()) {
+      auto up = roomUp.row(sumOf[row]).segment(column, targets.size()).array();
+      auto down =
+          roomDown.row(sumOf[row]).segment(column, targets.size()).array();
+      stored = stored.min(up).max(-down);
+      up -= stored.max(0);
+      down += stored.min(0);
+    }
     Eigen::Map<Eigen::Array<int8_t, 1, Dynamic>>(
         &result.values[row * weights.cols() + column], targets.size()) =
         stored.cast<int8_t>();
@@ -55,6 +67,10 @@ private:
   WeightFormat format;
   int64_t groupSize;
   float highest, lowest;
+
+  /// With headroom: the sum that each row is in, and what each sum has left.
+  std::vector<int64_t> sumOf;
+  Matrix roomUp, roomDown;
 };
 } // namespace
 
@@ -90,6 +106,27 @@ void Grid::chooseScales(const Eigen::VectorXf &importance) {
     }
     llvm::append_range(result.scales, best);
   }
+}
+
+void Grid::leaveHeadroom(Headroom wanted) {
+  std::vector<int64_t> numbers(weights.rows());
+  int64_t count = 0;
+  for (int64_t row = 0; row < weights.rows(); ++row) {
+    int64_t &number = numbers[wanted.getSum(row)];
+    if (number == 0)
+      number = ++count;
+    sumOf.push_back(number - 1);
+  }
+  roomUp = roomDown = Matrix::Zero(count, weights.cols());
+  for (auto [row, sum] : llvm::enumerate(sumOf)) {
+    roomUp.row(sum) += weights.row(row).cwiseMax(0);
+    roomDown.row(sum) -= weights.row(row).cwiseMin(0);
+  }
+  Eigen::Map<Row> scales(result.scales.data(), weights.cols());
+  scales = scales.max(roomUp.cwiseMax(roomDown).colwise().maxCoeff().array() /
+                      Headroom::kLimit);
+  roomUp.setConstant(Headroom::kLimit);
+  roomDown.setConstant(Headroom::kLimit);
 }
 
 Rounding roundToNearest(llvm::ArrayRef<float> weights, int64_t columns,
@@ -170,7 +207,7 @@ static Matrix roundBlock(Grid &grid, const Moments::Block &block,
 
 Rounding roundForInputs(llvm::ArrayRef<float> weights, int64_t columns,
                         WeightFormat format, const Moments &moments,
-                        bool correctsBias) {
+                        bool correctsBias, std::optional<Headroom> headroom) {
   int64_t count = moments.getPatchCount();
   if (count == 0)
     return roundToNearest(weights, columns, format);
@@ -182,6 +219,9 @@ Rounding roundForInputs(llvm::ArrayRef<float> weights, int64_t columns,
                              ? 1
                              : block.products[index * (block.rows.size() + 1)];
   grid.chooseScales(importance.array() + 0.1f * importance.mean() + kMinScale);
+
+  if (headroom)
+    grid.leaveHeadroom(*headroom);
 
   // The mean of a few patches is mostly chance.
   float trust = correctsBias ? count / (count + 8.0f) : 0;

@@ -4,6 +4,7 @@
 #define PRECAST_COMPILER_QUANTIZE_NUMERICS_ROUNDING_H
 
 #include "compiler/quantize/numerics/Moments.h"
+#include "compiler/support/Headroom.h"
 
 namespace mlir::precast {
 
@@ -39,10 +40,11 @@ Rounding roundToNearest(llvm::ArrayRef<float> weights, int64_t columns,
 /// Rounds so that the layer's result is close, over inputs like those of
 /// `moments`. If they have products, each row makes up for the errors of those
 /// rounded before it, as in GPTQ. With `correctsBias`, the bias takes the mean
-/// of what is left.
+/// of what is left. `headroom` widens the scales as far as it takes.
 Rounding roundForInputs(llvm::ArrayRef<float> weights, int64_t columns,
                         WeightFormat format, const Moments &moments,
-                        bool correctsBias);
+                        bool correctsBias,
+                        std::optional<Headroom> headroom = std::nullopt);
 
 } // namespace mlir::precast
 

@@ -2,6 +2,7 @@
 // So the scores of an item stay in cache, the softmax needs no sums across
 // lanes, and keys and values are read where they are.
 
+#include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
@@ -9,7 +10,7 @@
 
 namespace mlir::precast::cpu {
 
-static constexpr int64_t kQueryVectors = 2;
+static constexpr int64_t kQueryVectors = 2, kKeysAtOnce = 2;
 
 static int64_t getRows(Value matrices) {
   return graph::getShape(matrices).end()[-2];
@@ -37,7 +38,8 @@ public:
       firstQuery = item % blocks * width;
       kernel.loop({0, width}, lanes, [&](Index lane) { stageQueries(lane); });
       multiply(op.getKey(), /*sumsOverRows=*/false, 0, scoresRow);
-      kernel.loop({0, width}, lanes, [&](Index lane) { normalize(lane); });
+      kernel.loop({0, width}, lanes, [&](Index lane) { findGreatest(lane); });
+      exponentiate();
       multiply(op.getValue(), /*sumsOverRows=*/true, scoresRow, 0);
       kernel.loop({0, width}, lanes, [&](Index lane) { storeOutputs(lane); });
     });
@@ -114,18 +116,27 @@ private:
                                                 Arithmetic(), vectors, rows);
     Index start = locateMatrix(matrices, getBatch(), batch);
     kernel.loop({0, rows}, tileRows, [&](Index first) {
-      SmallVector<Index> own = RegisterTile::getRows(first, tileRows, rows);
+      // The last tile overlaps the one before it, so its rows are neighbours.
+      first = min(first, rows - tileRows);
+      auto own = llvm::map_to_vector(llvm::seq(tileRows),
+                                     [&](int64_t row) { return first + row; });
       auto starts = llvm::map_to_vector(
           own, [&](Index row) { return start + row * rowPitch; });
       RegisterTile tile(kernel, Arithmetic(), tileRows, width);
-      tile.loop({0, terms}, 1, [&](Index term) {
+      auto loadFactors = [&](Index term, bool = false) {
         Values factors;
         for (int64_t lane = 0; lane < width; lane += lanes)
           factors.push_back(loadScratch(source + term, lane).get());
-        auto offsets = llvm::map_to_vector(
-            starts, [&](Index row) { return row + term * termPitch; });
-        tile.addOuterProduct(kernel.getInput(matrices), offsets, factors);
-      });
+        return factors;
+      };
+      Value buffer = kernel.getInput(matrices);
+      if (!sumsOverRows)
+        tile.reduce(buffer, starts, {terms, terms}, 0, loadFactors);
+      else
+        tile.loop({0, terms}, 1, [&](Index term) {
+          tile.addOuterProduct(buffer, starts.front() + term * termPitch,
+                               loadFactors(term));
+        });
       for (auto [index, row] : llvm::enumerate(own))
         for (int64_t vector = 0; vector < vectors; ++vector)
           storeScratch(tile.getSum(index, vector), target + row,
@@ -156,38 +167,57 @@ private:
   }
 
   /// A loop over keys that carries one vector.
-  Floats fold(int64_t end, int64_t step, float initial,
+  Floats fold(int64_t end, int64_t step, Floats initial,
               function_ref<Floats(Index, Floats)> body) {
-    Values results =
-        kernel.loop({0, end}, step, Floats::splat(initial, lanes, kernel).get(),
-                    [&](Index key, ValueRange carried) {
-                      return Values{body(key, {carried.front(), kernel}).get()};
-                    });
+    Values results = kernel.loop(
+        {0, end}, step, initial.get(), [&](Index key, ValueRange carried) {
+          return Values{body(key, {carried.front(), kernel}).get()};
+        });
     return {results.front(), kernel};
   }
 
-  /// Leaves exponentials as the scores, and the factor that normalizes them.
-  void normalize(Index lane) {
+  /// Leaves the greatest score of each query in the row of factors.
+  void findGreatest(Index lane) {
     int64_t rest = keys % lanes;
     Floats greatest =
-        fold(keys - rest, lanes, -INFINITY, [&](Index key, Floats soFar) {
-          return applyMasks(lane, key, lanes, soFar);
-        });
+        fold(keys - rest, lanes, Floats::splat(-INFINITY, lanes, kernel),
+             [&](Index key, Floats soFar) {
+               return applyMasks(lane, key, lanes, soFar);
+             });
     if (rest > 0)
       greatest = applyMasks(lane, keys - rest, rest, greatest);
     if (op.getZeroBlind())
       greatest = greatest.where(greatest > -INFINITY, 0.0f);
 
-    Floats sum = fold(keys, 1, 0, [&](Index key, Floats soFar) {
-      Floats power =
-          emitExponential(loadScratch(scoresRow + key, lane) - greatest);
-      storeScratch(power.get(), scoresRow + key, lane);
-      return soFar + power;
-    });
+    storeScratch(greatest.get(), factorsRow, lane);
+  }
+
+  /// Leaves exponentials as the scores, and the factors that normalize them.
+  void exponentiate() {
+    Floats greatest(kernel.load(scratch, factorsRow * width, width), kernel);
+    // Several keys at once, since each is one long chain of operations.
+    auto addKeys = [&](Index first, int64_t count, Floats sum) {
+      Index offset = (scoresRow + first) * width;
+      Floats scores(kernel.load(scratch, offset, count * width), kernel);
+      Floats powers = emitFastDecay(
+          scores -
+          Floats(kernel.concatenate(Values(count, greatest.get())), kernel));
+      kernel.store(powers.get(), scratch, offset);
+      for (int64_t key = 0; key < count; ++key)
+        sum = sum +
+              Floats(kernel.slice(powers.get(), key * width, width), kernel);
+      return sum;
+    };
+    int64_t rest = keys % kKeysAtOnce;
+    Floats sum = fold(keys - rest, kKeysAtOnce, Floats::splat(0, width, kernel),
+                      [&](Index key, Floats soFar) {
+                        return addKeys(key, kKeysAtOnce, soFar);
+                      });
+    if (rest > 0)
+      sum = addKeys(keys - rest, rest, sum);
     // The greatest score adds 1, so only a blind query has less.
     sum = sum.unless(sum < 1.0f, 1.0f);
-    storeScratch((Floats::splat(1, lanes, kernel) / sum).get(), factorsRow,
-                 lane);
+    storeScratch((Floats::splat(1, width, kernel) / sum).get(), factorsRow, 0);
   }
 
   void storeOutputs(Index lane) {

@@ -3,7 +3,7 @@
 
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
-#include "compiler/backends/cpu/kernels/RegisterTile.h"
+#include "compiler/backends/cpu/kernels/OutputTile.h"
 
 namespace mlir::precast::cpu {
 

@@ -3,15 +3,12 @@
 // panels, sized so that the input and weights of both stay in cache.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/OutputTile.h"
 #include "compiler/backends/cpu/kernels/Panels.h"
-#include "compiler/backends/cpu/kernels/RegisterTile.h"
 #include "compiler/backends/cpu/kernels/Staging.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::cpu {
-
-/// The runs of a narrow group are too short to pay for a loop.
-static constexpr int64_t kMaxUnrolledRun = 8;
 
 /// Weights are read once for each block of pixels, so it has at least this many
 /// tiles.
@@ -37,15 +34,12 @@ public:
   DenseGenerator(KernelBuilder &kernel, graph::FusionOp fusion, Operation *op)
       : kernel(kernel), geometry(flattenIfPointwise(*Geometry::get(op))),
         arithmetic(Arithmetic::forOuterProducts(op, kernel.getTarget())),
-        input(kernel, op->getOperand(0), geometry,
-              arithmetic.getOperandType(kernel)),
+        input(kernel, op->getOperand(0), geometry, arithmetic),
         finisher(kernel, fusion), panels(kernel, op, geometry, arithmetic) {
     chooseBlocks();
-    if (input.keepsZeroPoint())
+    if (input.getStagedZero() != 0)
       undoZeroPoint(op->getOperand(1));
-    // A padded run reads activations beyond its end, which meet weights of
-    // zero.
-    input.allocate(pixelBlocks, arithmetic.getDepth() - 1);
+    input.allocate(pixelBlocks);
   }
 
   void generate() {
@@ -152,12 +146,12 @@ private:
     });
   }
 
-  /// Float weights too large for the cache would arrive slower than the first
+  /// Weights too large for the cache would arrive slower than the first
   /// tile uses them. So as a tile reads its item's weights, it fetches a share
   /// of the next item's, from the result plus the same share of its position.
   std::optional<Index> planPrefetch(Index tile, Range channels) {
     int64_t bytes = panels.count * panels.getPanelBytes();
-    if (!panels.isFloat() || geometry.groups > 1 ||
+    if (panels.hasNibbles() || geometry.groups > 1 ||
         bytes <= kernel.getTarget().cacheBytes / 2)
       return std::nullopt;
     int64_t share = panels.depth * getPrefetchPitch();
@@ -169,18 +163,6 @@ private:
 
   int64_t getPrefetchPitch() const {
     return llvm::divideCeil(panels.width, kMinTilesPerBlock);
-  }
-
-  void forEachStep(RegisterTile &tile, Range steps,
-                   function_ref<void(Index)> body) {
-    int64_t depth = arithmetic.getDepth();
-    // Unrolling a wide tile gains nothing, and LLVM then reassociates its
-    // integer sums into more registers than there are.
-    if (tile.getVectorCount() > 1 || panels.paddedRun > kMaxUnrolledRun ||
-        panels.blocks.getCount() > 1)
-      return tile.loop(steps, depth, body);
-    for (int64_t step = 0; step < panels.paddedRun; step += depth)
-      body(step);
   }
 
   /// Of nested parts of a sum, flushes after the largest that is sure to fit.
@@ -200,20 +182,21 @@ private:
       tile.loop({0, panels.runsPerRow}, 1, [&](Index x) {
         Index start = firstChannel + y * input.getTapPitchY();
         start = start + x * input.getTapPitchX();
+        auto starts = llvm::map_to_vector(
+            windows, [&](Index window) { return window + start; });
         Index run = panel * panels.depth;
         run = run + (y * panels.runsPerRow + x) * panels.paddedRun;
         tile.loop({0, panels.blocks.getCount()}, 1, [&](Index block) {
           if (panels.decodesByBlock())
             decoding = panels.loadDecoding(panel, y, x, block);
-          forEachStep(tile, panels.blocks.getBlock(block), [&](Index step) {
-            Index position = run + step;
-            if (ahead)
-              panels.prefetch(*ahead + position * getPrefetchPitch());
-            auto offsets = llvm::map_to_vector(
-                windows, [&](Index window) { return window + start + step; });
-            tile.addOuterProduct(input.getBuffer(), offsets,
-                                 panels.load(position, decoding));
-          });
+          tile.reduce(input.getBuffer(), starts, panels.blocks, block,
+                      [&](Index step, bool startsTrip) {
+                        Index position = run + step;
+                        if (ahead && startsTrip)
+                          panels.prefetch(*ahead +
+                                          position * getPrefetchPitch());
+                        return panels.load(position, decoding);
+                      });
           flushIfLargest(tile, panels.blocks.size, panels.paddedRun);
         });
         flushIfLargest(tile, panels.paddedRun, rowDepth);

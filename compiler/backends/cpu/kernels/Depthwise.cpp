@@ -6,7 +6,7 @@
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
-#include "compiler/backends/cpu/kernels/RegisterTile.h"
+#include "compiler/backends/cpu/kernels/OutputTile.h"
 
 #include <map>
 

@@ -1,6 +1,7 @@
 #include "compiler/backends/cpu/kernels/Floats.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "runtime/kernels/Arithmetic.h"
 
 namespace mlir::precast::cpu {
@@ -22,6 +23,12 @@ int64_t Floats::getWidth() const {
 Value Floats::materialize(Operand operand) const {
   return operand.value ? operand.value
                        : splat(operand.number, getWidth(), *builder).value;
+}
+
+Floats Floats::multiplyAdd(Operand factor, Operand term) const {
+  Value multiplier = materialize(factor);
+  return {vector::FMAOp::create(*builder, value, multiplier, materialize(term)),
+          *builder};
 }
 
 Value Floats::operator<(Operand rhs) const {

@@ -36,6 +36,9 @@ public:
   Floats operator*(Operand rhs) const { return apply<arith::MulFOp>(rhs); }
   Floats operator/(Operand rhs) const { return apply<arith::DivFOp>(rhs); }
 
+  /// this * factor + term. It is the exception: a target may fuse it.
+  Floats multiplyAdd(Operand factor, Operand term) const;
+
   /// These give masks, which are false for NaN.
   Value operator<(Operand rhs) const;
   Value operator>(Operand rhs) const;

@@ -182,6 +182,13 @@ Value KernelBuilder::getZeros(Type elementType, int64_t width) {
       *this, getZeroAttr(VectorType::get(width, elementType)));
 }
 
+Value KernelBuilder::getIntegers(int64_t number, Type type) {
+  auto vector = cast<VectorType>(type);
+  APInt bits(vector.getElementTypeBitWidth(), number, /*isSigned=*/true,
+             /*implicitTrunc=*/true);
+  return arith::ConstantOp::create(*this, DenseElementsAttr::get(vector, bits));
+}
+
 Value KernelBuilder::resize(Value vector, int64_t width) {
   VectorType type = getVectorType(vector);
   int64_t present = type.getNumElements();
@@ -191,6 +198,11 @@ Value KernelBuilder::resize(Value vector, int64_t width) {
       llvm::seq(width), [&](int64_t lane) { return std::min(lane, present); });
   return vector::ShuffleOp::create(
       *this, vector, getZeros(type.getElementType(), present), lanes);
+}
+
+Value KernelBuilder::slice(Value vector, int64_t first, int64_t count) {
+  return vector::ShuffleOp::create(
+      *this, vector, vector, llvm::to_vector(llvm::seq(first, first + count)));
 }
 
 Value KernelBuilder::concatenate(ValueRange vectors) {

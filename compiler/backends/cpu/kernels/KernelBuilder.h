@@ -57,8 +57,11 @@ public:
   /// The offset may lie outside the buffer.
   void prefetch(Value buffer, Index offset);
   Value getZeros(Type elementType, int64_t width);
+  /// A vector of integers of `type`, which are all the same.
+  Value getIntegers(int64_t number, Type type);
   /// Drops lanes from the end, or adds lanes of zero.
   Value resize(Value vector, int64_t width);
+  Value slice(Value vector, int64_t first, int64_t count);
   Value concatenate(ValueRange vectors);
   /// Of a square with a power of two for its side.
   Values transpose(Values rows);

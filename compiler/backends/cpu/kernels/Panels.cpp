@@ -147,10 +147,8 @@ SmallVector<Value> Panels::loadVectors(Value table, Index position) {
   if (isPacked(type)) {
     Value pairs =
         kernel.extend(kernel.load(buffer, position * lanes, size), type, bits);
-    auto splat = [&](int64_t number) -> Value {
-      return arith::ConstantOp::create(
-          kernel, DenseElementsAttr::get(cast<VectorType>(pairs.getType()),
-                                         APInt(bits, number)));
+    auto splat = [&](int64_t number) {
+      return kernel.getIntegers(number, pairs.getType());
     };
     if (type.isUnsignedInteger())
       vectors.push_back(arith::AndIOp::create(kernel, pairs, splat(15)));

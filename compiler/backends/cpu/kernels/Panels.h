@@ -1,8 +1,8 @@
 #ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_PANELS_H
 #define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_PANELS_H
 
+#include "compiler/backends/cpu/kernels/Arithmetic.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
-#include "compiler/backends/cpu/kernels/RegisterTile.h"
 
 namespace mlir::precast::cpu {
 
@@ -21,8 +21,8 @@ public:
   Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
          Arithmetic arithmetic);
 
-  bool isFloat() const {
-    return isa<FloatType>(graph::getElementType(weights));
+  bool hasNibbles() const {
+    return graph::isPacked(graph::getElementType(weights));
   }
   int64_t getPanelBytes() const;
 

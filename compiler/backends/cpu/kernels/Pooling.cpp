@@ -99,10 +99,7 @@ private:
 
     int64_t lowest = graph::Encoding::get(input).lowest;
     Type type = getElementTypeOrSelf(kernel.getInput(input));
-    Value initial = arith::ConstantOp::create(
-        kernel, DenseElementsAttr::get(VectorType::get(width, type),
-                                       APInt(type.getIntOrFloatBitWidth(),
-                                             lowest, /*isSigned=*/true)));
+    Value initial = kernel.getIntegers(lowest, VectorType::get(width, type));
     Value stored = reduce(
         row, x, channel, initial, [&](Value greatest, Value next) -> Value {
           if (lowest < 0)

@@ -1,118 +1,28 @@
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 
-#include "compiler/backends/cpu/kernels/Generators.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "runtime/kernels/Arithmetic.h"
 
 namespace mlir::precast::cpu {
 
 /// Each row needs an address register too, and x86-64 has few.
 static constexpr int64_t kMaxRows = 8;
 
-static Arithmetic forIntegers(const IntegerDot &dot, SumBounds bounds) {
-  if (!bounds.isWide())
-    return {&dot};
-  // An activation as wide as the operand is staged about the middle of its
-  // range.
-  int64_t operand = std::min(bounds.input, int64_t(1) << (dot.operandBits - 1));
-  return {&dot, /*isWide=*/true, INT32_MAX / (operand * bounds.weight)};
-}
+/// The runs of a narrow group are too short to pay for a loop.
+static constexpr int64_t kMaxUnrolledRun = 8;
 
-Arithmetic Arithmetic::forOuterProducts(Operation *op, const Target &target) {
-  if (!graph::isQuantized(op->getOperand(0)))
-    return {};
-  SumBounds bounds = SumBounds::get(op);
-  graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
-  bool fitsBytes = weights.isSymmetric() && weights.highest <= INT8_MAX &&
-                   bounds.input <= UINT8_MAX && !bounds.isWide();
-  return forIntegers(fitsBytes ? target.integerDot : target.wideDot, bounds);
-}
-
-Arithmetic Arithmetic::forPlainIntegers(Operation *op) {
-  return forIntegers(kPlainMultiply, SumBounds::get(op));
-}
-
-SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
-    : kernel(kernel), epilogue(kernel, fusion),
-      inPlace(!findReusableInputs(fusion).empty()) {
-  Operation *op = getAnchor(fusion);
-  if (op->getNumOperands() > 2 && !isa<graph::BlockMatMulOp>(op))
-    bias = kernel.getInput(op->getOperand(2));
-  Value result = op->getResult(0);
-  keepsSums = graph::getElementType(result).isInteger(32);
-  if (!graph::isQuantized(result))
-    return;
-
-  float inputScale = graph::Encoding::get(op->getOperand(0)).getScale();
-  graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
-  float outputScale = graph::Encoding::get(result).getScale();
-  int64_t channels = graph::getShape(result).back();
-  auto factors = llvm::map_to_vector(llvm::seq(channels), [&](int64_t channel) {
-    return ::precast::kernels::getProductRescale(
-        inputScale, weights.getScale(channel), outputScale);
-  });
-  rescales =
-      kernel.getInput(kernel.getGraphBuilder().constant(factors, channels));
-}
-
-void SumFinisher::addToBias(Value constant, Arithmetic arithmetic) {
-  graph::Builder &builder = kernel.getGraphBuilder();
-  auto narrow = [&](Value wide) {
-    return kernel.getInput(
-        builder.convert<graph::CastOp>(wide, kernel.getI32Type()));
-  };
-  extraBias.wrapped = narrow(constant);
-  if (arithmetic.isWide)
-    extraBias.coarse = narrow(builder.binary<graph::DivOp>(
-        constant, builder.indices(WideSums::kUnit, {})));
-}
-
-WideSums SumFinisher::addBias(WideSums sums, Index channel, int64_t width) {
-  auto load = [&](Value buffer) {
-    return kernel.resize(kernel.load(buffer, channel, width),
-                         kernel.getTarget().getLanes());
-  };
-  if (bias)
-    sums = sums.plus(kernel, WideSums::from(kernel, load(bias)));
-  if (extraBias.wrapped)
-    sums = sums.plus(kernel, {load(extraBias.wrapped), load(extraBias.coarse)});
-  return sums;
-}
-
-Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
-  Value sum;
-  for (Value part : {bias, extraBias.wrapped})
-    if (part && getElementTypeOrSelf(part) == type) {
-      Value loaded = kernel.load(part, channel, width);
-      sum = sum ? arith::AddIOp::create(kernel, sum, loaded) : loaded;
-    }
-  return sum;
-}
-
-void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
-  int64_t width = cast<VectorType>(sums.getType()).getNumElements();
-  // Whole numbers that were summed in f32, to which a bias may be too large to
-  // add exactly.
-  bool lacksBias = bias && !hasBias;
-  if (getElementTypeOrSelf(sums).isF32() && (lacksBias || keepsSums))
-    sums = Floats(sums, kernel).toIntegers();
-  if (lacksBias)
-    sums =
-        arith::AddIOp::create(kernel, sums, kernel.load(bias, channel, width));
-  if (keepsSums)
-    return epilogue.emitSums(sums, row, channel);
-  Floats values = getElementTypeOrSelf(sums).isF32() ? Floats(sums, kernel)
-                                                     : kernel.toFloats(sums);
-  if (rescales)
-    values = values * Floats(kernel.load(rescales, channel, width), kernel);
-  epilogue.emit(values, row, channel);
+/// How many steps of a reduction are emitted together.
+static int64_t countJointSteps(const Target &target, Arithmetic arithmetic) {
+  if (!target.multipliesByLane || arithmetic.pairsRows())
+    return arithmetic.shortSteps;
+  int64_t bytes = arithmetic.dot ? arithmetic.dot->operandBits / 8 : 4;
+  return target.getWidth(bytes * arithmetic.getDepth());
 }
 
 int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
                                  int64_t vectors, int64_t total) {
-  int64_t others =
-      vectors + 1 + (arithmetic.dot ? arithmetic.dot->temporaries : 0);
+  int64_t others = vectors * arithmetic.shortSteps + arithmetic.shortSteps +
+                   (arithmetic.dot ? arithmetic.dot->temporaries : 0);
   int64_t most =
       std::min((target.vectorRegisters - others) / vectors, kMaxRows);
   int64_t rows = llvm::divideCeil(total, llvm::divideCeil(total, most));
@@ -180,35 +90,37 @@ void RegisterTile::flush() {
   }
 }
 
-Value RegisterTile::loadActivations(Value input, Index offset) {
+/// One step's share of some activations, in every lane.
+Value RegisterTile::repeatStep(Value activations, int64_t step) {
   int64_t depth = arithmetic.getDepth();
-  if (depth == 1)
-    return kernel.loadSplat(input, offset, lanes);
-  // Repeat the group as one 32-bit element, which is a single instruction.
-  Value group = kernel.load(input, offset, depth);
-  Type i32 = kernel.getI32Type();
-  Value word =
-      vector::BitCastOp::create(kernel, VectorType::get(1, i32), group);
-  Value words =
-      vector::BroadcastOp::create(kernel, VectorType::get(lanes, i32), word);
-  return vector::BitCastOp::create(
-      kernel, VectorType::get(lanes * depth, getElementTypeOrSelf(input)),
-      words);
+  auto type = cast<VectorType>(activations.getType());
+  // As one 32-bit element, a group is repeated by a single instruction.
+  if (depth > 1)
+    activations = vector::BitCastOp::create(
+        kernel,
+        VectorType::get(type.getNumElements() / depth, kernel.getI32Type()),
+        activations);
+  Value repeated = vector::ShuffleOp::create(kernel, activations, activations,
+                                             SmallVector<int64_t>(lanes, step));
+  return kernel.createOrFold<vector::BitCastOp>(
+      VectorType::get(lanes * depth, type.getElementType()), repeated);
+}
+
+Value RegisterTile::call(const IntegerDot &dot, Type type,
+                         ValueRange arguments) {
+  return LLVM::CallIntrinsicOp::create(
+             kernel, type, kernel.getStringAttr(dot.intrinsic), arguments)
+      .getResult(0);
 }
 
 Value RegisterTile::accumulate(Value sums, Value lhs, Value rhs) {
   using Form = IntegerDot::Form;
   const IntegerDot &dot = *arithmetic.dot;
-  auto call = [&](ValueRange arguments) {
-    return LLVM::CallIntrinsicOp::create(kernel, sums.getType(),
-                                         kernel.getStringAttr(dot.intrinsic),
-                                         arguments)
-        .getResult(0);
-  };
   if (dot.form == Form::Products)
-    return arith::AddIOp::create(kernel, sums, call({lhs, rhs}));
+    return arith::AddIOp::create(kernel, sums,
+                                 call(dot, sums.getType(), {lhs, rhs}));
   if (dot.form != Form::Multiply)
-    return call({sums, lhs, rhs});
+    return call(dot, sums.getType(), {sums, lhs, rhs});
   lhs = kernel.extend(lhs, kernel.getI16Type(), 32);
   rhs = kernel.extend(rhs, kernel.getI16Type(), 32);
   return arith::AddIOp::create(kernel, sums,
@@ -238,23 +150,105 @@ void RegisterTile::addMatrixProducts(Value input, ArrayRef<Index> rowOffsets,
         {upper, kernel.load(input, rowOffsets[row + 1], depth)});
     for (int64_t vector = 0; vector < vectors; ++vector)
       for (int64_t half : {0, 1}) {
-        Value channels = vector::ShuffleOp::create(
-            kernel, weights[vector], weights[vector],
-            llvm::to_vector(
-                llvm::seq(2 * depth * half, 2 * depth * (half + 1))));
+        Value channels =
+            kernel.slice(weights[vector], 2 * depth * half, 2 * depth);
         addProduct(row + half, vector, pair, channels);
       }
   }
 }
 
+void RegisterTile::addShortSums(Value input, ArrayRef<Index> rowOffsets,
+                                ArrayRef<Vectors> weights) {
+  int64_t depth = arithmetic.getDepth();
+  auto type = VectorType::get(2 * lanes, kernel.getI16Type());
+  Value ones = kernel.getIntegers(1, type);
+  for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
+    Vectors activations;
+    for (int64_t step : llvm::seq<int64_t>(weights.size()))
+      activations.push_back(
+          repeatStep(kernel.load(input, offset + step * depth, depth), 0));
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      Value total;
+      for (auto [lhs, rhs] : llvm::zip(activations, weights)) {
+        Value pairs = call(*arithmetic.dot, type, {lhs, rhs[vector]});
+        total = total ? arith::AddIOp::create(kernel, total, pairs) : pairs;
+      }
+      Value &sum = getSum(row, vector);
+      sum = arith::AddIOp::create(
+          kernel, sum,
+          call(kernel.getTarget().wideDot, sum.getType(), {total, ones}));
+    }
+  }
+}
+
+void RegisterTile::addSteps(Value input, ArrayRef<Index> rowOffsets,
+                            ArrayRef<Vectors> weights) {
+  if (arithmetic.is(IntegerDot::Form::ShortProducts))
+    return addShortSums(input, rowOffsets, weights);
+  if (arithmetic.pairsRows())
+    return addMatrixProducts(input, rowOffsets, weights.front());
+  Vectors activations(rowOffsets.size());
+  for (auto [step, factors] : llvm::enumerate(weights))
+    for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
+      if (step == 0)
+        activations[row] =
+            kernel.load(input, offset, weights.size() * arithmetic.getDepth());
+      Value repeated = repeatStep(activations[row], step);
+      for (int64_t vector = 0; vector < vectors; ++vector)
+        addProduct(row, vector, repeated, factors[vector]);
+    }
+}
+
 void RegisterTile::addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
                                    ValueRange weights) {
-  if (arithmetic.pairsRows())
-    return addMatrixProducts(input, rowOffsets, weights);
-  for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
-    Value activations = loadActivations(input, offset);
+  addSteps(input, rowOffsets, Vectors(weights));
+}
+
+void RegisterTile::addOuterProduct(Value input, Index offset,
+                                   ValueRange weights) {
+  int64_t rows = sums.size() / vectors;
+  int64_t together = kernel.getTarget().multipliesByLane ? lanes : 1;
+  Value activations;
+  for (int64_t row = 0; row < rows; ++row) {
+    if (row % together == 0)
+      activations =
+          kernel.load(input, offset + row, std::min(together, rows - row));
+    Value repeated = repeatStep(activations, row % together);
     for (int64_t vector = 0; vector < vectors; ++vector)
-      addProduct(row, vector, activations, weights[vector]);
+      addProduct(row, vector, repeated, weights[vector]);
+  }
+}
+
+void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
+                          const Blocking &parts, Index part,
+                          LoadWeights loadWeights) {
+  int64_t depth = arithmetic.getDepth();
+  auto addTrip = [&](Index first, int64_t length) {
+    SmallVector<Vectors> weights;
+    for (int64_t step = 0; step < length; step += depth)
+      weights.push_back(loadWeights(first + step, step == 0));
+    addSteps(input,
+             llvm::map_to_vector(rowStarts,
+                                 [&](Index start) { return start + first; }),
+             weights);
+  };
+  int64_t trip = depth * countJointSteps(kernel.getTarget(), arithmetic);
+  if (parts.getCount() > 1) {
+    trip = std::gcd(trip, std::gcd(parts.size, parts.total));
+    return loop(parts.getBlock(part), trip,
+                [&](Index first) { addTrip(first, trip); });
+  }
+  // Unrolling a wide tile gains nothing, and LLVM then reassociates its integer
+  // sums into more registers than there are.
+  int64_t done = vectors == 1 && parts.total <= kMaxUnrolledRun
+                     ? 0
+                     : parts.total - parts.total % trip;
+  loop({0, done}, trip, [&](Index first) { addTrip(first, trip); });
+  while (done < parts.total) {
+    int64_t length =
+        std::min<int64_t>(trip, llvm::bit_floor<uint64_t>(parts.total - done));
+    addTrip(done, length);
+    done += length;
   }
 }
 
@@ -265,61 +259,6 @@ void RegisterTile::addProduct(int64_t row, int64_t vector, Value lhs,
     sum = accumulate(sum, lhs, rhs);
   else
     sum = vector::FMAOp::create(kernel, lhs, rhs, sum);
-}
-
-OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
-                       Arithmetic arithmetic, int64_t rows, Index channel,
-                       int64_t width)
-    : RegisterTile(kernel, arithmetic, rows, width), finisher(finisher),
-      channel(channel) {
-  if (arithmetic.isWide)
-    return;
-  Type type = getElementTypeOrSelf(getSum(0, 0));
-  for (int64_t vector = 0; vector < vectors; ++vector) {
-    Value bias =
-        finisher.loadBias(type, channel + vector * lanes, getWidth(vector));
-    hasBias = bias != nullptr;
-    for (int64_t row = 0; hasBias && row < rows; ++row)
-      getSum(row, vector) = kernel.resize(bias, lanes);
-  }
-  exchangeHalves();
-}
-
-void OutputTile::prefetch(ArrayRef<Index> outputRows) {
-  for (Index row : outputRows)
-    finisher.prefetch(row, channel);
-}
-
-void OutputTile::roundTotals() {
-  flush();
-  for (auto [index, total] : llvm::enumerate(totals)) {
-    int64_t row = index / vectors, vector = index % vectors;
-    getSum(row, vector) =
-        finisher.addBias(total, channel + vector * lanes, getWidth(vector))
-            .toFloats(kernel)
-            .get();
-  }
-  hasBias = true;
-}
-
-void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
-  if (!totals.empty())
-    roundTotals();
-  exchangeHalves();
-  for (size_t row = 0; row < outputRows.size(); ++row) {
-    auto emit = [&] {
-      Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
-      finisher.emit(kernel.resize(joined, width), hasBias, outputRows[row],
-                    channel);
-    };
-    // In place, a second time would read what the first wrote.
-    if (row > 0 && mayRepeat && finisher.isInPlace())
-      kernel.when(kernel.compare(arith::CmpIPredicate::ne, outputRows[row],
-                                 outputRows[row - 1]),
-                  emit);
-    else
-      emit();
-  }
 }
 
 } // namespace mlir::precast::cpu

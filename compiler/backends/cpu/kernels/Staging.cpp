@@ -5,15 +5,25 @@
 namespace mlir::precast::cpu {
 
 StagedInput::StagedInput(KernelBuilder &kernel, Value tensor,
-                         const Geometry &geometry, Type operandType)
+                         const Geometry &geometry, Arithmetic arithmetic)
     : kernel(kernel), tensor(tensor), geometry(geometry),
-      operandType(operandType),
-      copies(graph::isQuantized(tensor) || geometry.height.isPadded() ||
-             geometry.width.isPadded()),
-      y(stageAxis(geometry.height)), x(stageAxis(geometry.width)),
+      operandType(arithmetic.getOperandType(kernel)),
+      isUnsigned(arithmetic.dot && arithmetic.dot->takesUnsignedActivations),
+      slack(geometry.getGroupInputs() % arithmetic.getDepth() == 0
+                ? 0
+                : arithmetic.getDepth() - 1),
+      copies(needsCopy()), y(stageAxis(geometry.height)),
+      x(stageAxis(geometry.width)),
       rowPitch(geometry.inputChannels *
                (copies ? x.getExtent(geometry.width.output)
                        : geometry.width.input)) {}
+
+bool StagedInput::needsCopy() const {
+  if (slack > 0 || geometry.height.isPadded() || geometry.width.isPadded())
+    return true;
+  return graph::isQuantized(tensor) &&
+         (!isUnsigned || graph::Encoding::get(tensor).lowest != 0);
+}
 
 StagedInput::StagedAxis StagedInput::stageAxis(const Axis &axis) const {
   // A window of one tap never sees what its stride skips.
@@ -33,7 +43,7 @@ int64_t StagedInput::getStagedZero() const {
     return 0;
   graph::Encoding encoding = graph::Encoding::get(tensor);
   return encoding.getZeroPoint() - encoding.lowest +
-         llvm::minIntN(operandType.getIntOrFloatBitWidth());
+         (isUnsigned ? 0 : llvm::minIntN(operandType.getIntOrFloatBitWidth()));
 }
 
 Value StagedInput::getZeros(int64_t width) {
@@ -50,12 +60,11 @@ int64_t StagedInput::getBytesPerPixel() const {
          graph::getElementBytes(operandType);
 }
 
-void StagedInput::allocate(const Blocking &pixels, int64_t slack) {
+void StagedInput::allocate(const Blocking &pixels) {
   if (!copies) {
     buffer = kernel.getInput(tensor);
     return;
   }
-  this->slack = slack;
   // A block may start at the last pixel of a row.
   int64_t width = geometry.width.output;
   int64_t rows = llvm::divideCeil(pixels.size - 1, width) + 1;

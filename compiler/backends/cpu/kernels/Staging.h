@@ -1,14 +1,15 @@
 #ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_STAGING_H
 #define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_STAGING_H
 
+#include "compiler/backends/cpu/kernels/Arithmetic.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
-#include "compiler/backends/cpu/kernels/KernelBuilder.h"
 
 namespace mlir::precast::cpu {
 
 /// The input of a dense convolution as a register tile wants it: with real
 /// zeros for padding, and integers widened and less their zero point. Operands
-/// no wider than the tensor's have no room for that, and are only made signed.
+/// no wider than the tensor's have no room for that, and only change their
+/// sign.
 ///
 /// If the tensor is already so, this is the tensor. Otherwise the rows that a
 /// block of output pixels needs are copied to scratch, each of them once, which
@@ -16,17 +17,14 @@ namespace mlir::precast::cpu {
 class StagedInput {
 public:
   StagedInput(KernelBuilder &kernel, Value tensor, const Geometry &geometry,
-              Type operandType);
+              Arithmetic arithmetic);
 
   /// About how many bytes of input one more output pixel brings in.
   int64_t getBytesPerPixel() const;
 
-  /// Reserves scratch for blocks of pixels, and `slack` elements that may be
-  /// read past the end.
-  void allocate(const Blocking &pixels, int64_t slack);
-  /// Whether staged integers keep a zero point, for the bias to undo.
-  bool keepsZeroPoint() const;
-  /// The staged integer that stands for a real zero.
+  /// Reserves scratch for blocks of pixels.
+  void allocate(const Blocking &pixels);
+  /// The staged integer that stands for a real zero, which the bias must undo.
   int64_t getStagedZero() const;
 
   bool isCopy() const { return copies; }
@@ -51,6 +49,8 @@ private:
     int64_t step, stride, dilation, span;
   };
 
+  bool keepsZeroPoint() const;
+  bool needsCopy() const;
   StagedAxis stageAxis(const Axis &axis) const;
   void stageRow(Index source, Index destination);
   void copy(Index source, Index destination, int64_t count);
@@ -61,10 +61,13 @@ private:
   Value tensor;
   Geometry geometry;
   Type operandType;
+  bool isUnsigned;
+  /// How far a step may read past the end of a run. What it finds there meets
+  /// weights of zero.
+  int64_t slack;
   bool copies;
   StagedAxis y, x;
   int64_t rowPitch;
-  int64_t slack = 0;
   Value buffer;
 };
 

@@ -56,13 +56,43 @@ Floats emitSigmoid(Floats x) {
   return numerator / (decay + 1.0f);
 }
 
+Floats emitFastDecay(Floats x) {
+  // Here the exponent's field is zero, and so is the result.
+  constexpr float kLeast = -88;
+  constexpr float kBias = kernels::kRoundingBias + 127;
+  ImplicitLocOpBuilder &builder = x.getBuilder();
+  x = x.unless(x < kLeast, kLeast);
+  // Its low bits are the biased exponent.
+  Floats biased = x.multiplyAdd(kernels::kLog2OfE, kBias);
+  Floats rest =
+      (biased - kBias).multiplyAdd(-(kernels::kLn2High + kernels::kLn2Low), x);
+  ArrayRef<float> series = ArrayRef(kernels::kExponentialSeries).take_back(5);
+  Floats sum = Floats::splat(series.front(), x.getWidth(), builder);
+  for (float coefficient : series.drop_front())
+    sum = sum.multiplyAdd(rest, coefficient);
+  sum = sum.multiplyAdd(rest, 1.0f).multiplyAdd(rest, 1.0f);
+  Value bits = biased.getBits();
+  bits = arith::ShLIOp::create(
+      builder, bits,
+      arith::ConstantOp::create(
+          builder,
+          DenseElementsAttr::get(cast<VectorType>(bits.getType()), 23)));
+  return sum *
+         Floats(arith::BitcastOp::create(builder, x.get().getType(), bits),
+                builder);
+}
+
 Floats emitGelu(Floats x) {
-  Floats one = Floats::splat(1, x.getWidth(), x.getBuilder());
-  Floats t = one / (x.apply<math::AbsFOp>() * kernels::kNormalTailStep + 1.0f);
-  Floats tail = evaluateSeries(kernels::kNormalTailSeries, t) * t;
-  tail = tail * emitExponential(x * x * -0.5f);
-  Floats rest = one - tail;
-  return x * tail.where(x < 0.0f, rest);
+  Floats magnitude = x.apply<math::AbsFOp>();
+  magnitude =
+      magnitude.where(magnitude < kernels::kGeluLimit, kernels::kGeluLimit);
+  Floats growth =
+      evaluateSeries(kernels::kNormalTailSeries, magnitude) * magnitude;
+  growth = growth * (growth + 2.0f);
+  Floats power = growth * (growth + 2.0f) + 1.0f;
+  power = power * power;
+  Floats tail = magnitude / ((power + power) * power);
+  return x.unless(x < 0.0f, 0.0f) - tail;
 }
 
 Floats emitGeluByTanh(Floats x) {

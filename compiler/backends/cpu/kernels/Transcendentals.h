@@ -14,6 +14,10 @@ Floats emitGeluByTanh(Floats x);
 Floats emitSigmoid(Floats x);
 Floats emitTanh(Floats x);
 
+/// The exponential of what is not positive, for a softmax. It is as accurate,
+/// but its bits are its own, and it gives zero for the least subnormals.
+Floats emitFastDecay(Floats x);
+
 } // namespace mlir::precast::cpu
 
 #endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_TRANSCENDENTALS_H

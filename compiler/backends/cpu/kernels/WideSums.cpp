@@ -37,14 +37,38 @@ SumBounds SumBounds::get(Operation *op) {
           !isQuantized(op->getResult(0))};
 }
 
+bool SumBounds::areProductsWithin(Operation *op, int64_t limit) {
+  if (get(op).getProducts() <= limit)
+    return true;
+  Value weights = op->getOperand(1);
+  FailureOr<ConstantData> data = evaluate(weights);
+  if (failed(data) || !Encoding::get(weights).isSymmetric() ||
+      !getStorageType(getElementType(weights)).isSignlessInteger(8))
+    return false;
+  size_t channels = getShape(weights).back();
+  std::vector<int64_t> totals(channels), magnitudes(channels);
+  for (ArrayRef<int8_t> rest = data->getValues<int8_t>(); !rest.empty();
+       rest = rest.drop_front(channels))
+    for (auto [total, magnitude, weight] :
+         llvm::zip(totals, magnitudes, rest)) {
+      total += weight;
+      magnitude += std::abs(weight);
+    }
+  // Each activation is the middle of its range, give or take half the range.
+  Encoding input = Encoding::get(op->getOperand(0));
+  int64_t twiceMiddle = input.highest + input.lowest - 2 * input.getZeroPoint();
+  return llvm::all_of(llvm::seq(channels), [&](size_t channel) {
+    return std::abs(twiceMiddle * totals[channel]) +
+               (input.highest - input.lowest) * magnitudes[channel] <=
+           2 * limit;
+  });
+}
+
 /// Converts between ones and units.
 template <typename Shift>
 static Value shift(KernelBuilder &kernel, Value integers) {
-  auto type = cast<VectorType>(integers.getType());
-  Value bits = arith::ConstantOp::create(
-      kernel, DenseElementsAttr::get(
-                  type, APInt(type.getElementTypeBitWidth(), kUnitBits)));
-  return Shift::create(kernel, integers, bits);
+  return Shift::create(kernel, integers,
+                       kernel.getIntegers(kUnitBits, integers.getType()));
 }
 
 WideSums WideSums::from(KernelBuilder &kernel, Value integers) {

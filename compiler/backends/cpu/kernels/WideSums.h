@@ -12,6 +12,10 @@ int64_t getGreatestCentered(Value tensor);
 struct SumBounds {
   static SumBounds get(Operation *op);
 
+  /// Whether no sum, without its bias, can pass `limit`. If need be, it looks
+  /// at the weights themselves.
+  static bool areProductsWithin(Operation *op, int64_t limit);
+
   int64_t getProducts() const { return input * weight * depth; }
   /// Plain i32 sums are defined to wrap, so they never are.
   bool isWide() const { return !wraps && getProducts() + bias > INT32_MAX; }

@@ -7,6 +7,7 @@
 // smaller, on disk and on their way from memory.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/OutputTile.h"
 #include "compiler/backends/cpu/kernels/Panels.h"
 #include "compiler/backends/cpu/kernels/Staging.h"
 #include "compiler/backends/cpu/kernels/WinogradPlan.h"
@@ -23,14 +24,12 @@ public:
   WinogradGenerator(KernelBuilder &kernel, graph::FusionOp fusion,
                     const WinogradPlan &plan, Operation *conv)
       : kernel(kernel), plan(plan), geometry(*Geometry::get(conv)),
-        points(plan.getPoints()),
-        arithmetic(Arithmetic::forOuterProducts(conv, kernel.getTarget())),
-        input(kernel, conv->getOperand(0), plan.patches,
-              arithmetic.getOperandType(kernel)),
+        points(plan.getPoints()), arithmetic(plan.arithmetic),
+        input(kernel, conv->getOperand(0), plan.patches, arithmetic),
         finisher(kernel, fusion), panels(kernel, conv, geometry, arithmetic),
         transforms(kernel, plan.side) {
     Type operand = arithmetic.getOperandType(kernel);
-    input.allocate(plan.blocks, /*slack=*/0);
+    input.allocate(plan.blocks);
     patchPitch = points * points * geometry.inputChannels +
                  kSkewBytes / graph::getElementBytes(operand);
     patches = kernel.allocateScratch(operand, plan.blocks.size * patchPitch);
@@ -172,22 +171,22 @@ private:
             ((row * tiles + own.front() / plan.tileRows) * points + column) *
             channels;
         RegisterTile tile(kernel, arithmetic, plan.tileRows, panels.width);
-        tile.loop({0, channels}, depth, [&](Index step) {
-          if (prefetches)
+        auto starts = llvm::map_to_vector(own, [&](Index patch) {
+          return patch * patchPitch + point * channels;
+        });
+        auto loadWeights = [&](Index step, bool startsTrip) {
+          if (prefetches && startsTrip)
             panels.prefetch((panel + 1) * (panels.depth * panels.width) +
                             (done + step) * share);
-          auto offsets = llvm::map_to_vector(own, [&](Index patch) {
-            return patch * patchPitch + point * channels + step;
-          });
-          auto vectors = llvm::map_to_vector(
+          return llvm::map_to_vector(
               llvm::seq(tile.getVectorCount()), [&](int64_t vector) {
                 return kernel.load(weights,
                                    (column * channels + step) * panels.width +
                                        vector * lanes * depth,
                                    lanes * depth);
               });
-          tile.addOuterProduct(patches, offsets, vectors);
-        });
+        };
+        tile.reduce(patches, starts, {channels, channels}, 0, loadWeights);
         for (auto [index, patch] : llvm::enumerate(own))
           for (int64_t vector : llvm::seq(tile.getVectorCount()))
             kernel.store(tile.getSum(index, vector), sums,
@@ -197,15 +196,8 @@ private:
   }
 
   void emitPixel(Value sum, Index pixel, Index channel, int64_t width) {
-    if (arithmetic.dot) {
-      APInt shift(32,
-                  2 * llvm::ConstantLog2<WinogradTransforms::kIntegerGain>());
-      sum = arith::ShRSIOp::create(
-          kernel, sum,
-          arith::ConstantOp::create(
-              kernel,
-              DenseElementsAttr::get(cast<VectorType>(sum.getType()), shift)));
-    }
+    if (arithmetic.dot)
+      sum = transforms.removeGain(sum);
     if (Value bias = finisher.loadBias(sumType, channel, width))
       sum = arithmetic.dot ? Value(arith::AddIOp::create(kernel, sum, bias))
                            : arith::AddFOp::create(kernel, sum, bias);

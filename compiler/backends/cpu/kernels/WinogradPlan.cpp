@@ -27,14 +27,12 @@ static bool isPlain3x3(const Geometry &geometry) {
 
 /// Transformed bytes need 16 bits, and the sums room for their gain. They may
 /// wrap on the way.
-static bool isExact(graph::ConvOp conv, Arithmetic arithmetic) {
-  constexpr int64_t kGain =
-      WinogradTransforms::kIntegerGain * WinogradTransforms::kIntegerGain;
-  SumBounds bounds = SumBounds::get(conv);
-  return arithmetic.dot->operandBits == 16 && !arithmetic.isWide &&
+static bool isExact(graph::ConvOp conv, Arithmetic arithmetic, int64_t side) {
+  return !arithmetic.isWide &&
          graph::getElementBytes(graph::getElementType(conv.getInput())) == 1 &&
-         bounds.getProducts() * kGain <= INT32_MAX &&
-         graph::getShape(conv.getInput()).back() % arithmetic.getDepth() == 0;
+         graph::getShape(conv.getInput()).back() % arithmetic.getDepth() == 0 &&
+         SumBounds::areProductsWithin(
+             conv, WinogradTransforms::getGreatestInteger(side));
 }
 
 static Axis toPatches(Axis axis, int64_t side) {
@@ -50,17 +48,17 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
   if (!geometry || !isPlain3x3(*geometry) ||
       !graph::getConstantAttr(conv.getFilter()))
     return std::nullopt;
-  Arithmetic arithmetic = Arithmetic::forOuterProducts(conv, target);
+  Arithmetic arithmetic = Arithmetic::forWideOperands(conv, target);
   auto inputs = static_cast<double>(geometry->inputChannels),
        outputs = static_cast<double>(geometry->outputChannels);
   double direct = 9.0 * geometry->height.output * geometry->width.output;
-  if (direct * inputs * outputs < kMinMultiplies ||
-      (arithmetic.dot && !isExact(conv, arithmetic)))
+  if (direct * inputs * outputs < kMinMultiplies)
     return std::nullopt;
 
   std::optional<WinogradPlan> best;
-  double leastCost = kMaxShareOfDirect * direct;
-  for (int64_t side = 2; side <= (arithmetic.dot ? 2 : 4); side += 2) {
+  double leastCost = kMaxShareOfDirect * direct * arithmetic.getSpeed() /
+                     Arithmetic::forOuterProducts(conv, target).getSpeed();
+  for (int64_t side : {4, 2}) {
     Geometry patches = *geometry;
     patches.height = toPatches(patches.height, side);
     patches.width = toPatches(patches.width, side);
@@ -78,9 +76,10 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
         points *
         (llvm::alignTo(count, tileRows) + kWeightCost * blocks.getCount() +
          count * (kInputCost / outputs + kOutputCost / inputs));
-    if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes) {
+    if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes &&
+        (!arithmetic.dot || isExact(conv, arithmetic, side))) {
       leastCost = cost;
-      best = {side, patches, tileRows, blocks};
+      best = {arithmetic, side, patches, tileRows, blocks};
     }
   }
   return best;

@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_WINOGRADPLAN_H
 
 #include "compiler/backends/cpu/Target.h"
+#include "compiler/backends/cpu/kernels/Arithmetic.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 
 namespace mlir::precast::cpu {
@@ -16,6 +17,7 @@ struct WinogradPlan {
   /// Along one axis.
   int64_t getPoints() const { return side + 2; }
 
+  Arithmetic arithmetic;
   /// Of a patch, in pixels.
   int64_t side;
   /// The convolution, as if each patch were one pixel of its result.

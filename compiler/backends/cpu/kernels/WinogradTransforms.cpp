@@ -9,6 +9,16 @@ namespace mlir::precast::cpu {
 static constexpr float kNear = 0.625f, kFar = 1.5f;
 static constexpr float kNearSquared = kNear * kNear, kFarSquared = kFar * kFar;
 
+/// Integers take the points 1 and 2. Along one axis, their results are this
+/// many times too large.
+static uint32_t getIntegerGain(int64_t outputs) {
+  return outputs == 2 ? 2 : 24;
+}
+
+int64_t WinogradTransforms::getGreatestInteger(int64_t outputs) {
+  return INT32_MAX >> 2 * llvm::countr_zero(getIntegerGain(outputs));
+}
+
 static bool isFloat(Value vector) {
   return getElementTypeOrSelf(vector).isF32();
 }
@@ -30,13 +40,58 @@ Value WinogradTransforms::subtract(Value lhs, Value rhs) const {
 }
 
 Value WinogradTransforms::scale(Value vector, float factor) const {
+  if (!isFloat(vector))
+    return kernel.createOrFold<arith::MulIOp>(
+        vector, kernel.getIntegers(int64_t(factor), vector.getType()));
   return arith::MulFOp::create(kernel, vector, splat(kernel, factor, vector));
 }
 
 Value WinogradTransforms::addScaled(Value sum, Value vector,
                                     float factor) const {
+  if (!isFloat(sum))
+    return factor < 0 ? subtract(sum, scale(vector, -factor))
+                      : add(sum, scale(vector, factor));
   return vector::FMAOp::create(kernel, vector, splat(kernel, factor, vector),
                                sum);
+}
+
+/// No result exceeds 10 times the greatest pixel, so two axes of bytes fit 16
+/// bits.
+WinogradTransforms::Vectors
+WinogradTransforms::inputOfIntegers(ArrayRef<Value> pixels) const {
+  Value nearEven = subtract(scale(pixels[2], 4), pixels[4]),
+        nearOdd = subtract(scale(pixels[1], 4), pixels[3]);
+  Value farEven = subtract(pixels[4], pixels[2]),
+        farOdd = subtract(pixels[3], pixels[1]);
+  return {addScaled(farEven, subtract(pixels[0], pixels[2]), 4),
+          add(nearEven, nearOdd),
+          subtract(nearEven, nearOdd),
+          addScaled(farEven, farOdd, 2),
+          addScaled(farEven, farOdd, -2),
+          addScaled(subtract(pixels[5], pixels[3]), farOdd, -4)};
+}
+
+/// The divisors of the points, 4, 6, 6, 24, 24 and 1, wait until here.
+WinogradTransforms::Vectors
+WinogradTransforms::outputOfIntegers(ArrayRef<Value> products) const {
+  Value nearEven = scale(add(products[1], products[2]), 4),
+        nearOdd = scale(subtract(products[1], products[2]), 4);
+  Value farEven = add(products[3], products[4]),
+        farOdd = subtract(products[3], products[4]);
+  return {addScaled(add(nearEven, farEven), products[0], 6),
+          addScaled(nearOdd, farOdd, 2), addScaled(nearEven, farEven, 4),
+          addScaled(addScaled(nearOdd, farOdd, 8), products[5], 24)};
+}
+
+Value WinogradTransforms::removeGain(Value sum) const {
+  APInt gain(32, getIntegerGain(outputs) * getIntegerGain(outputs));
+  // An odd factor has an inverse modulo 2^32. Each factor of two costs a bit.
+  unsigned twos = gain.countr_zero();
+  int64_t inverse = gain.lshr(twos).multiplicativeInverse().getSExtValue();
+  sum = kernel.createOrFold<arith::MulIOp>(
+      sum, kernel.getIntegers(inverse, sum.getType()));
+  return arith::ShRSIOp::create(kernel, sum,
+                                kernel.getIntegers(twos, sum.getType()));
 }
 
 WinogradTransforms::Vectors
@@ -51,6 +106,8 @@ WinogradTransforms::input(ArrayRef<Value> pixels) const {
     return {add(first, first), sum, difference, add(last, last)};
   }
 
+  if (!isFloat(pixels[0]))
+    return inputOfIntegers(pixels);
   constexpr float kProduct = kNearSquared * kFarSquared,
                   kSum = kNearSquared + kFarSquared;
   Vectors result = {addScaled(addScaled(pixels[0], pixels[2], -kSum / kProduct),
@@ -75,7 +132,8 @@ WinogradTransforms::weights(ArrayRef<Value> taps) const {
     Value even = add(taps[0], taps[2]);
     result.append({add(even, taps[1]), subtract(even, taps[1])});
   } else {
-    for (float point : {kNear, kFar}) {
+    for (float point :
+         isFloat(taps[0]) ? std::array{kNear, kFar} : std::array{1.0f, 2.0f}) {
       Value even = addScaled(taps[0], taps[2], point * point);
       result.append(
           {addScaled(even, taps[1], point), addScaled(even, taps[1], -point)});
@@ -87,6 +145,8 @@ WinogradTransforms::weights(ArrayRef<Value> taps) const {
 
 WinogradTransforms::Vectors
 WinogradTransforms::output(ArrayRef<Value> products) const {
+  if (outputs == 4 && !isFloat(products[0]))
+    return outputOfIntegers(products);
   Value nearEven = add(products[1], products[2]),
         nearOdd = subtract(products[1], products[2]);
   if (outputs == 2)

@@ -1,0 +1,139 @@
+#include "compiler/backends/cpu/kernels/OutputTile.h"
+
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "runtime/kernels/Arithmetic.h"
+
+namespace mlir::precast::cpu {
+
+SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
+    : kernel(kernel), epilogue(kernel, fusion),
+      inPlace(!findReusableInputs(fusion).empty()) {
+  Operation *op = getAnchor(fusion);
+  if (op->getNumOperands() > 2 && !isa<graph::BlockMatMulOp>(op))
+    bias = kernel.getInput(op->getOperand(2));
+  Value result = op->getResult(0);
+  keepsSums = graph::getElementType(result).isInteger(32);
+  if (!graph::isQuantized(result))
+    return;
+
+  float inputScale = graph::Encoding::get(op->getOperand(0)).getScale();
+  graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
+  float outputScale = graph::Encoding::get(result).getScale();
+  int64_t channels = graph::getShape(result).back();
+  auto factors = llvm::map_to_vector(llvm::seq(channels), [&](int64_t channel) {
+    return ::precast::kernels::getProductRescale(
+        inputScale, weights.getScale(channel), outputScale);
+  });
+  rescales =
+      kernel.getInput(kernel.getGraphBuilder().constant(factors, channels));
+}
+
+void SumFinisher::addToBias(Value constant, Arithmetic arithmetic) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  auto narrow = [&](Value wide) {
+    return kernel.getInput(
+        builder.convert<graph::CastOp>(wide, kernel.getI32Type()));
+  };
+  extraBias.wrapped = narrow(constant);
+  if (arithmetic.isWide)
+    extraBias.coarse = narrow(builder.binary<graph::DivOp>(
+        constant, builder.indices(WideSums::kUnit, {})));
+}
+
+WideSums SumFinisher::addBias(WideSums sums, Index channel, int64_t width) {
+  auto load = [&](Value buffer) {
+    return kernel.resize(kernel.load(buffer, channel, width),
+                         kernel.getTarget().getLanes());
+  };
+  if (bias)
+    sums = sums.plus(kernel, WideSums::from(kernel, load(bias)));
+  if (extraBias.wrapped)
+    sums = sums.plus(kernel, {load(extraBias.wrapped), load(extraBias.coarse)});
+  return sums;
+}
+
+Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
+  Value sum;
+  for (Value part : {bias, extraBias.wrapped})
+    if (part && getElementTypeOrSelf(part) == type) {
+      Value loaded = kernel.load(part, channel, width);
+      sum = sum ? arith::AddIOp::create(kernel, sum, loaded) : loaded;
+    }
+  return sum;
+}
+
+void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
+  int64_t width = cast<VectorType>(sums.getType()).getNumElements();
+  // Whole numbers that were summed in f32, to which a bias may be too large to
+  // add exactly.
+  bool lacksBias = bias && !hasBias;
+  if (getElementTypeOrSelf(sums).isF32() && (lacksBias || keepsSums))
+    sums = Floats(sums, kernel).toIntegers();
+  if (lacksBias)
+    sums =
+        arith::AddIOp::create(kernel, sums, kernel.load(bias, channel, width));
+  if (keepsSums)
+    return epilogue.emitSums(sums, row, channel);
+  Floats values = getElementTypeOrSelf(sums).isF32() ? Floats(sums, kernel)
+                                                     : kernel.toFloats(sums);
+  if (rescales)
+    values = values * Floats(kernel.load(rescales, channel, width), kernel);
+  epilogue.emit(values, row, channel);
+}
+
+OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
+                       Arithmetic arithmetic, int64_t rows, Index channel,
+                       int64_t width)
+    : RegisterTile(kernel, arithmetic, rows, width), finisher(finisher),
+      channel(channel) {
+  if (arithmetic.isWide)
+    return;
+  Type type = getElementTypeOrSelf(getSum(0, 0));
+  for (int64_t vector = 0; vector < vectors; ++vector) {
+    Value bias =
+        finisher.loadBias(type, channel + vector * lanes, getWidth(vector));
+    hasBias = bias != nullptr;
+    for (int64_t row = 0; hasBias && row < rows; ++row)
+      getSum(row, vector) = kernel.resize(bias, lanes);
+  }
+  exchangeHalves();
+}
+
+void OutputTile::prefetch(ArrayRef<Index> outputRows) {
+  for (Index row : outputRows)
+    finisher.prefetch(row, channel);
+}
+
+void OutputTile::roundTotals() {
+  flush();
+  for (auto [index, total] : llvm::enumerate(totals)) {
+    int64_t row = index / vectors, vector = index % vectors;
+    getSum(row, vector) =
+        finisher.addBias(total, channel + vector * lanes, getWidth(vector))
+            .toFloats(kernel)
+            .get();
+  }
+  hasBias = true;
+}
+
+void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
+  if (!totals.empty())
+    roundTotals();
+  exchangeHalves();
+  for (size_t row = 0; row < outputRows.size(); ++row) {
+    auto emit = [&] {
+      Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
+      finisher.emit(kernel.resize(joined, width), hasBias, outputRows[row],
+                    channel);
+    };
+    // In place, a second time would read what the first wrote.
+    if (row > 0 && mayRepeat && finisher.isInPlace())
+      kernel.when(kernel.compare(arith::CmpIPredicate::ne, outputRows[row],
+                                 outputRows[row - 1]),
+                  emit);
+    else
+      emit();
+  }
+}
+
+} // namespace mlir::precast::cpu

@@ -1,0 +1,64 @@
+#ifndef PRECAST_COMPILER_BACKENDS_CPU_KERNELS_OUTPUTTILE_H
+#define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_OUTPUTTILE_H
+
+#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
+
+namespace mlir::precast::cpu {
+
+/// What becomes of the sums of a conv or matmul: they get the bias, and are
+/// rescaled if quantized, on their way to the epilogue.
+class SumFinisher {
+public:
+  SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion);
+
+  /// Adds a constant of i64 to the bias.
+  void addToBias(Value constant, Arithmetic arithmetic);
+  /// Whether the result may take the place of an operand of the epilogue.
+  bool isInPlace() const { return inPlace; }
+
+  /// The bias as a vector of `type`, or null if there is none or it cannot be
+  /// held in that type.
+  Value loadBias(Type type, Index channel, int64_t width);
+  /// A vector of `sums` plus the bias, of which `width` lanes are channels.
+  WideSums addBias(WideSums sums, Index channel, int64_t width);
+  /// `hasBias` says whether the sums started from the bias.
+  void emit(Value sums, bool hasBias, Index row, Index channel);
+  void prefetch(Index row, Index channel) { epilogue.prefetch(row, channel); }
+
+private:
+  KernelBuilder &kernel;
+  Epilogue epilogue;
+  Value bias;
+  /// Buffers. The coarse one is only for wide sums.
+  WideSums extraBias;
+  bool keepsSums, inPlace;
+  /// For each channel, if the op is quantized.
+  Value rescales;
+};
+
+/// A tile of a kernel's result, which is in registers from the bias to the end
+/// of the epilogue.
+class OutputTile : public RegisterTile {
+public:
+  /// The tile covers `width` output channels from `channel` on.
+  OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
+             Arithmetic arithmetic, int64_t rows, Index channel, int64_t width);
+
+  /// `outputRows` says where each row goes. Prefetching before the reduction
+  /// hides the time that the epilogue would wait for memory.
+  void prefetch(ArrayRef<Index> outputRows);
+  void finish(ArrayRef<Index> outputRows, bool mayRepeat = false);
+
+private:
+  /// Leaves the totals, with the bias and in f32, as the sums.
+  void roundTotals();
+
+  SumFinisher &finisher;
+  Index channel;
+  bool hasBias = false;
+};
+
+} // namespace mlir::precast::cpu
+
+#endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_OUTPUTTILE_H
