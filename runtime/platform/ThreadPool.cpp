@@ -12,9 +12,19 @@ using std::chrono::microseconds;
 
 /// Long enough to bridge the gaps between the jobs of one inference.
 constexpr microseconds kWorkerSpin(300);
-/// The last ranges of a job are short. If one takes longer than this, its
-/// thread has probably lost its core, and can have the caller's.
-constexpr microseconds kCallerSpin(50);
+/// For the last ranges of a job, which can be as long as one item. Waking from
+/// sleep takes a tenth of a millisecond or more.
+constexpr microseconds kFinishSpin(2000);
+
+/// A range of at most 2^31 units, which one atomic can hold.
+struct Units {
+  static Units unpack(uint64_t bits) {
+    return {uint32_t(bits), uint32_t(bits >> 32)};
+  }
+  uint64_t pack() const { return uint64_t(end) << 32 | begin; }
+
+  uint32_t begin, end;
+};
 
 void relax() {
 #if defined(__x86_64__)
@@ -24,10 +34,10 @@ void relax() {
 #endif
 }
 
-/// Returns whether `isReady` came true within `limit`. With `yields`, any other
-/// thread that wants this core gets it between polls.
+/// Returns whether `isReady` came true within `limit`. Any other thread that
+/// wants this core gets it between polls.
 template <typename Predicate>
-bool spinUntil(Predicate isReady, microseconds limit, bool yields) {
+bool spinUntil(Predicate isReady, microseconds limit) {
   constexpr int kPollsPerRound = 64;
   auto deadline = std::chrono::steady_clock::now() + limit;
   do {
@@ -36,8 +46,7 @@ bool spinUntil(Predicate isReady, microseconds limit, bool yields) {
         return true;
       relax();
     }
-    if (yields)
-      std::this_thread::yield();
+    std::this_thread::yield();
   } while (std::chrono::steady_clock::now() < deadline);
   return false;
 }
@@ -101,28 +110,43 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::serve() {
   uint32_t worker = nextWorker++;
-  auto isNeeded = [&] { return unclaimed > 0 || isStopping; };
   while (!isStopping) {
-    if (!spinUntil(isNeeded, kWorkerSpin, /*yields=*/true))
-      idleWorkers.sleepUntil(isNeeded);
+    uint32_t seen = jobCount;
     work(worker);
+    auto isNeeded = [&] { return jobCount != seen || isStopping; };
+    spinUntil([&] { return unfinished == 0 || isNeeded(); }, kFinishSpin);
+    if (!spinUntil(isNeeded, kWorkerSpin))
+      idleWorkers.sleepUntil(isNeeded);
   }
 }
 
-/// Ranges shrink as the job goes on: long ones first for reuse within a range,
+/// Ranges shrink as a share goes on: long ones first for reuse within a range,
 /// and short ones last so that the workers finish together.
-void ThreadPool::work(uint32_t worker) {
-  int64_t remaining = unclaimed;
-  while (remaining > 0) {
-    int64_t count = std::max<int64_t>(remaining / (2 * workerCount), 1);
-    if (!unclaimed.compare_exchange_weak(remaining, remaining - count))
+void ThreadPool::drain(Share &share, bool isOwn, uint32_t worker) {
+  uint64_t bits = share.unclaimed;
+  for (Units rest = Units::unpack(bits); rest.begin < rest.end;
+       rest = Units::unpack(bits)) {
+    Units claimed = rest;
+    uint32_t count = std::max<uint32_t>((rest.end - rest.begin) / 3, 1);
+    if (isOwn)
+      claimed.end = rest.begin += count;
+    else
+      claimed.begin = rest.end -= count;
+    if (!share.unclaimed.compare_exchange_weak(bits, rest.pack()))
       continue;
-    int64_t begin = job.items - remaining;
-    job.task(job.context, begin, begin + count, worker);
+    auto toItem = [&](uint64_t unit) {
+      return int64_t(std::min<uint64_t>(unit * job.itemsPerUnit, job.items));
+    };
+    job.task(job.context, toItem(claimed.begin), toItem(claimed.end), worker);
     if (unfinished.fetch_sub(count) == count)
-      return waitingCaller.wakeAll();
-    remaining = unclaimed;
+      waitingCaller.wakeAll();
+    bits = share.unclaimed;
   }
+}
+
+void ThreadPool::work(uint32_t worker) {
+  for (uint32_t offset = 0; offset < getShareCount(); ++offset)
+    drain(shares[(worker + offset) % getShareCount()], offset == 0, worker);
 }
 
 void ThreadPool::run(int64_t items, Task task, void *context) {
@@ -132,13 +156,23 @@ void ThreadPool::run(int64_t items, Task task, void *context) {
       isBusy.exchange(true, std::memory_order_acquire))
     return task(context, 0, items, 0);
 
-  job = {items, task, context};
-  unfinished.store(items, std::memory_order_relaxed);
-  unclaimed = items;
+  job = {items, items / INT32_MAX + 1, task, context};
+  uint64_t units = (items - 1) / job.itemsPerUnit + 1;
+  unfinished.store(units, std::memory_order_relaxed);
+  // Rounding up gives the most to the caller, which starts first.
+  auto getStart = [&](uint32_t share) {
+    return uint32_t((units * share + getShareCount() - 1) / getShareCount());
+  };
+  for (uint32_t share = 0; share < getShareCount(); ++share)
+    shares[share].unclaimed.store(
+        Units{getStart(share), getStart(share + 1)}.pack(),
+        std::memory_order_release);
+  ++jobCount;
   idleWorkers.wakeAll();
   work(0);
+
   auto isDone = [&] { return unfinished == 0; };
-  if (!isDone() && !spinUntil(isDone, kCallerSpin, /*yields=*/false))
+  if (!isDone() && !spinUntil(isDone, kFinishSpin))
     waitingCaller.sleepUntil(isDone);
   isBusy.store(false, std::memory_order_release);
 }

@@ -4,6 +4,7 @@
 #include "runtime/core/Executor.h"
 #include "runtime/core/Result.h"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <memory>
@@ -15,6 +16,9 @@ namespace precast::runtime {
 /// An executor for many short jobs in quick succession. The caller is worker 0,
 /// and waits for items rather than for threads: one that is asleep or
 /// descheduled when a job starts delays nothing.
+///
+/// Each worker starts on the same part of every job, where the last one left
+/// its data in that core's cache, and then helps the others from the far end.
 ///
 /// Sessions may share a pool. A job that finds it busy runs on its own thread.
 class ThreadPool final : public Executor {
@@ -34,6 +38,7 @@ public:
 
 private:
   static constexpr size_t kCacheLine = 64;
+  static constexpr uint32_t kMaxShares = 32;
 
   /// Where threads sleep once spinning has not paid off.
   class WaitQueue {
@@ -50,22 +55,29 @@ private:
   };
 
   struct Job {
-    int64_t items = 0;
+    int64_t items = 0, itemsPerUnit = 1;
     Task task = nullptr;
     void *context = nullptr;
+  };
+
+  /// Claiming units is what entitles a thread to read `job`: until they are
+  /// finished the job cannot end, so no thread ever sees a stale one.
+  struct alignas(kCacheLine) Share {
+    std::atomic<uint64_t> unclaimed = 0;
   };
 
   explicit ThreadPool(uint32_t workerCount) : workerCount(workerCount) {}
 
   void serve();
   void work(uint32_t worker);
+  void drain(Share &share, bool isOwn, uint32_t worker);
+  uint32_t getShareCount() const { return std::min(workerCount, kMaxShares); }
 
-  /// Claiming items is what entitles a thread to read `job`: until they are
-  /// finished the job cannot end, so no thread ever sees a stale one.
-  alignas(kCacheLine) std::atomic<int64_t> unclaimed = 0;
-  std::atomic<int64_t> unfinished = 0;
+  Share shares[kMaxShares];
+  alignas(kCacheLine) std::atomic<uint32_t> jobCount = 0;
+  std::atomic<uint32_t> unfinished = 0;
   Job job;
-  const uint32_t workerCount;
+  alignas(kCacheLine) const uint32_t workerCount;
   std::atomic<uint32_t> nextWorker = 1;
   std::atomic<bool> isStopping = false;
 

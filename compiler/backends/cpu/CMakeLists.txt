@@ -22,6 +22,7 @@ precast_library(PrecastCpuBackend
   kernels/Generators.cpp
   kernels/Geometry.cpp
   kernels/Index.cpp
+  kernels/InterleavedRows.cpp
   kernels/KernelBuilder.cpp
   kernels/OutputTile.cpp
   kernels/Panels.cpp

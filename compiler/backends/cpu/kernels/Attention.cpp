@@ -10,7 +10,7 @@
 
 namespace mlir::precast::cpu {
 
-static constexpr int64_t kQueryVectors = 2, kKeysAtOnce = 2;
+static constexpr int64_t kExponentialsAtOnce = 4;
 
 static int64_t getRows(Value matrices) {
   return graph::getShape(matrices).end()[-2];
@@ -26,7 +26,7 @@ public:
       : kernel(kernel), op(op), lanes(kernel.getTarget().getLanes()),
         queries(getRows(op.getQuery())), keys(getRows(op.getKey())),
         depth(getColumns(op.getQuery())), outputs(getColumns(op.getValue())),
-        width(queries > lanes ? kQueryVectors * lanes : lanes),
+        width(lanes * RegisterTile::chooseVectors(kernel.getTarget(), queries)),
         factorsRow(std::max(depth, outputs)), scoresRow(factorsRow + 1),
         scratch(kernel.allocateScratch(kernel.getF32Type(),
                                        (scoresRow + keys) * width)) {}
@@ -200,19 +200,18 @@ private:
       Index offset = (scoresRow + first) * width;
       Floats scores(kernel.load(scratch, offset, count * width), kernel);
       Floats powers = emitFastDecay(
-          scores -
-          Floats(kernel.concatenate(Values(count, greatest.get())), kernel));
+          scores - Floats(kernel.repeat(greatest.get(), count), kernel));
       kernel.store(powers.get(), scratch, offset);
       for (int64_t key = 0; key < count; ++key)
         sum = sum +
               Floats(kernel.slice(powers.get(), key * width, width), kernel);
       return sum;
     };
-    int64_t rest = keys % kKeysAtOnce;
-    Floats sum = fold(keys - rest, kKeysAtOnce, Floats::splat(0, width, kernel),
-                      [&](Index key, Floats soFar) {
-                        return addKeys(key, kKeysAtOnce, soFar);
-                      });
+    int64_t step = std::max<int64_t>(kExponentialsAtOnce * lanes / width, 1);
+    int64_t rest = keys % step;
+    Floats sum = fold(
+        keys - rest, step, Floats::splat(0, width, kernel),
+        [&](Index key, Floats soFar) { return addKeys(key, step, soFar); });
     if (rest > 0)
       sum = addKeys(keys - rest, rest, sum);
     // The greatest score adds 1, so only a blind query has less.

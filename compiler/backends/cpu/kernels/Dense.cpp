@@ -3,6 +3,7 @@
 // panels, sized so that the input and weights of both stay in cache.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/InterleavedRows.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"
 #include "compiler/backends/cpu/kernels/Panels.h"
 #include "compiler/backends/cpu/kernels/Staging.h"
@@ -40,6 +41,9 @@ public:
     if (input.getStagedZero() != 0)
       undoZeroPoint(op->getOperand(1));
     input.allocate(pixelBlocks);
+    if (arithmetic.pairsRows())
+      interleaved.emplace(kernel, geometry, input, panels, arithmetic, tileRows,
+                          pixelBlocks);
   }
 
   void generate() {
@@ -91,7 +95,9 @@ private:
     int64_t panelBytes = panels.getPanelBytes();
     int64_t allPanels = geometry.groups * panels.count;
     int64_t blockPanels = budget / panelBytes;
-    int64_t blockPixels = budget / input.getBytesPerPixel();
+    int64_t blockPixels =
+        budget / (arithmetic.pairsRows() ? geometry.groups * panels.depth
+                                         : input.getBytesPerPixel());
     // Make enough items by dividing the pixels if the weights stay in cache
     // anyway, and then by dividing the weights.
     if (blockPanels >= allPanels)
@@ -116,8 +122,11 @@ private:
   /// Neighbouring items differ in their channels, and share the staged pixels.
   void stageIfNew(Index item, Index channelItem, Index image, Range pixels) {
     Index sharedSoFar = min(channelItem, item - kernel.getFirstItem());
-    kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0),
-                [&] { input.stage(image, pixels); });
+    kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0), [&] {
+      input.stage(image, pixels);
+      if (interleaved)
+        interleaved->gather(image, pixels);
+    });
   }
 
   /// All the tiles of an item that start at one pixel.
@@ -132,6 +141,14 @@ private:
     std::optional<Index> ahead = planPrefetch(first / tileRows, channels);
     int64_t outputs = geometry.getGroupOutputs();
     kernel.loop(groups, 1, [&](Index group) {
+      auto locateRun = [&](Index y, Index x) -> SmallVector<Index> {
+        if (interleaved)
+          return {interleaved->locate(pixels, first, group,
+                                      panels.locateRun(y, x))};
+        Index start = input.locateRun(group, y, x);
+        return llvm::map_to_vector(
+            windows, [&](Index window) { return window + start; });
+      };
       kernel.forEachVector(
           channels, outputs, panels.width, [&](Index channel, int64_t width) {
             OutputTile tile(kernel, finisher, arithmetic, tileRows,
@@ -139,8 +156,7 @@ private:
             tile.prefetch(outputRows);
             Index panel = group * panels.count;
             panel = panel + channel / panels.width;
-            reduce(tile, windows, group * geometry.getGroupInputs(), panel,
-                   ahead);
+            reduce(tile, locateRun, panel, ahead);
             tile.finish(outputRows, pixelBlocks.total % tileRows != 0);
           });
     });
@@ -172,7 +188,8 @@ private:
       tile.flush();
   }
 
-  void reduce(RegisterTile &tile, ArrayRef<Index> windows, Index firstChannel,
+  void reduce(RegisterTile &tile,
+              function_ref<SmallVector<Index>(Index y, Index x)> locateRun,
               Index panel, std::optional<Index> ahead) {
     Panels::Decoding decoding;
     if (!panels.decodesByBlock())
@@ -180,23 +197,20 @@ private:
     int64_t rowDepth = panels.runsPerRow * panels.paddedRun;
     tile.loop({0, geometry.height.taps}, 1, [&](Index y) {
       tile.loop({0, panels.runsPerRow}, 1, [&](Index x) {
-        Index start = firstChannel + y * input.getTapPitchY();
-        start = start + x * input.getTapPitchX();
-        auto starts = llvm::map_to_vector(
-            windows, [&](Index window) { return window + start; });
+        SmallVector<Index> starts = locateRun(y, x);
         Index run = panel * panels.depth;
-        run = run + (y * panels.runsPerRow + x) * panels.paddedRun;
+        run = run + panels.locateRun(y, x);
         tile.loop({0, panels.blocks.getCount()}, 1, [&](Index block) {
           if (panels.decodesByBlock())
             decoding = panels.loadDecoding(panel, y, x, block);
-          tile.reduce(input.getBuffer(), starts, panels.blocks, block,
-                      [&](Index step, bool startsTrip) {
-                        Index position = run + step;
-                        if (ahead && startsTrip)
-                          panels.prefetch(*ahead +
-                                          position * getPrefetchPitch());
-                        return panels.load(position, decoding);
-                      });
+          tile.reduce(
+              interleaved ? interleaved->getBuffer() : input.getBuffer(),
+              starts, panels.blocks, block, [&](Index step, bool startsTrip) {
+                Index position = run + step;
+                if (ahead && startsTrip)
+                  panels.prefetch(*ahead + position * getPrefetchPitch());
+                return panels.load(position, decoding);
+              });
           flushIfLargest(tile, panels.blocks.size, panels.paddedRun);
         });
         flushIfLargest(tile, panels.paddedRun, rowDepth);
@@ -211,6 +225,7 @@ private:
   StagedInput input;
   SumFinisher finisher;
   Panels panels;
+  std::optional<InterleavedRows> interleaved;
 
   int64_t tileRows = 0;
   /// Either the groups or the channels of the one group are divided.

@@ -19,14 +19,11 @@ static constexpr int64_t kMaxUnrolledSpan = 16;
 
 static constexpr int64_t kMaxTaps = 256;
 
-/// Up to here, f32 has every whole number.
-static constexpr int64_t kMaxExactInF32 = 1 << 24;
-
 static Arithmetic chooseArithmetic(graph::ConvOp conv) {
   if (!graph::isQuantized(conv.getInput()))
     return {};
   SumBounds bounds = SumBounds::get(conv);
-  return bounds.getProducts() <= kMaxExactInF32 && !bounds.isWide()
+  return bounds.getProducts() <= SumBounds::kMaxExactInF32 && !bounds.isWide()
              ? Arithmetic()
              : Arithmetic::forPlainIntegers(conv);
 }
@@ -66,6 +63,13 @@ static Value prepareFilter(graph::Builder &builder, graph::ConvOp conv) {
                    filter, builder.constant(encoding.scales, count));
 }
 
+/// Beside the sums, the registers hold a row of taps and one input.
+static int64_t countTilePixels(const Target &target, const Axis &width) {
+  constexpr int64_t kLeast = 4, kMost = 8;
+  int64_t most = (target.vectorRegisters - width.taps - 1) / kTileVectors;
+  return Blocking::balance(width.output, std::clamp(most, kLeast, kMost)).size;
+}
+
 namespace {
 class DepthwiseGenerator {
 public:
@@ -75,8 +79,7 @@ public:
         filter(prepareFilter(kernel.getGraphBuilder(), conv)),
         geometry(*Geometry::get(conv)), arithmetic(chooseArithmetic(conv)),
         finisher(kernel, fusion), lanes(kernel.getTarget().getLanes()),
-        // Half of the registers are left for weights and inputs.
-        tilePixels(kernel.getTarget().vectorRegisters / 2 / kTileVectors) {}
+        tilePixels(countTilePixels(kernel.getTarget(), geometry.width)) {}
 
   void generate() {
     int64_t rows = geometry.batch * geometry.height.output;

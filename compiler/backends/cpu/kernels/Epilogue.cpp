@@ -104,7 +104,7 @@ Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
   if (isShortFloat(getElementType(tensor)))
     return widenShort(kernel, stored, getElementType(tensor));
   Floats values = kernel.toFloats(stored, getElementType(tensor));
-  if (!isQuantized(tensor))
+  if (!isQuantized(tensor) || Encoding::get(tensor).getZeroPoint() == 0)
     return values;
   return values - kernel.getParameter(tensor, "zero point",
                                       Encoding::get(tensor).getZeroPoint(),
@@ -121,34 +121,51 @@ Epilogue::Epilogue(KernelBuilder &kernel, FusionOp fusion, size_t columnAxes)
     : kernel(kernel), fusion(fusion), shape(getShape(fusion.getResult(0))),
       columnAxes(columnAxes) {}
 
+int64_t Epilogue::countRowsAtOnce(int64_t width) const {
+  constexpr int64_t kVectorsAtOnce = 4;
+  int64_t lanes = kernel.getTarget().getLanes();
+  if (lanes == 1 || width % lanes != 0)
+    return 1;
+  return std::max<int64_t>(kVectorsAtOnce * lanes / width, 1);
+}
+
+void Epilogue::moveTo(ArrayRef<Index> rows, Index column, int64_t width) {
+  this->rows.assign(rows);
+  this->column = column;
+  this->width = width;
+}
+
 void Epilogue::emit(Index row, Index column, int64_t width) {
-  std::tie(this->row, this->column, this->width) = std::tie(row, column, width);
+  moveTo(row, column, width);
   emitOps();
 }
 
-void Epilogue::emit(Floats anchor, Index row, Index column) {
+void Epilogue::emit(Floats anchor, ArrayRef<Index> rows, Index column) {
+  moveTo(rows, column, anchor.getWidth());
   Value result = getAnchor(fusion)->getResult(0);
   known.try_emplace(result, isQuantized(result) ? requantize(anchor, result)
                                                 : Lanes{anchor});
-  emit(row, column, anchor.getWidth());
+  emitOps();
 }
 
-void Epilogue::emitSums(Value sums, Index row, Index column) {
-  if (getAnchor(fusion)->getNextNode() == fusion.getBody()->getTerminator())
-    return kernel.store(sums, kernel.getOutput(), locate(row, column));
+void Epilogue::emitSums(Value sums, ArrayRef<Index> rows, Index column) {
   // The only op that can be fused after them is a cast.
-  emit(kernel.toFloats(sums), row, column);
+  if (getAnchor(fusion)->getNextNode() != fusion.getBody()->getTerminator())
+    return emit(kernel.toFloats(sums), rows, column);
+  moveTo(rows, column, cast<VectorType>(sums.getType()).getNumElements());
+  store(sums);
 }
 
 void Epilogue::emitOps() {
   for (Operation &op : fusion.getBody()->without_terminator())
     if (op.hasTrait<Pointwise>())
       known.try_emplace(op.getResult(0), emitOp(&op));
-  store(fusion.getBody()->getTerminator()->getOperand(0));
+  store(toStored(fusion.getBody()->getTerminator()->getOperand(0)));
   known.clear();
 }
 
-Floats Epilogue::loadOperand(Value tensor) {
+Floats Epilogue::loadOperand(Value tensor, Index row) {
+  int64_t columns = width / rows.size();
   ArrayRef<int64_t> own = getShape(tensor);
   size_t rowAxes = shape.size() - columnAxes;
   int64_t stride = llvm::product_of(own.drop_front(rowAxes));
@@ -171,16 +188,20 @@ Floats Epilogue::loadOperand(Value tensor) {
   }
 
   if (!isSplat)
-    return loadCentered(kernel, tensor, offset, width);
+    return loadCentered(kernel, tensor, offset, columns);
   return center(kernel, tensor,
-                kernel.loadSplat(kernel.getInput(tensor), offset, width));
+                kernel.loadSplat(kernel.getInput(tensor), offset, columns));
 }
 
 Lanes Epilogue::getLanes(Value value) {
   auto found = known.find(value);
-  if (found == known.end())
-    found = known.try_emplace(value, Lanes{loadOperand(value)}).first;
-  return found->second;
+  if (found != known.end())
+    return found->second;
+  auto parts = llvm::map_to_vector(
+      rows, [&](Index row) { return loadOperand(value, row).get(); });
+  Lanes lanes = {{kernel.concatenate(parts), kernel}};
+  known.try_emplace(value, lanes);
+  return lanes;
 }
 
 Floats Epilogue::getCentered(Value value) {
@@ -307,25 +328,40 @@ Lanes Epilogue::emitOp(Operation *op) {
         result);
   }
   Floats real = emitRealOp(op);
-  return requantize(real / getScale(result), result);
+  if (Encoding::get(result).getScale() != 1)
+    real = real / getScale(result);
+  return requantize(real, result);
 }
 
-void Epilogue::store(Value result) {
+Value Epilogue::toStored(Value result) {
   Floats values = getLanes(result).values;
-  Value stored = values.get();
-  if (isShortFloat(getElementType(result))) {
-    stored = narrowToShort(kernel, values, getElementType(result));
-  } else if (!getElementType(result).isF32()) {
-    // With the bias added, the low bits are the rounded value.
-    Value bits = (values + kernels::kRoundingBias).getBits();
-    if (isQuantized(result))
-      bits = arith::AddIOp::create(kernel, bits,
-                                   getZeroPoint(kernel, result, width, 32));
-    stored = arith::TruncIOp::create(
-        kernel,
-        VectorType::get(width, getElementTypeOrSelf(kernel.getOutput())), bits);
+  Type type = getElementType(result);
+  if (type.isF32())
+    return values.get();
+  if (isShortFloat(type))
+    return narrowToShort(kernel, values, type);
+  // Told that the values fit, LLVM packs them with no masks.
+  using arith::IntegerOverflowFlags;
+  auto narrow = [&](Value integers, unsigned bits, bool isSigned) {
+    return kernel.createOrFold<arith::TruncIOp>(
+        VectorType::get(width, kernel.getIntegerType(bits)), integers,
+        isSigned ? IntegerOverflowFlags::nsw : IntegerOverflowFlags::nuw);
+  };
+  unsigned bits = 8 * getElementBytes(type);
+  Value integers = kernel.roundToIntegers(values);
+  if (isQuantized(result) && Encoding::get(result).getZeroPoint() != 0) {
+    integers = narrow(integers, 2 * bits, /*isSigned=*/true);
+    integers = arith::AddIOp::create(
+        kernel, integers, getZeroPoint(kernel, result, width, 2 * bits));
   }
-  kernel.store(stored, kernel.getOutput(), locate(row, column));
+  return narrow(integers, bits, !getStorageType(type).isUnsignedInteger());
+}
+
+void Epilogue::store(Value stored) {
+  int64_t columns = width / rows.size();
+  for (auto [index, row] : llvm::enumerate(rows))
+    kernel.store(kernel.slice(stored, index * columns, columns),
+                 kernel.getOutput(), locate(row, column));
 }
 
 Index Epilogue::locate(Index row, Index column) const {

@@ -28,7 +28,8 @@ Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
 Value centerIntegers(KernelBuilder &kernel, Value tensor, Value stored);
 
 /// The pointwise ops of a fusion, and the store of its result. It sees the
-/// result as rows of columns, and is emitted for some columns of one row.
+/// result as rows of columns, and is emitted for some columns of one row, or
+/// of a few, which then lie end to end in a vector.
 class Epilogue {
 public:
   /// The last `columnAxes` axes make up the columns. Along them, each operand
@@ -41,30 +42,36 @@ public:
 
   /// `anchor` is what the fusion's one other op computed there. If that is
   /// quantized, it is in units of its scale and has yet to be requantized.
-  void emit(Floats anchor, Index row, Index column);
+  void emit(Floats anchor, ArrayRef<Index> rows, Index column);
 
   /// The same for an anchor whose result is plain i32.
-  void emitSums(Value sums, Index row, Index column);
+  void emitSums(Value sums, ArrayRef<Index> rows, Index column);
+  /// How many rows of `width` columns are best emitted together. One row is a
+  /// chain of operations that each wait for the last.
+  int64_t countRowsAtOnce(int64_t width) const;
+
   /// Starts to fetch what `emit` will read and write there, if it is too large
   /// to be in cache.
   void prefetch(Index row, Index column);
 
 private:
   Index locate(Index row, Index column) const;
+  void moveTo(ArrayRef<Index> rows, Index column, int64_t width);
   void emitOps();
   Lanes emitOp(Operation *op);
   Lanes emitQuantizedClamp(graph::ClampOp op);
   Floats emitRealOp(Operation *op);
 
   Lanes getLanes(Value value);
-  Floats loadOperand(Value tensor);
+  Floats loadOperand(Value tensor, Index row);
   Floats getCentered(Value value);
   Floats getReal(Value value);
   /// The operand of `op` in units of the scale of its result.
   Floats getRescaled(Operation *op, unsigned operand);
   Floats getScale(Value value);
   Lanes requantize(Floats values, Value result);
-  void store(Value result);
+  Value toStored(Value result);
+  void store(Value stored);
 
   KernelBuilder &kernel;
   graph::FusionOp fusion;
@@ -72,7 +79,9 @@ private:
   size_t columnAxes;
 
   // Of the emission in progress.
-  Index row, column;
+  SmallVector<Index, 4> rows;
+  Index column;
+  /// In all the rows.
   int64_t width = 0;
   DenseMap<Value, Lanes> known;
 };

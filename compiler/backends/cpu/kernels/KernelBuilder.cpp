@@ -1,6 +1,8 @@
 #include "compiler/backends/cpu/kernels/KernelBuilder.h"
 
 #include "compiler/backends/cpu/Names.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -201,19 +203,23 @@ Value KernelBuilder::resize(Value vector, int64_t width) {
 }
 
 Value KernelBuilder::slice(Value vector, int64_t first, int64_t count) {
+  if (count == getVectorType(vector).getNumElements())
+    return vector;
   return vector::ShuffleOp::create(
       *this, vector, vector, llvm::to_vector(llvm::seq(first, first + count)));
 }
 
 Value KernelBuilder::concatenate(ValueRange vectors) {
-  Value joined = vectors.front();
-  for (Value next : vectors.drop_front()) {
-    int64_t present = getVectorType(joined).getNumElements();
-    int64_t width = present + getVectorType(next).getNumElements();
-    joined = vector::ShuffleOp::create(*this, joined, resize(next, present),
-                                       llvm::to_vector(llvm::seq(width)));
-  }
-  return joined;
+  if (vectors.size() == 1)
+    return vectors.front();
+  // By halves, which LLVM sees as whole registers.
+  size_t half = llvm::bit_ceil(vectors.size()) / 2;
+  Value front = concatenate(vectors.take_front(half));
+  Value back = concatenate(vectors.drop_front(half));
+  int64_t present = getVectorType(front).getNumElements();
+  int64_t width = present + getVectorType(back).getNumElements();
+  return vector::ShuffleOp::create(*this, front, resize(back, present),
+                                   llvm::to_vector(llvm::seq(width)));
 }
 
 KernelBuilder::Values KernelBuilder::transpose(Values rows) {
@@ -244,6 +250,16 @@ Value KernelBuilder::extend(Value vector, Type elementType, unsigned bits) {
   if (graph::getStorageType(elementType).isUnsignedInteger())
     return arith::ExtUIOp::create(*this, type, vector);
   return arith::ExtSIOp::create(*this, type, vector);
+}
+
+Value KernelBuilder::roundToIntegers(Floats values) {
+  // Each is the spelling of which LLVM makes one instruction.
+  if (target.triple.isX86())
+    return LLVM::LrintOp::create(
+        *this, getVectorType(values.get()).clone(getI32Type()), values.get());
+  return (target.triple.isAArch64() ? values.apply<math::RoundEvenOp>()
+                                    : values.round())
+      .toIntegers();
 }
 
 Floats KernelBuilder::toFloats(Value integers) {

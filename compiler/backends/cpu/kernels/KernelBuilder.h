@@ -63,10 +63,15 @@ public:
   Value resize(Value vector, int64_t width);
   Value slice(Value vector, int64_t first, int64_t count);
   Value concatenate(ValueRange vectors);
+  Value repeat(Value vector, size_t count) {
+    return concatenate(Values(count, vector));
+  }
   /// Of a square with a power of two for its side.
   Values transpose(Values rows);
   /// Extends stored integers, which are signed as `elementType` says.
   Value extend(Value vector, Type elementType, unsigned bits);
+  /// Half to even, to i32, for magnitudes below 2^22.
+  Value roundToIntegers(Floats values);
   Floats toFloats(Value integers);
   /// Stored integers of any width and signedness.
   Floats toFloats(Value vector, Type elementType);

@@ -16,6 +16,9 @@ SumFinisher::SumFinisher(KernelBuilder &kernel, graph::FusionOp fusion)
   if (!graph::isQuantized(result))
     return;
 
+  SumBounds bounds = SumBounds::get(op);
+  sumsFitFloats =
+      bounds.getProducts() + bounds.bias <= SumBounds::kMaxExactInF32;
   float inputScale = graph::Encoding::get(op->getOperand(0)).getScale();
   graph::Encoding weights = graph::Encoding::get(op->getOperand(1));
   float outputScale = graph::Encoding::get(result).getScale();
@@ -53,6 +56,8 @@ WideSums SumFinisher::addBias(WideSums sums, Index channel, int64_t width) {
 }
 
 Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
+  if (bias && type.isF32() && sumsFitFloats)
+    return kernel.toFloats(kernel.load(bias, channel, width)).get();
   Value sum;
   for (Value part : {bias, extraBias.wrapped})
     if (part && getElementTypeOrSelf(part) == type) {
@@ -62,23 +67,27 @@ Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
   return sum;
 }
 
-void SumFinisher::emit(Value sums, bool hasBias, Index row, Index channel) {
-  int64_t width = cast<VectorType>(sums.getType()).getNumElements();
+void SumFinisher::emit(Value sums, bool hasBias, ArrayRef<Index> rows,
+                       Index channel) {
+  int64_t width =
+      cast<VectorType>(sums.getType()).getNumElements() / rows.size();
+  auto load = [&](Value buffer) {
+    return kernel.repeat(kernel.load(buffer, channel, width), rows.size());
+  };
   // Whole numbers that were summed in f32, to which a bias may be too large to
   // add exactly.
   bool lacksBias = bias && !hasBias;
   if (getElementTypeOrSelf(sums).isF32() && (lacksBias || keepsSums))
     sums = Floats(sums, kernel).toIntegers();
   if (lacksBias)
-    sums =
-        arith::AddIOp::create(kernel, sums, kernel.load(bias, channel, width));
+    sums = arith::AddIOp::create(kernel, sums, load(bias));
   if (keepsSums)
-    return epilogue.emitSums(sums, row, channel);
+    return epilogue.emitSums(sums, rows, channel);
   Floats values = getElementTypeOrSelf(sums).isF32() ? Floats(sums, kernel)
                                                      : kernel.toFloats(sums);
   if (rescales)
-    values = values * Floats(kernel.load(rescales, channel, width), kernel);
-  epilogue.emit(values, row, channel);
+    values = values * Floats(load(rescales), kernel);
+  epilogue.emit(values, rows, channel);
 }
 
 OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
@@ -120,11 +129,14 @@ void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
   if (!totals.empty())
     roundTotals();
   exchangeHalves();
-  for (size_t row = 0; row < outputRows.size(); ++row) {
+  size_t count = finisher.countRowsAtOnce(width);
+  for (size_t row = 0; row < outputRows.size(); row += count) {
+    count = std::min(count, llvm::bit_floor(outputRows.size() - row));
     auto emit = [&] {
-      Value joined = kernel.concatenate(ArrayRef(&getSum(row, 0), vectors));
-      finisher.emit(kernel.resize(joined, width), hasBias, outputRows[row],
-                    channel);
+      Value joined =
+          kernel.concatenate(ArrayRef(&getSum(row, 0), count * vectors));
+      finisher.emit(kernel.resize(joined, count * width), hasBias,
+                    outputRows.slice(row, count), channel);
     };
     // In place, a second time would read what the first wrote.
     if (row > 0 && mayRepeat && finisher.isInPlace())

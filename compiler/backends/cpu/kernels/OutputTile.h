@@ -23,7 +23,10 @@ public:
   /// A vector of `sums` plus the bias, of which `width` lanes are channels.
   WideSums addBias(WideSums sums, Index channel, int64_t width);
   /// `hasBias` says whether the sums started from the bias.
-  void emit(Value sums, bool hasBias, Index row, Index channel);
+  void emit(Value sums, bool hasBias, ArrayRef<Index> rows, Index channel);
+  int64_t countRowsAtOnce(int64_t width) const {
+    return epilogue.countRowsAtOnce(width);
+  }
   void prefetch(Index row, Index channel) { epilogue.prefetch(row, channel); }
 
 private:
@@ -33,6 +36,8 @@ private:
   /// Buffers. The coarse one is only for wide sums.
   WideSums extraBias;
   bool keepsSums, inPlace;
+  /// Whether f32 holds every sum of integers exactly, with its bias.
+  bool sumsFitFloats = false;
   /// For each channel, if the op is quantized.
   Value rescales;
 };

@@ -1,15 +1,13 @@
 #include "compiler/backends/cpu/kernels/Panels.h"
 
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
+#include "compiler/backends/cpu/kernels/RegisterTile.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::cpu {
 
 using namespace graph;
-
-/// Two vectors of weights for each broadcast keep both multipliers busy.
-static constexpr int64_t kPanelVectors = 2;
 
 /// Gives the zero points and scales of a quantized type as [1, channels].
 static std::pair<Value, Value> spreadEncoding(graph::Builder &builder,
@@ -89,7 +87,9 @@ void Panels::chooseLayout(bool hasNibbles, bool hasScalesByTap) {
   int64_t lanes = kernel.getTarget().getLanes();
   int64_t outputs = geometry.getGroupOutputs();
   // A byte of nibbles has one for each vector.
-  width = outputs > lanes || hasNibbles ? kPanelVectors * lanes : lanes;
+  width = lanes * (hasNibbles ? 2
+                              : RegisterTile::chooseVectors(kernel.getTarget(),
+                                                            outputs));
   count = llvm::divideCeil(outputs, width);
   bool tapsAdjoin =
       geometry.groups == 1 && geometry.width.dilation == 1 && !hasScalesByTap;
@@ -158,13 +158,18 @@ SmallVector<Value> Panels::loadVectors(Value table, Index position) {
           splat(bits - 4)));
     vectors.push_back(arith::ShRSIOp::create(kernel, pairs, splat(4)));
   } else {
-    for (int64_t vector = 0; vector < width / lanes; ++vector) {
+    // Weights that fill half a register are widened two vectors at a time.
+    int64_t count = width / lanes;
+    int64_t together = size * bits < lanes * 32 && count % 2 == 0 ? 2 : 1;
+    for (int64_t first = 0; first < count; first += together) {
       Value stored =
-          kernel.load(buffer, position * width + vector * size, size);
+          kernel.load(buffer, position * width + first * size, together * size);
       if (isShortFloat(type))
         stored = widenShort(kernel, stored, type).get();
-      vectors.push_back(type.isInteger() ? kernel.extend(stored, type, bits)
-                                         : stored);
+      if (type.isInteger())
+        stored = kernel.extend(stored, type, bits);
+      for (int64_t vector = 0; vector < together; ++vector)
+        vectors.push_back(kernel.slice(stored, vector * size, size));
     }
   }
   if (!arithmetic.dot && type.isInteger())

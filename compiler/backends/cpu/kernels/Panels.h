@@ -26,6 +26,11 @@ public:
   }
   int64_t getPanelBytes() const;
 
+  /// The position in a panel of the run `x` in the row `y` of the window.
+  Index locateRun(Index y, Index x) const {
+    return (y * runsPerRow + x) * paddedRun;
+  }
+
   /// Whether a channel has more than one scale.
   bool decodesByBlock() const { return decodings > 1; }
   /// For a block of the run `x` in the row `y` of the window.

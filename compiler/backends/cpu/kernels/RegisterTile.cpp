@@ -13,18 +13,35 @@ static constexpr int64_t kMaxUnrolledRun = 8;
 
 /// How many steps of a reduction are emitted together.
 static int64_t countJointSteps(const Target &target, Arithmetic arithmetic) {
-  if (!target.multipliesByLane || arithmetic.pairsRows())
+  if (arithmetic.pairsRows())
+    return 2;
+  if (!target.multipliesByLane)
     return arithmetic.shortSteps;
   int64_t bytes = arithmetic.dot ? arithmetic.dot->operandBits / 8 : 4;
   return target.getWidth(bytes * arithmetic.getDepth());
 }
 
+int64_t RegisterTile::chooseVectors(const Target &target, int64_t total) {
+  int64_t needed = llvm::divideCeil(total, target.getLanes());
+  // Two for each broadcast keep both multipliers busy. More save loads, if the
+  // registers then still hold enough rows, and little is padding.
+  if (needed < 2)
+    return 1;
+  if (needed == 3 && target.vectorRegisters >= 16)
+    return 3;
+  bool fillsFour = needed % 4 == 0 || needed % 4 == 3 || needed > 16;
+  return target.vectorRegisters >= 32 && fillsFour ? 4 : 2;
+}
+
 int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
                                  int64_t vectors, int64_t total) {
-  int64_t others = vectors * arithmetic.shortSteps + arithmetic.shortSteps +
+  int64_t others = (vectors + 1) * arithmetic.shortSteps +
                    (arithmetic.dot ? arithmetic.dot->temporaries : 0);
-  int64_t most =
-      std::min((target.vectorRegisters - others) / vectors, kMaxRows);
+  // Multiplying by lane, each row holds its activations too.
+  int64_t perRow =
+      vectors + (target.multipliesByLane && !arithmetic.pairsRows());
+  int64_t most = std::clamp<int64_t>((target.vectorRegisters - others) / perRow,
+                                     1, kMaxRows);
   int64_t rows = llvm::divideCeil(total, llvm::divideCeil(total, most));
   if (arithmetic.pairsRows())
     return llvm::alignTo(rows, 2);
@@ -130,7 +147,7 @@ Value RegisterTile::accumulate(Value sums, Value lhs, Value rhs) {
 void RegisterTile::exchangeHalves() {
   if (!arithmetic.pairsRows())
     return;
-  for (int64_t row = 0; row * vectors < int64_t(sums.size()); row += 2)
+  for (int64_t row = 0; row < getRowCount(); row += 2)
     for (int64_t vector = 0; vector < vectors; ++vector) {
       Value upper = getSum(row, vector), lower = getSum(row + 1, vector);
       for (int64_t half : {0, 1})
@@ -141,13 +158,11 @@ void RegisterTile::exchangeHalves() {
     }
 }
 
-void RegisterTile::addMatrixProducts(Value input, ArrayRef<Index> rowOffsets,
+void RegisterTile::addMatrixProducts(Value input, Index offset,
                                      ValueRange weights) {
   int64_t depth = arithmetic.getDepth();
-  for (size_t row = 0; row < rowOffsets.size(); row += 2) {
-    Value upper = kernel.load(input, rowOffsets[row], depth);
-    Value pair = kernel.concatenate(
-        {upper, kernel.load(input, rowOffsets[row + 1], depth)});
+  for (int64_t row = 0; row < getRowCount(); row += 2) {
+    Value pair = kernel.load(input, offset + row * depth, 2 * depth);
     for (int64_t vector = 0; vector < vectors; ++vector)
       for (int64_t half : {0, 1}) {
         Value channels =
@@ -185,8 +200,6 @@ void RegisterTile::addSteps(Value input, ArrayRef<Index> rowOffsets,
                             ArrayRef<Vectors> weights) {
   if (arithmetic.is(IntegerDot::Form::ShortProducts))
     return addShortSums(input, rowOffsets, weights);
-  if (arithmetic.pairsRows())
-    return addMatrixProducts(input, rowOffsets, weights.front());
   Vectors activations(rowOffsets.size());
   for (auto [step, factors] : llvm::enumerate(weights))
     for (auto [row, offset] : llvm::enumerate(rowOffsets)) {
@@ -199,14 +212,9 @@ void RegisterTile::addSteps(Value input, ArrayRef<Index> rowOffsets,
     }
 }
 
-void RegisterTile::addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
-                                   ValueRange weights) {
-  addSteps(input, rowOffsets, Vectors(weights));
-}
-
 void RegisterTile::addOuterProduct(Value input, Index offset,
                                    ValueRange weights) {
-  int64_t rows = sums.size() / vectors;
+  int64_t rows = getRowCount();
   int64_t together = kernel.getTarget().multipliesByLane ? lanes : 1;
   Value activations;
   for (int64_t row = 0; row < rows; ++row) {
@@ -227,6 +235,13 @@ void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
     SmallVector<Vectors> weights;
     for (int64_t step = 0; step < length; step += depth)
       weights.push_back(loadWeights(first + step, step == 0));
+    if (arithmetic.pairsRows()) {
+      for (auto [step, factors] : llvm::enumerate(weights))
+        addMatrixProducts(
+            input, rowStarts.front() + (first + step * depth) * getRowCount(),
+            factors);
+      return;
+    }
     addSteps(input,
              llvm::map_to_vector(rowStarts,
                                  [&](Index start) { return start + first; }),

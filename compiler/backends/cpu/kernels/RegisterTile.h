@@ -11,6 +11,9 @@ namespace mlir::precast::cpu {
 /// may be any pixels of any image.
 class RegisterTile {
 public:
+  /// The best number of vectors for each row, to cover `total` columns.
+  static int64_t chooseVectors(const Target &target, int64_t total);
+
   /// The best number of rows, beside `vectors` of weights, to cover `total`.
   static int64_t chooseRows(const Target &target, Arithmetic arithmetic,
                             int64_t vectors, int64_t total);
@@ -23,6 +26,7 @@ public:
   RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic, int64_t rows,
                int64_t width);
 
+  int64_t getRowCount() const { return sums.size() / vectors; }
   int64_t getVectorCount() const { return vectors; }
   /// How many lanes of a vector are channels; the last may have spare ones.
   int64_t getWidth(int64_t vector) const;
@@ -37,16 +41,13 @@ public:
   using LoadWeights = function_ref<Vectors(Index position, bool startsTrip)>;
 
   /// A dense reduction, over one of the `parts` of a run. Each row's
-  /// activations follow one another in `input`, from its start on.
+  /// activations follow one another in `input`, from its start on. Arithmetic
+  /// that pairs rows takes one start instead, in `InterleavedRows`.
   void reduce(Value input, ArrayRef<Index> rowStarts, const Blocking &parts,
               Index part, LoadWeights loadWeights);
 
-  /// One step of such a reduction: each row's activations, at its offset in
-  /// `input`, times each vector of weights.
-  void addOuterProduct(Value input, ArrayRef<Index> rowOffsets,
-                       ValueRange weights);
-
-  /// The same in f32, where the rows' activations are neighbours.
+  /// One step of a dense reduction in f32, where the rows' activations are
+  /// neighbours.
   void addOuterProduct(Value input, Index offset, ValueRange weights);
 
   /// One step for a single vector of sums.
@@ -76,8 +77,7 @@ private:
                 ArrayRef<Vectors> weights);
   void addShortSums(Value input, ArrayRef<Index> rowOffsets,
                     ArrayRef<Vectors> weights);
-  void addMatrixProducts(Value input, ArrayRef<Index> rowOffsets,
-                         ValueRange weights);
+  void addMatrixProducts(Value input, Index offset, ValueRange weights);
   Value call(const IntegerDot &dot, Type type, ValueRange arguments);
   Value accumulate(Value sums, Value lhs, Value rhs);
 

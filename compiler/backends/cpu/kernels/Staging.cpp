@@ -81,6 +81,12 @@ Index StagedInput::locate(Index image, Range pixels, Index pixel) const {
   return start + pixel % width * (x.stride * geometry.inputChannels);
 }
 
+Index StagedInput::locateRun(Index group, Index tapY, Index tapX) const {
+  Index start = group * geometry.getGroupInputs();
+  start = start + tapY * getTapPitchY();
+  return start + tapX * (x.dilation * geometry.inputChannels);
+}
+
 void StagedInput::stage(Index image, Range pixels) {
   const Axis &height = geometry.height;
   Index first = pixels.begin / geometry.width.output;

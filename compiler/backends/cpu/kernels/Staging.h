@@ -36,9 +36,11 @@ public:
   /// Where the window of a pixel in that range starts.
   Index locate(Index image, Range pixels, Index pixel) const;
 
-  /// The distances from one tap of a window to the next.
+  /// Where in a window the channels of a group start, for one of its taps.
+  Index locateRun(Index group, Index tapY, Index tapX) const;
+
+  /// The distance from one row of a window to the next.
   int64_t getTapPitchY() const { return y.dilation * rowPitch; }
-  int64_t getTapPitchX() const { return x.dilation * geometry.inputChannels; }
 
 private:
   /// An axis of the staged image, and how it samples the input.

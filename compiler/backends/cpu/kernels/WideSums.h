@@ -10,6 +10,9 @@ int64_t getGreatestCentered(Value tensor);
 
 /// How large the sums of a conv or matmul of quantized values can be.
 struct SumBounds {
+  /// Up to here, f32 has every whole number.
+  static constexpr int64_t kMaxExactInF32 = 1 << 24;
+
   static SumBounds get(Operation *op);
 
   /// Whether no sum, without its bias, can pass `limit`. If need be, it looks

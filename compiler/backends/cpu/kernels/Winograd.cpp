@@ -195,13 +195,16 @@ private:
     });
   }
 
-  void emitPixel(Value sum, Index pixel, Index channel, int64_t width) {
+  void emitPixels(ArrayRef<Value> line, Index first, Index channel,
+                  int64_t width) {
+    Value sum = kernel.concatenate(line);
+    auto pixels = llvm::map_to_vector(llvm::seq<int64_t>(line.size()),
+                                      [&](int64_t x) { return first + x; });
     if (arithmetic.dot)
       sum = transforms.removeGain(sum);
     if (Value bias = finisher.loadBias(sumType, channel, width))
-      sum = arithmetic.dot ? Value(arith::AddIOp::create(kernel, sum, bias))
-                           : arith::AddFOp::create(kernel, sum, bias);
-    finisher.emit(sum, /*hasBias=*/true, pixel, channel);
+      sum = transforms.add(sum, kernel.repeat(bias, line.size()));
+    finisher.emit(sum, /*hasBias=*/true, pixels, channel);
   }
 
   /// Transforms the sums of a panel back, and gives them to the epilogue.
@@ -222,13 +225,18 @@ private:
       kernel.loop({top, min(top + plan.side, imageHeight)}, 1, [&](Index y) {
         Vectors line = transforms.output(
             loadLine(sums, start + (y - top) * rowPitch, panels.width, width));
-        for (int64_t x : llvm::seq(plan.side)) {
+        // The last patch of a row has only this many pixels.
+        int64_t sure = (imageWidth - 1) % plan.side + 1;
+        for (int64_t x = 0, count = 0; x < plan.side; x += count) {
+          count = std::min<int64_t>(
+              finisher.countRowsAtOnce(width),
+              llvm::bit_floor<uint64_t>((x < sure ? sure : plan.side) - x));
           auto emit = [&] {
-            emitPixel(line[x],
-                      (image * imageHeight + y) * imageWidth + left + x,
-                      channel, width);
+            emitPixels(ArrayRef(line).slice(x, count),
+                       (image * imageHeight + y) * imageWidth + left + x,
+                       channel, width);
           };
-          if (x <= (imageWidth - 1) % plan.side)
+          if (x < sure)
             emit();
           else
             kernel.when(

@@ -66,8 +66,9 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
             points = (side + 2) * (side + 2);
     int64_t patchBytes =
         points * geometry->inputChannels * (arithmetic.dot ? 2 : 4);
-    int64_t tileRows =
-        RegisterTile::chooseRows(target, arithmetic, /*vectors=*/2, count);
+    int64_t tileRows = RegisterTile::chooseRows(
+        target, arithmetic,
+        RegisterTile::chooseVectors(target, geometry->outputChannels), count);
     Blocking blocks = Blocking::balance(
         count,
         std::max(target.cacheBytes / 2 / patchBytes, kMinPatchesPerBlock),

@@ -28,10 +28,11 @@ public:
   /// For an integer that was transformed along both axes.
   Value removeGain(Value sum) const;
 
+  Value add(Value lhs, Value rhs) const;
+
 private:
   Vectors inputOfIntegers(ArrayRef<Value> pixels) const;
   Vectors outputOfIntegers(ArrayRef<Value> products) const;
-  Value add(Value lhs, Value rhs) const;
   Value subtract(Value lhs, Value rhs) const;
   Value scale(Value vector, float factor) const;
   /// sum + vector * factor
