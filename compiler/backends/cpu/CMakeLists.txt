@@ -24,6 +24,7 @@ precast_library(PrecastCpuBackend
   kernels/Index.cpp
   kernels/InterleavedRows.cpp
   kernels/KernelBuilder.cpp
+  kernels/Narrowing.cpp
   kernels/OutputTile.cpp
   kernels/Panels.cpp
   kernels/Pooling.cpp

@@ -46,6 +46,9 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target,
     triple = "aarch64-unknown-linux-gnu";
     // Android, Apple and Windows each keep it for themselves.
     features += "+reserve-x18";
+    // On the cores that have this, a pair of loads is more work than two.
+    if (target.has("i8mm"))
+      features += ",+disable-ldp";
   } else if (target.triple.isThumb()) {
     // No float crosses an entry point, so this suits either convention.
     triple = "thumbv7em-unknown-none-eabihf";

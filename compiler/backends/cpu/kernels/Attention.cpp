@@ -12,6 +12,9 @@ namespace mlir::precast::cpu {
 
 static constexpr int64_t kExponentialsAtOnce = 4;
 
+/// Arm's cores have few slots to spare for a loop's own instructions.
+static constexpr int64_t kKeysPerTrip = 4;
+
 static int64_t getRows(Value matrices) {
   return graph::getShape(matrices).end()[-2];
 }
@@ -37,10 +40,10 @@ public:
       batch = item / blocks;
       firstQuery = item % blocks * width;
       kernel.loop({0, width}, lanes, [&](Index lane) { stageQueries(lane); });
-      multiply(op.getKey(), /*sumsOverRows=*/false, 0, scoresRow);
+      multiplyKeys();
       kernel.loop({0, width}, lanes, [&](Index lane) { findGreatest(lane); });
       exponentiate();
-      multiply(op.getValue(), /*sumsOverRows=*/true, scoresRow, 0);
+      multiplyValues();
       kernel.loop({0, width}, lanes, [&](Index lane) { storeOutputs(lane); });
     });
   }
@@ -102,46 +105,69 @@ private:
         });
   }
 
-  /// A matrix, or its transpose, times the rows of scratch from `source` on.
-  void multiply(Value matrices, bool sumsOverRows, int64_t source,
-                int64_t target) {
-    int64_t rows = getRows(matrices), terms = getColumns(matrices);
-    int64_t rowPitch = terms, termPitch = 1;
-    if (sumsOverRows) {
-      std::swap(rows, terms);
-      std::swap(rowPitch, termPitch);
-    }
-    int64_t vectors = width / lanes;
+  Values loadFactors(Index row, Index firstLane, int64_t vectors) {
+    return llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+      return loadScratch(row, firstLane + vector * lanes).get();
+    });
+  }
+
+  /// Covers `rows` rows of scratch, from `target` on, with tiles.
+  void
+  forEachTile(int64_t target, int64_t rows, int64_t vectors,
+              function_ref<void(RegisterTile &, Index row, Index lane)> sum) {
     int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(),
                                                 Arithmetic(), vectors, rows);
-    Index start = locateMatrix(matrices, getBatch(), batch);
-    kernel.loop({0, rows}, tileRows, [&](Index first) {
+    kernel.loop({0, rows}, tileRows, [&](Index row) {
       // The last tile overlaps the one before it, so its rows are neighbours.
-      first = min(first, rows - tileRows);
-      auto own = llvm::map_to_vector(llvm::seq(tileRows),
-                                     [&](int64_t row) { return first + row; });
-      auto starts = llvm::map_to_vector(
-          own, [&](Index row) { return start + row * rowPitch; });
-      RegisterTile tile(kernel, Arithmetic(), tileRows, width);
-      auto loadFactors = [&](Index term, bool = false) {
-        Values factors;
-        for (int64_t lane = 0; lane < width; lane += lanes)
-          factors.push_back(loadScratch(source + term, lane).get());
-        return factors;
-      };
-      Value buffer = kernel.getInput(matrices);
-      if (!sumsOverRows)
-        tile.reduce(buffer, starts, {terms, terms}, 0, loadFactors);
-      else
-        tile.loop({0, terms}, 1, [&](Index term) {
-          tile.addOuterProduct(buffer, starts.front() + term * termPitch,
-                               loadFactors(term));
-        });
-      for (auto [index, row] : llvm::enumerate(own))
-        for (int64_t vector = 0; vector < vectors; ++vector)
-          storeScratch(tile.getSum(index, vector), target + row,
-                       vector * lanes);
+      Index first = min(row, rows - tileRows);
+      kernel.loop({0, width}, vectors * lanes, [&](Index lane) {
+        RegisterTile tile(kernel, Arithmetic(), tileRows, vectors * lanes);
+        sum(tile, first, lane);
+        for (int64_t index = 0; index < tileRows; ++index)
+          for (int64_t vector = 0; vector < vectors; ++vector)
+            storeScratch(tile.getSum(index, vector), target + first + index,
+                         lane + vector * lanes);
+      });
     });
+  }
+
+  void multiplyKeys() {
+    Index start = locateMatrix(op.getKey(), getBatch(), batch);
+    int64_t vectors = width / lanes;
+    forEachTile(scoresRow, keys, vectors,
+                [&](RegisterTile &tile, Index first, Index lane) {
+                  auto starts = llvm::map_to_vector(
+                      llvm::seq(tile.getRowCount()), [&](int64_t key) {
+                        return start + (first + key) * depth;
+                      });
+                  tile.reduce(kernel.getInput(op.getKey()), starts,
+                              {depth, depth}, 0, [&](Index feature, bool) {
+                                return loadFactors(feature, lane, vectors);
+                              });
+                });
+  }
+
+  void multiplyValues() {
+    Index start = locateMatrix(op.getValue(), getBatch(), batch);
+    // Neighbouring rows come in one load, so a tall tile needs the fewest.
+    int64_t vectors = kernel.getTarget().multipliesByLane && width == 4 * lanes
+                          ? 2
+                          : width / lanes;
+    forEachTile(
+        0, outputs, vectors, [&](RegisterTile &tile, Index first, Index lane) {
+          auto addKey = [&](Index key) {
+            tile.addOuterProduct(kernel.getInput(op.getValue()),
+                                 start + key * outputs + first,
+                                 loadFactors(scoresRow + key, lane, vectors));
+          };
+          int64_t step = kernel.getTarget().multipliesByLane ? kKeysPerTrip : 1;
+          int64_t rest = keys % step;
+          tile.loop({0, keys - rest}, step, [&](Index key) {
+            for (int64_t index : llvm::seq(step))
+              addKey(key + index);
+          });
+          tile.loop({keys - rest, keys}, 1, addKey);
+        });
   }
 
   /// Scales and masks the scores of some keys. Returns the greatest so far,

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 
+#include "compiler/backends/cpu/kernels/Narrowing.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -237,8 +238,9 @@ Lanes Epilogue::requantize(Floats values, Value result) {
                                values.getWidth());
   };
   Floats lowest = getLimit("lowest", encoding.lowest);
-  return {values.saturate(lowest, getLimit("highest", encoding.highest)),
-          /*needsRounding=*/true};
+  Floats highest = getLimit("highest", encoding.highest);
+  return {values.saturate(lowest, highest), /*needsRounding=*/true,
+          values.unless(values > highest, highest)};
 }
 
 Lanes Epilogue::emitQuantizedClamp(ClampOp op) {
@@ -334,27 +336,16 @@ Lanes Epilogue::emitOp(Operation *op) {
 }
 
 Value Epilogue::toStored(Value result) {
-  Floats values = getLanes(result).values;
+  Lanes lanes = getLanes(result);
   Type type = getElementType(result);
   if (type.isF32())
-    return values.get();
+    return lanes.values.get();
   if (isShortFloat(type))
-    return narrowToShort(kernel, values, type);
-  // Told that the values fit, LLVM packs them with no masks.
-  using arith::IntegerOverflowFlags;
-  auto narrow = [&](Value integers, unsigned bits, bool isSigned) {
-    return kernel.createOrFold<arith::TruncIOp>(
-        VectorType::get(width, kernel.getIntegerType(bits)), integers,
-        isSigned ? IntegerOverflowFlags::nsw : IntegerOverflowFlags::nuw);
-  };
-  unsigned bits = 8 * getElementBytes(type);
-  Value integers = kernel.roundToIntegers(values);
-  if (isQuantized(result) && Encoding::get(result).getZeroPoint() != 0) {
-    integers = narrow(integers, 2 * bits, /*isSigned=*/true);
-    integers = arith::AddIOp::create(
-        kernel, integers, getZeroPoint(kernel, result, width, 2 * bits));
-  }
-  return narrow(integers, bits, !getStorageType(type).isUnsignedInteger());
+    return narrowToShort(kernel, lanes.values, type);
+  bool needsNoFloor =
+      lanes.capped && saturatesBelow(kernel.getTarget(), result, width);
+  return roundToStored(kernel, needsNoFloor ? *lanes.capped : lanes.values,
+                       result);
 }
 
 void Epilogue::store(Value stored) {

@@ -12,6 +12,9 @@ struct Lanes {
   /// Quantized values that are within range but not yet whole. Rounding waits
   /// for their use, since storing rounds for free.
   bool needsRounding = false;
+
+  /// The same, but perhaps below the range, or NaN. Some stores take that.
+  std::optional<Floats> capped = std::nullopt;
 };
 
 /// Stored elements of a tensor, less any zero point. A bool is 0 or 1, and a

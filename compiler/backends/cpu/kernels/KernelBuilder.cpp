@@ -2,7 +2,6 @@
 
 #include "compiler/backends/cpu/Names.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -179,6 +178,13 @@ void KernelBuilder::prefetch(Value buffer, Index offset) {
                              /*isDataCache=*/true);
 }
 
+Value KernelBuilder::call(StringRef intrinsic, Type result,
+                          ValueRange arguments) {
+  return LLVM::CallIntrinsicOp::create(*this, result, getStringAttr(intrinsic),
+                                       arguments)
+      .getResult(0);
+}
+
 Value KernelBuilder::getZeros(Type elementType, int64_t width) {
   return arith::ConstantOp::create(
       *this, getZeroAttr(VectorType::get(width, elementType)));
@@ -250,16 +256,6 @@ Value KernelBuilder::extend(Value vector, Type elementType, unsigned bits) {
   if (graph::getStorageType(elementType).isUnsignedInteger())
     return arith::ExtUIOp::create(*this, type, vector);
   return arith::ExtSIOp::create(*this, type, vector);
-}
-
-Value KernelBuilder::roundToIntegers(Floats values) {
-  // Each is the spelling of which LLVM makes one instruction.
-  if (target.triple.isX86())
-    return LLVM::LrintOp::create(
-        *this, getVectorType(values.get()).clone(getI32Type()), values.get());
-  return (target.triple.isAArch64() ? values.apply<math::RoundEvenOp>()
-                                    : values.round())
-      .toIntegers();
 }
 
 Floats KernelBuilder::toFloats(Value integers) {

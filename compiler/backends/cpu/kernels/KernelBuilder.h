@@ -56,6 +56,8 @@ public:
   void store(Value vector, Value buffer, Index offset);
   /// The offset may lie outside the buffer.
   void prefetch(Value buffer, Index offset);
+  Value call(StringRef intrinsic, Type result, ValueRange arguments);
+
   Value getZeros(Type elementType, int64_t width);
   /// A vector of integers of `type`, which are all the same.
   Value getIntegers(int64_t number, Type type);
@@ -70,8 +72,6 @@ public:
   Values transpose(Values rows);
   /// Extends stored integers, which are signed as `elementType` says.
   Value extend(Value vector, Type elementType, unsigned bits);
-  /// Half to even, to i32, for magnitudes below 2^22.
-  Value roundToIntegers(Floats values);
   Floats toFloats(Value integers);
   /// Stored integers of any width and signedness.
   Floats toFloats(Value vector, Type elementType);

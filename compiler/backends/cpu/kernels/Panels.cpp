@@ -28,7 +28,7 @@ static std::pair<Value, Value> spreadEncoding(graph::Builder &builder,
 }
 
 Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
-               Arithmetic arithmetic)
+               Arithmetic arithmetic, Order order)
     : kernel(kernel), geometry(geometry), arithmetic(arithmetic) {
   graph::Builder &builder = kernel.getGraphBuilder();
   DequantizeBlocksOp blockedFilter = findBlockedFilter(op);
@@ -50,8 +50,8 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
   if (scales)
     decodings = getShape(scales).front();
   Value wideZeroPoints = builder.getStoredValues(zeroPoints);
-  weights =
-      pack(padRuns(builder.getStoredValues(given), wideZeroPoints), storage);
+  Value rows = padRuns(builder.getStoredValues(given), wideZeroPoints);
+  weights = pack(order == Order::ByStep ? gatherTaps(rows) : rows, storage);
   // An integer step has several weights for each channel, and a scale waits
   // for the whole sum.
   if (zeroPoints)
@@ -115,6 +115,15 @@ Value Panels::padRuns(Value stored, Value zeroPoints) {
   else
     stored = builder.pad(stored, {0, 0, 0}, {0, missing, 0});
   return builder.reshape(stored, {depth, channels});
+}
+
+Value Panels::gatherTaps(Value rows) {
+  graph::Builder &builder = kernel.getGraphBuilder();
+  int64_t taps = geometry.height.taps * geometry.width.taps;
+  int64_t step = arithmetic.getDepth() * geometry.outputChannels;
+  Value steps =
+      builder.reshape(rows, {taps, getElementCount(rows) / taps / step, step});
+  return builder.reshape(builder.transpose(steps, {1, 0, 2}), getShape(rows));
 }
 
 /// From [rows, channels] to [group, panel, step, channel, row of the step].

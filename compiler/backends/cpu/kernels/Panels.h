@@ -9,7 +9,7 @@ namespace mlir::precast::cpu {
 /// The constant weights of a dense conv or matmul, packed when compiling into
 /// panels of output channels that a tile reads from start to end. They stay as
 /// narrow as they came, and are decoded in registers. The layout depends on the
-/// weights' shape alone, never on the input's.
+/// weights and on the algorithm, never on a tile's rows.
 class Panels {
 public:
   /// A vector for each of a panel's, or none where they would change nothing.
@@ -18,8 +18,12 @@ public:
     SmallVector<Value> scales;
   };
 
+  /// Whether a panel goes tap by tap, or has all the taps of each step
+  /// together. The second needs whole steps, and one scale for each channel.
+  enum class Order : uint8_t { ByTap, ByStep };
+
   Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
-         Arithmetic arithmetic);
+         Arithmetic arithmetic, Order order = Order::ByTap);
 
   bool hasNibbles() const {
     return graph::isPacked(graph::getElementType(weights));
@@ -53,6 +57,7 @@ private:
   void chooseLayout(bool hasNibbles, bool hasScalesByTap);
   void takeBlocks(graph::DequantizeBlocksOp filter);
   Value padRuns(Value stored, Value zeroPoints);
+  Value gatherTaps(Value rows);
   Value pack(Value rows, Type type);
   SmallVector<Value> loadVectors(Value table, Index position);
 

@@ -1,6 +1,5 @@
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::precast::cpu {
@@ -13,9 +12,7 @@ static constexpr int64_t kMaxUnrolledRun = 8;
 
 /// How many steps of a reduction are emitted together.
 static int64_t countJointSteps(const Target &target, Arithmetic arithmetic) {
-  if (arithmetic.pairsRows())
-    return 2;
-  if (!target.multipliesByLane)
+  if (!target.multipliesByLane || arithmetic.pairsRows())
     return arithmetic.shortSteps;
   int64_t bytes = arithmetic.dot ? arithmetic.dot->operandBits / 8 : 4;
   return target.getWidth(bytes * arithmetic.getDepth());
@@ -48,7 +45,8 @@ int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
   // Fewer rows may waste less in the last tile, but load the weights more
   // often.
   auto getCost = [&](int64_t count) {
-    return llvm::divideCeil(total, count) * (4 * count + 1);
+    return llvm::divideCeil(total, count) *
+           (4 * count + (target.multipliesByLane ? 3 : 1));
   };
   return rows > 1 && getCost(rows - 1) < getCost(rows) ? rows - 1 : rows;
 }
@@ -123,21 +121,17 @@ Value RegisterTile::repeatStep(Value activations, int64_t step) {
       VectorType::get(lanes * depth, type.getElementType()), repeated);
 }
 
-Value RegisterTile::call(const IntegerDot &dot, Type type,
-                         ValueRange arguments) {
-  return LLVM::CallIntrinsicOp::create(
-             kernel, type, kernel.getStringAttr(dot.intrinsic), arguments)
-      .getResult(0);
-}
-
 Value RegisterTile::accumulate(Value sums, Value lhs, Value rhs) {
   using Form = IntegerDot::Form;
   const IntegerDot &dot = *arithmetic.dot;
   if (dot.form == Form::Products)
-    return arith::AddIOp::create(kernel, sums,
-                                 call(dot, sums.getType(), {lhs, rhs}));
+    return arith::AddIOp::create(
+        kernel, sums, kernel.call(dot.intrinsic, sums.getType(), {lhs, rhs}));
+  // Only the last operand can be a lane.
+  if (dot.form == Form::Accumulate && kernel.getTarget().multipliesByLane)
+    std::swap(lhs, rhs);
   if (dot.form != Form::Multiply)
-    return call(dot, sums.getType(), {sums, lhs, rhs});
+    return kernel.call(dot.intrinsic, sums.getType(), {sums, lhs, rhs});
   lhs = kernel.extend(lhs, kernel.getI16Type(), 32);
   rhs = kernel.extend(rhs, kernel.getI16Type(), 32);
   return arith::AddIOp::create(kernel, sums,
@@ -161,15 +155,17 @@ void RegisterTile::exchangeHalves() {
 void RegisterTile::addMatrixProducts(Value input, Index offset,
                                      ValueRange weights) {
   int64_t depth = arithmetic.getDepth();
-  for (int64_t row = 0; row < getRowCount(); row += 2) {
-    Value pair = kernel.load(input, offset + row * depth, 2 * depth);
-    for (int64_t vector = 0; vector < vectors; ++vector)
-      for (int64_t half : {0, 1}) {
-        Value channels =
-            kernel.slice(weights[vector], 2 * depth * half, 2 * depth);
-        addProduct(row + half, vector, pair, channels);
-      }
-  }
+  Vectors pairs;
+  for (int64_t row = 0; row < getRowCount(); row += 2)
+    pairs.push_back(kernel.load(input, offset + row * depth, 2 * depth));
+  // There is no room for all the weights at once.
+  for (int64_t vector = 0; vector < vectors; ++vector)
+    for (int64_t half : {0, 1}) {
+      Value channels =
+          kernel.slice(weights[vector], 2 * depth * half, 2 * depth);
+      for (auto [index, pair] : llvm::enumerate(pairs))
+        addProduct(2 * index + half, vector, pair, channels);
+    }
 }
 
 void RegisterTile::addShortSums(Value input, ArrayRef<Index> rowOffsets,
@@ -185,13 +181,15 @@ void RegisterTile::addShortSums(Value input, ArrayRef<Index> rowOffsets,
     for (int64_t vector = 0; vector < vectors; ++vector) {
       Value total;
       for (auto [lhs, rhs] : llvm::zip(activations, weights)) {
-        Value pairs = call(*arithmetic.dot, type, {lhs, rhs[vector]});
+        Value pairs =
+            kernel.call(arithmetic.dot->intrinsic, type, {lhs, rhs[vector]});
         total = total ? arith::AddIOp::create(kernel, total, pairs) : pairs;
       }
       Value &sum = getSum(row, vector);
       sum = arith::AddIOp::create(
           kernel, sum,
-          call(kernel.getTarget().wideDot, sum.getType(), {total, ones}));
+          kernel.call(kernel.getTarget().wideDot.intrinsic, sum.getType(),
+                      {total, ones}));
     }
   }
 }
@@ -235,13 +233,9 @@ void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
     SmallVector<Vectors> weights;
     for (int64_t step = 0; step < length; step += depth)
       weights.push_back(loadWeights(first + step, step == 0));
-    if (arithmetic.pairsRows()) {
-      for (auto [step, factors] : llvm::enumerate(weights))
-        addMatrixProducts(
-            input, rowStarts.front() + (first + step * depth) * getRowCount(),
-            factors);
-      return;
-    }
+    if (arithmetic.pairsRows())
+      return addMatrixProducts(input, rowStarts.front() + first * getRowCount(),
+                               weights.front());
     addSteps(input,
              llvm::map_to_vector(rowStarts,
                                  [&](Index start) { return start + first; }),

@@ -78,7 +78,6 @@ private:
   void addShortSums(Value input, ArrayRef<Index> rowOffsets,
                     ArrayRef<Vectors> weights);
   void addMatrixProducts(Value input, Index offset, ValueRange weights);
-  Value call(const IntegerDot &dot, Type type, ValueRange arguments);
   Value accumulate(Value sums, Value lhs, Value rhs);
 
   Arithmetic arithmetic;

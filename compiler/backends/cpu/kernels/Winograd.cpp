@@ -3,8 +3,8 @@
 // transformed weights, and transforms the sums back.
 //
 // Weights are transformed as they are used. That costs about a tenth of the
-// time, but they stay in the layout of any convolution and up to 4 times
-// smaller, on disk and on their way from memory.
+// time, but they stay up to 8 times smaller, on disk and on their way from
+// memory.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"
@@ -15,7 +15,8 @@
 
 namespace mlir::precast::cpu {
 
-/// Between the patches in scratch, so that they fall in different cache sets.
+/// Between the parts of scratch that are read together, so that they fall in
+/// different cache sets.
 static constexpr int64_t kSkewBytes = 64;
 
 namespace {
@@ -26,15 +27,16 @@ public:
       : kernel(kernel), plan(plan), geometry(*Geometry::get(conv)),
         points(plan.getPoints()), arithmetic(plan.arithmetic),
         input(kernel, conv->getOperand(0), plan.patches, arithmetic),
-        finisher(kernel, fusion), panels(kernel, conv, geometry, arithmetic),
+        finisher(kernel, fusion),
+        panels(kernel, conv, geometry, arithmetic, Panels::Order::ByStep),
         transforms(kernel, plan.side) {
     Type operand = arithmetic.getOperandType(kernel);
     input.allocate(plan.blocks);
-    patchPitch = points * points * geometry.inputChannels +
-                 kSkewBytes / graph::getElementBytes(operand);
+    int64_t skew = kSkewBytes / graph::getElementBytes(operand);
+    patchPitch = points * points * geometry.inputChannels + skew;
     patches = kernel.allocateScratch(operand, plan.blocks.size * patchPitch);
-    weights = kernel.allocateScratch(operand, points * geometry.inputChannels *
-                                                  panels.width);
+    pointPitch = geometry.inputChannels * panels.width + skew;
+    weights = kernel.allocateScratch(operand, points * pointPitch);
     sumType = arithmetic.dot ? kernel.getI32Type() : operand;
     sums = kernel.allocateScratch(sumType, plan.blocks.size * points * points *
                                                panels.width);
@@ -127,8 +129,8 @@ private:
     auto transformStep = [&](int64_t row, Index step) {
       SmallVector<SmallVector<Value>> taps;
       for (int64_t tap : llvm::seq(9))
-        taps.push_back(panels.load(panel * panels.depth + step + tap * channels,
-                                   decoding));
+        taps.push_back(panels.load(
+            panel * panels.depth + step * 9 + tap * depth, decoding));
       for (int64_t vector : llvm::seq<int64_t>(taps.front().size())) {
         Vectors across;
         for (int64_t x : llvm::seq(3))
@@ -136,8 +138,7 @@ private:
               transforms.weights({taps[x][vector], taps[3 + x][vector],
                                   taps[6 + x][vector]})[row]);
         storeLine(transforms.weights(across), weights,
-                  step * panels.width + vector * vectorSize,
-                  channels * panels.width);
+                  step * panels.width + vector * vectorSize, pointPitch);
       }
     };
     // Each row has code of its own, as the first and the last need one tap.
@@ -154,45 +155,51 @@ private:
 
   /// For each point of a row, the patches times its weights.
   void multiply(Range block, Index panel, Index row) {
-    int64_t channels = geometry.inputChannels, depth = arithmetic.getDepth(),
+    kernel.forEachVector(block, plan.blocks.total, plan.tileRows,
+                         [&](Index first, int64_t count) {
+                           kernel.loop({0, points}, 1, [&](Index column) {
+                             multiplyTile(first - block.begin, count, panel,
+                                          row, column);
+                           });
+                         });
+  }
+
+  void multiplyTile(Index first, int64_t count, Index panel, Index row,
+                    Index column) {
+    int64_t channels = geometry.inputChannels,
             lanes = kernel.getTarget().getLanes();
-    int64_t tiles = plan.blocks.size / plan.tileRows;
+    int64_t vectorSize = lanes * arithmetic.getDepth();
+    Index point = row * points + column;
+
     // Meanwhile the next panel is fetched, a share with each step.
     bool prefetches = panels.count * panels.getPanelBytes() >
                       kernel.getTarget().cacheBytes / 2;
+    int64_t tiles = plan.blocks.size / plan.tileRows;
     int64_t share = llvm::divideCeil(9 * panels.width, points * points * tiles);
-    kernel.loop(block, plan.tileRows, [&](Index first) {
-      auto own = llvm::map_to_vector(
-          RegisterTile::getRows(first, plan.tileRows, plan.blocks.total),
-          [&](Index patch) { return patch - block.begin; });
-      kernel.loop({0, points}, 1, [&](Index column) {
-        Index point = row * points + column;
-        Index done =
-            ((row * tiles + own.front() / plan.tileRows) * points + column) *
-            channels;
-        RegisterTile tile(kernel, arithmetic, plan.tileRows, panels.width);
-        auto starts = llvm::map_to_vector(own, [&](Index patch) {
-          return patch * patchPitch + point * channels;
-        });
-        auto loadWeights = [&](Index step, bool startsTrip) {
+    Index done =
+        ((row * tiles + first / plan.tileRows) * points + column) * channels;
+
+    RegisterTile tile(kernel, arithmetic, count, panels.width);
+    auto starts = llvm::map_to_vector(llvm::seq(count), [&](int64_t patch) {
+      return (first + patch) * patchPitch + point * channels;
+    });
+    tile.reduce(
+        patches, starts, {channels, channels}, 0,
+        [&](Index step, bool startsTrip) {
           if (prefetches && startsTrip)
             panels.prefetch((panel + 1) * (panels.depth * panels.width) +
                             (done + step) * share);
+          Index offset = column * pointPitch + step * panels.width;
           return llvm::map_to_vector(
               llvm::seq(tile.getVectorCount()), [&](int64_t vector) {
-                return kernel.load(weights,
-                                   (column * channels + step) * panels.width +
-                                       vector * lanes * depth,
-                                   lanes * depth);
+                return kernel.load(weights, offset + vector * vectorSize,
+                                   vectorSize);
               });
-        };
-        tile.reduce(patches, starts, {channels, channels}, 0, loadWeights);
-        for (auto [index, patch] : llvm::enumerate(own))
-          for (int64_t vector : llvm::seq(tile.getVectorCount()))
-            kernel.store(tile.getSum(index, vector), sums,
-                         locateSums(patch, point) + vector * lanes);
-      });
-    });
+        });
+    for (int64_t patch : llvm::seq(count))
+      for (int64_t vector : llvm::seq(tile.getVectorCount()))
+        kernel.store(tile.getSum(patch, vector), sums,
+                     locateSums(first + patch, point) + vector * lanes);
   }
 
   void emitPixels(ArrayRef<Value> line, Index first, Index channel,
@@ -260,7 +267,7 @@ private:
   /// In scratch. The first is [patch, point, input channel], and the last
   /// [patch, point, channel of the panel].
   Value patches, weights, sums;
-  int64_t patchPitch;
+  int64_t patchPitch, pointPitch;
   Type sumType;
 };
 } // namespace

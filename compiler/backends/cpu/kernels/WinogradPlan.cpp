@@ -13,6 +13,9 @@ static constexpr double kWeightCost = 2.5, kInputCost = 8, kOutputCost = 6;
 /// patches if the image does.
 static constexpr int64_t kMinPatchesPerBlock = 18;
 
+/// A tile of fewer rows waits for its sums, and takes as long.
+static constexpr int64_t kMinRowsAtFullSpeed = 4;
+
 /// A smaller gain, or a smaller layer, is not worth the scratch and the code.
 static constexpr double kMaxShareOfDirect = 0.85, kMinMultiplies = 16e6;
 
@@ -74,9 +77,9 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
         std::max(target.cacheBytes / 2 / patchBytes, kMinPatchesPerBlock),
         tileRows);
     double cost =
-        points *
-        (llvm::alignTo(count, tileRows) + kWeightCost * blocks.getCount() +
-         count * (kInputCost / outputs + kOutputCost / inputs));
+        points * (std::max(count, kMinRowsAtFullSpeed) +
+                  kWeightCost * blocks.getCount() +
+                  count * (kInputCost / outputs + kOutputCost / inputs));
     if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes &&
         (!arithmetic.dot || isExact(conv, arithmetic, side))) {
       leastCost = cost;
