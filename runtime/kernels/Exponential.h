@@ -44,7 +44,7 @@ inline ExponentialParts splitExponential(float x) {
   return {static_cast<int32_t>(exponent), rest + rest * rest * tail};
 }
 
-/// Needs an exponent from -126 to 127.
+/// Needs an exponent from -126 to 127, or -127 for zero.
 inline float getPowerOfTwo(int32_t exponent) {
   uint32_t bits = static_cast<uint32_t>(exponent + 127) << 23;
   float power;
@@ -64,9 +64,34 @@ inline float exponential(float x) {
   return __builtin_isnan(x) ? x : result;
 }
 
+/// Here a biased exponent is zero, and so is `decay`.
+constexpr float kLeastDecay = -88.0f;
+
+/// With this added, the low bits of an exponent are its field in a float.
+constexpr float kExponentBias = kRoundingBias + 127;
+
+/// Within ln(2) / 2, e^x is 1 + x * series(x) to 1e-7 of itself.
+inline constexpr float kDecaySeries[] = {0.008290229f, 0.041898392f, 0.1666764f,
+                                         0.49999145f, 0.9999997f};
+
+/// The exponential of what is not positive, in half the operations. It gives
+/// zero for the least subnormals.
+inline float decay(float x) {
+  x = x < kLeastDecay ? kLeastDecay : x;
+  float biased = x * kLog2OfE + kExponentBias;
+  float exponent = biased - kExponentBias;
+  float rest = exponent * -kLn2Low + (exponent * -kLn2High + x);
+  float sum = kDecaySeries[0];
+  for (size_t term = 1; term < std::size(kDecaySeries); ++term)
+    sum = sum * rest + kDecaySeries[term];
+  uint32_t bits;
+  std::memcpy(&bits, &biased, sizeof(bits));
+  return (sum * rest + 1.0f) * getPowerOfTwo(int32_t(bits & 0xff) - 127);
+}
+
 inline float sigmoid(float x) {
-  float decay = exponential(-__builtin_fabsf(x));
-  return (x < 0 ? decay : 1.0f) / (1.0f + decay);
+  float small = decay(-__builtin_fabsf(x));
+  return (x < 0 ? small : 1.0f) / (1.0f + small);
 }
 
 inline float silu(float x) { return x * sigmoid(x); }

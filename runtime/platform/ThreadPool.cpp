@@ -78,14 +78,15 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::create(uint32_t workerCount,
     return Status(StatusCode::InvalidArgument,
                   "the number of threads must be from 1 to {}, found {}",
                   kMaxWorkers, workerCount);
-  std::unique_ptr<ThreadPool> pool(new (std::nothrow) ThreadPool(workerCount));
-  if (!pool)
-    return Status(StatusCode::OutOfMemory, "cannot allocate a thread pool");
   // Threads beyond the cores would add nothing but the cost of waking them. The
   // number of cores may be unknown, and is then 0.
   if (coreCount == 0)
     coreCount = std::max(std::thread::hardware_concurrency(), 2u);
   uint32_t threadCount = std::min(workerCount, coreCount);
+  std::unique_ptr<ThreadPool> pool(new (std::nothrow)
+                                       ThreadPool(workerCount, threadCount));
+  if (!pool)
+    return Status(StatusCode::OutOfMemory, "cannot allocate a thread pool");
   auto start = [](void *self) -> void * {
     static_cast<ThreadPool *>(self)->serve();
     return nullptr;
@@ -152,7 +153,7 @@ void ThreadPool::work(uint32_t worker) {
 void ThreadPool::run(int64_t items, Task task, void *context) {
   if (items <= 0)
     return;
-  if (workerCount == 1 || items == 1 ||
+  if (threadCount == 1 || items == 1 ||
       isBusy.exchange(true, std::memory_order_acquire))
     return task(context, 0, items, 0);
 

@@ -25,9 +25,9 @@ class ThreadPool final : public Executor {
 public:
   static constexpr uint32_t kMaxWorkers = 1024;
 
-  /// `workerCount` includes the caller. It decides how work is divided, but
-  /// workers beyond the machine's cores get no thread. A `coreCount` other than
-  /// 0 stands in for the machine's.
+  /// `workerCount` includes the caller. Workers beyond the machine's cores get
+  /// no thread and no work. A `coreCount` other than 0 stands in for the
+  /// machine's.
   static Result<std::unique_ptr<ThreadPool>> create(uint32_t workerCount,
                                                     uint32_t coreCount = 0);
 
@@ -66,18 +66,19 @@ private:
     std::atomic<uint64_t> unclaimed = 0;
   };
 
-  explicit ThreadPool(uint32_t workerCount) : workerCount(workerCount) {}
+  ThreadPool(uint32_t workerCount, uint32_t threadCount)
+      : workerCount(workerCount), threadCount(threadCount) {}
 
   void serve();
   void work(uint32_t worker);
   void drain(Share &share, bool isOwn, uint32_t worker);
-  uint32_t getShareCount() const { return std::min(workerCount, kMaxShares); }
+  uint32_t getShareCount() const { return std::min(threadCount, kMaxShares); }
 
   Share shares[kMaxShares];
   alignas(kCacheLine) std::atomic<uint32_t> jobCount = 0;
   std::atomic<uint32_t> unfinished = 0;
   Job job;
-  alignas(kCacheLine) const uint32_t workerCount;
+  alignas(kCacheLine) const uint32_t workerCount, threadCount;
   std::atomic<uint32_t> nextWorker = 1;
   std::atomic<bool> isStopping = false;
 

@@ -20,6 +20,7 @@
 namespace mlir::precast::cpu {
 
 static void buildPipeline(OpPassManager &passes) {
+  passes.addPass(createSplitBatchPass());
   passes.addPass(createFusePass());
   passes.addPass(createGenerateKernelsPass());
 

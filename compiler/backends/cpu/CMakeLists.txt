@@ -7,6 +7,7 @@ precast_library(PrecastCpuBackend
   Link.cpp
   Linker.cpp
   MachineCode.cpp
+  SplitBatch.cpp
   Target.cpp
   kernels/Arithmetic.cpp
   kernels/Attention.cpp

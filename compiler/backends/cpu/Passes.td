@@ -1,5 +1,28 @@
 include "mlir/Pass/PassBase.td"
 
+def SplitBatchPass : Pass<"cpu-split-batch", "ModuleOp"> {
+  let summary = "Takes a batch through its large layers a few samples at a time";
+  let description = [{
+    A layer's result is then still in cache for the next, and the arena is
+    smaller. Layers that are mostly weights keep the whole batch.
+
+    ```mlir
+    %0 = graph.conv %x, %w
+    %y = graph.max_pool %0
+    ```
+    becomes
+    ```mlir
+    %x0 = graph.slice %x   %a0 = graph.conv %x0, %w   %y0 = graph.max_pool %a0
+    %x1 = graph.slice %x   %a1 = graph.conv %x1, %w   %y1 = graph.max_pool %a1
+    %y = graph.concat %y0, %y1 {axis = 0}
+    ```
+  }];
+  let options = [
+    Option<"cacheBytes", "cache-bytes", "int64_t", "2 << 20",
+           "How much of the last cache a layer's activations may take">,
+  ];
+}
+
 def FusePass : Pass<"cpu-fuse", "ModuleOp"> {
   let summary = "Divides the cpu partitions into fusions, one for each kernel";
   let description = [{

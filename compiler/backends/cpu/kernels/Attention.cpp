@@ -225,8 +225,9 @@ private:
     auto addKeys = [&](Index first, int64_t count, Floats sum) {
       Index offset = (scoresRow + first) * width;
       Floats scores(kernel.load(scratch, offset, count * width), kernel);
-      Floats powers = emitFastDecay(
-          scores - Floats(kernel.repeat(greatest.get(), count), kernel));
+      Floats powers = emitDecay(
+          scores - Floats(kernel.repeat(greatest.get(), count), kernel),
+          Bits::Any);
       kernel.store(powers.get(), scratch, offset);
       for (int64_t key = 0; key < count; ++key)
         sum = sum +

@@ -4,6 +4,7 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::precast::cpu {
 
@@ -80,11 +81,63 @@ static SmallVector<StridedCopy> describe(Operation *op) {
   return {copy};
 }
 
+/// The first axis of a transpose is contiguous in the source, and the last in
+/// the result. It goes by blocks that are shuffled in registers.
+static void emitTranspose(KernelBuilder &kernel, Value buffer, CopyAxis along,
+                          CopyAxis across, Range range, Index source,
+                          Index destination) {
+  int64_t side = kernel.getTarget().getLanes();
+  kernel.forEachVector(
+      range, along.extent, side, [&](Index first, int64_t rows) {
+        kernel.forEachVector(
+            {0, across.extent}, across.extent, side,
+            [&](Index column, int64_t columns) {
+              auto loaded =
+                  llvm::map_to_vector(llvm::seq(columns), [&](int64_t index) {
+                    return kernel.load(
+                        buffer,
+                        source + first + (column + index) * across.sourceStride,
+                        rows);
+                  });
+              Index target =
+                  destination + first * along.destinationStride + column;
+              // A few channels become one run of pixels.
+              if (columns == along.destinationStride &&
+                  columns <= kMaxUnrolledExtent) {
+                Value all = kernel.concatenate(loaded);
+                auto order = llvm::map_to_vector(
+                    llvm::seq(rows * columns), [&](int64_t index) {
+                      return index % columns * rows + index / columns;
+                    });
+                return kernel.store(
+                    vector::ShuffleOp::create(kernel, all, all, order),
+                    kernel.getOutput(), target);
+              }
+              for (Value &vector : loaded)
+                vector = kernel.resize(vector, side);
+              loaded.resize(side, loaded.back());
+              loaded = kernel.transpose(loaded);
+              for (int64_t row : llvm::seq(rows))
+                kernel.store(kernel.resize(loaded[row], columns),
+                             kernel.getOutput(),
+                             target + row * along.destinationStride);
+            });
+      });
+}
+
+static bool isTranspose(ArrayRef<CopyAxis> axes) {
+  return axes.size() == 2 && axes[0].sourceStride == 1 &&
+         axes[1].destinationStride == 1;
+}
+
 /// Copies `range` of the first of `axes`, and all of the others.
 static void emitCopy(KernelBuilder &kernel, Value buffer,
                      ArrayRef<CopyAxis> axes, Range range, Index source,
                      Index destination, int64_t vectorWidth) {
   const CopyAxis &axis = axes.front();
+  if (isTranspose(axes))
+    return emitTranspose(kernel, buffer, axis, axes[1], range, source,
+                         destination);
   auto copyAt = [&](Index position, int64_t width) {
     Index from = source + position * axis.sourceStride;
     Index to = destination + position * axis.destinationStride;
@@ -116,9 +169,11 @@ void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion) {
     int64_t inner = 1;
     for (const CopyAxis &axis : llvm::drop_begin(copy.axes))
       inner *= axis.extent;
-    blockings.push_back(Blocking::balance(copy.axes.front().extent,
-                                          kElementsPerItem / inner,
-                                          inner == 1 ? vectorWidth : 1));
+    blockings.push_back(Blocking::balance(
+        copy.axes.front().extent, kElementsPerItem / inner,
+        inner == 1               ? vectorWidth
+        : isTranspose(copy.axes) ? kernel.getTarget().getLanes()
+                                 : 1));
     items += blockings.back().getCount();
   }
 

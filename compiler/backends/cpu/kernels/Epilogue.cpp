@@ -262,6 +262,10 @@ Lanes Epilogue::emitQuantizedClamp(ClampOp op) {
 Floats Epilogue::emitRealOp(Operation *op) {
   Floats x = getReal(op->getOperand(0));
   auto y = [&] { return getReal(op->getOperand(1)); };
+  // A last bit could change an integer that is made of it.
+  bool givesIntegers = isQuantized(op->getResult(0)) ||
+                       !getElementType(fusion.getResult(0)).isF32();
+  Bits bits = givesIntegers ? Bits::Portable : Bits::Any;
   auto hardSigmoid = [&](float alpha, float beta) {
     return (x * alpha + beta).clamp(0.0f, 1.0f);
   };
@@ -281,10 +285,10 @@ Floats Epilogue::emitRealOp(Operation *op) {
                            hard.getBeta().convertToFloat());
       })
       .Case([&](HardSwishOp) { return x * hardSigmoid(1.0f / 6.0f, 0.5f); })
-      .Case([&](SigmoidOp) { return emitSigmoid(x); })
-      .Case([&](SiluOp) { return x * emitSigmoid(x); })
-      .Case([&](GeluOp) { return emitGelu(x); })
-      .Case([&](GeluTanhOp) { return emitGeluByTanh(x); })
+      .Case([&](SigmoidOp) { return emitSigmoid(x, bits); })
+      .Case([&](SiluOp) { return x * emitSigmoid(x, bits); })
+      .Case([&](GeluOp) { return emitGelu(x, bits); })
+      .Case([&](GeluTanhOp) { return emitGeluByTanh(x, bits); })
       .Case([&](MathOp function) { return emitMath(function.getKind(), x); })
       .Case([&](CastOp cast) {
         return emitCast(x, cast.getType().getElementType(), kernel);

@@ -12,7 +12,9 @@ static constexpr int64_t kMaxUnrolledRun = 8;
 
 /// How many steps of a reduction are emitted together.
 static int64_t countJointSteps(const Target &target, Arithmetic arithmetic) {
-  if (!target.multipliesByLane || arithmetic.pairsRows())
+  if (arithmetic.pairsRows())
+    return 2;
+  if (!target.multipliesByLane)
     return arithmetic.shortSteps;
   int64_t bytes = arithmetic.dot ? arithmetic.dot->operandBits / 8 : 4;
   return target.getWidth(bytes * arithmetic.getDepth());
@@ -230,12 +232,16 @@ void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
                           LoadWeights loadWeights) {
   int64_t depth = arithmetic.getDepth();
   auto addTrip = [&](Index first, int64_t length) {
+    if (arithmetic.pairsRows()) {
+      for (int64_t step = 0; step < length; step += depth)
+        addMatrixProducts(input,
+                          rowStarts.front() + (first + step) * getRowCount(),
+                          loadWeights(first + step, step == 0));
+      return;
+    }
     SmallVector<Vectors> weights;
     for (int64_t step = 0; step < length; step += depth)
       weights.push_back(loadWeights(first + step, step == 0));
-    if (arithmetic.pairsRows())
-      return addMatrixProducts(input, rowStarts.front() + first * getRowCount(),
-                               weights.front());
     addSteps(input,
              llvm::map_to_vector(rowStarts,
                                  [&](Index start) { return start + first; }),

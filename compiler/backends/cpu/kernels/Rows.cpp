@@ -120,7 +120,7 @@ private:
         });
     Floats sum = reduce(0, add, [&](Index column, int64_t width) {
       Floats values = load(0, start + column, width);
-      values = emitFastDecay(values - repeat(greatest, width));
+      values = emitDecay(values - repeat(greatest, width), Bits::Any);
       kernel.store(values.get(), powers, column);
       return values;
     });

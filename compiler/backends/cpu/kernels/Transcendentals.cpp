@@ -15,11 +15,17 @@ struct ExponentialParts {
 };
 } // namespace
 
+static Floats multiplyAdd(Floats x, Floats::Operand factor,
+                          Floats::Operand term, Bits bits) {
+  return bits == Bits::Portable ? x * factor + term
+                                : x.multiplyAdd(factor, term);
+}
+
 /// By Horner's rule, from the highest degree.
-static Floats evaluateSeries(ArrayRef<float> series, Floats x) {
+static Floats evaluateSeries(ArrayRef<float> series, Floats x, Bits bits) {
   Floats sum = Floats::splat(series.front(), x.getWidth(), x.getBuilder());
   for (float coefficient : series.drop_front())
-    sum = sum * x + coefficient;
+    sum = multiplyAdd(sum, x, coefficient, bits);
   return sum;
 }
 
@@ -27,7 +33,8 @@ static ExponentialParts splitExponential(Floats x) {
   Floats exponent = (x * kernels::kLog2OfE).round();
   Floats rest = x - exponent * kernels::kLn2High;
   rest = rest - exponent * kernels::kLn2Low;
-  Floats tail = evaluateSeries(kernels::kExponentialSeries, rest);
+  Floats tail =
+      evaluateSeries(kernels::kExponentialSeries, rest, Bits::Portable);
   return {exponent, rest + rest * rest * tail};
 }
 
@@ -49,55 +56,49 @@ Floats emitExponential(Floats x) {
   return x.where(x.isNaN(), result);
 }
 
-Floats emitSigmoid(Floats x) {
-  Floats decay =
-      emitExponential(x.apply<math::AbsFOp>().apply<arith::NegFOp>());
-  Floats numerator = decay.where(x < 0.0f, 1.0f);
-  return numerator / (decay + 1.0f);
-}
-
-Floats emitFastDecay(Floats x) {
-  // Here the exponent's field is zero, and so is the result.
-  constexpr float kLeast = -88;
-  constexpr float kBias = kernels::kRoundingBias + 127;
+Floats emitDecay(Floats x, Bits bits) {
   ImplicitLocOpBuilder &builder = x.getBuilder();
-  x = x.unless(x < kLeast, kLeast);
-  // Its low bits are the biased exponent.
-  Floats biased = x.multiplyAdd(kernels::kLog2OfE, kBias);
-  Floats rest =
-      (biased - kBias).multiplyAdd(-(kernels::kLn2High + kernels::kLn2Low), x);
-  ArrayRef<float> series = ArrayRef(kernels::kExponentialSeries).take_back(5);
-  Floats sum = Floats::splat(series.front(), x.getWidth(), builder);
-  for (float coefficient : series.drop_front())
-    sum = sum.multiplyAdd(rest, coefficient);
-  sum = sum.multiplyAdd(rest, 1.0f).multiplyAdd(rest, 1.0f);
-  Value bits = biased.getBits();
-  bits = arith::ShLIOp::create(
-      builder, bits,
-      arith::ConstantOp::create(
-          builder,
-          DenseElementsAttr::get(cast<VectorType>(bits.getType()), 23)));
+  x = x.unless(x < kernels::kLeastDecay, kernels::kLeastDecay);
+  Floats biased =
+      multiplyAdd(x, kernels::kLog2OfE, kernels::kExponentBias, bits);
+  Floats exponent = biased - kernels::kExponentBias;
+  Floats rest = multiplyAdd(exponent, -kernels::kLn2High, x, bits);
+  rest = multiplyAdd(exponent, -kernels::kLn2Low, rest, bits);
+  Floats sum = multiplyAdd(evaluateSeries(kernels::kDecaySeries, rest, bits),
+                           rest, 1.0f, bits);
+  Value field = biased.getBits();
+  Value shift = arith::ConstantOp::create(
+      builder, DenseElementsAttr::get(cast<VectorType>(field.getType()), 23));
+  field = arith::ShLIOp::create(builder, field, shift);
   return sum *
-         Floats(arith::BitcastOp::create(builder, x.get().getType(), bits),
+         Floats(arith::BitcastOp::create(builder, x.get().getType(), field),
                 builder);
 }
 
-Floats emitGelu(Floats x) {
+Floats emitSigmoid(Floats x, Bits bits) {
+  Floats small =
+      emitDecay(x.apply<math::AbsFOp>().apply<arith::NegFOp>(), bits);
+  Floats numerator = small.where(x < 0.0f, 1.0f);
+  return numerator / (small + 1.0f);
+}
+
+Floats emitGelu(Floats x, Bits bits) {
   Floats magnitude = x.apply<math::AbsFOp>();
   magnitude =
       magnitude.where(magnitude < kernels::kGeluLimit, kernels::kGeluLimit);
   Floats growth =
-      evaluateSeries(kernels::kNormalTailSeries, magnitude) * magnitude;
+      evaluateSeries(kernels::kNormalTailSeries, magnitude, bits) * magnitude;
   growth = growth * (growth + 2.0f);
-  Floats power = growth * (growth + 2.0f) + 1.0f;
+  Floats power = multiplyAdd(growth, growth + 2.0f, 1.0f, bits);
   power = power * power;
   Floats tail = magnitude / ((power + power) * power);
   return x.unless(x < 0.0f, 0.0f) - tail;
 }
 
-Floats emitGeluByTanh(Floats x) {
+Floats emitGeluByTanh(Floats x, Bits bits) {
   return x * emitSigmoid((x * x * kernels::kGeluCubic + 1.0f) * x *
-                         kernels::kGeluSlope);
+                             kernels::kGeluSlope,
+                         bits);
 }
 
 Floats emitTanh(Floats x) {

@@ -8,15 +8,16 @@
 
 namespace mlir::precast::cpu {
 
-Floats emitExponential(Floats x);
-Floats emitGelu(Floats x);
-Floats emitGeluByTanh(Floats x);
-Floats emitSigmoid(Floats x);
-Floats emitTanh(Floats x);
+/// Whether a result must have the bits of the portable kernels. A float need
+/// not, and may fuse a multiply with an add.
+enum class Bits : uint8_t { Portable, Any };
 
-/// The exponential of what is not positive, for a softmax. It is as accurate,
-/// but its bits are its own, and it gives zero for the least subnormals.
-Floats emitFastDecay(Floats x);
+Floats emitDecay(Floats x, Bits bits);
+Floats emitExponential(Floats x);
+Floats emitGelu(Floats x, Bits bits);
+Floats emitGeluByTanh(Floats x, Bits bits);
+Floats emitSigmoid(Floats x, Bits bits);
+Floats emitTanh(Floats x);
 
 } // namespace mlir::precast::cpu
 

@@ -44,20 +44,18 @@ public:
 
   void generate() {
     // Items that share a block may each have to transform it.
-    int64_t shares = llvm::divideCeil(kPreferredItems / 2,
-                                      plan.blocks.getCount() * geometry.batch);
+    int64_t shares =
+        llvm::divideCeil(kPreferredItems / 2, plan.blocks.getCount());
     Blocking channelBlocks = Blocking::balance(
         geometry.outputChannels,
         llvm::divideCeil(panels.count, shares) * panels.width, panels.width);
-    int64_t channelItems = channelBlocks.getCount(),
-            imageItems = plan.blocks.getCount() * channelItems;
-    kernel.forEachItem(geometry.batch * imageItems, [&](Index item) {
-      Index image = geometry.batch == 1 ? 0 : item / imageItems;
-      Range block = plan.blocks.getBlock(item % imageItems / channelItems);
+    int64_t channelItems = channelBlocks.getCount();
+    kernel.forEachItem(plan.blocks.getCount() * channelItems, [&](Index item) {
+      Range block = plan.blocks.getBlock(item / channelItems);
       Index channelItem = item % channelItems;
       Index sharedSoFar = min(channelItem, item - kernel.getFirstItem());
       kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0),
-                  [&] { transformInput(image, block); });
+                  [&] { transformBlock(block); });
       kernel.loop(
           channelBlocks.getBlock(channelItem), panels.width,
           [&](Index channel) {
@@ -70,7 +68,7 @@ public:
                 {channel, min(channel + panels.width, geometry.outputChannels)},
                 geometry.outputChannels, panels.width,
                 [&](Index first, int64_t width) {
-                  finish(image, block, first, width);
+                  finish(block, first, width);
                 });
           });
     });
@@ -91,9 +89,23 @@ private:
       kernel.store(vector, buffer, start + static_cast<int64_t>(point) * pitch);
   }
 
+  /// A block may reach over several images.
+  void transformBlock(Range block) {
+    int64_t count = plan.getPatchesPerImage();
+    if (geometry.batch == 1)
+      return transformInput(0, block, 0);
+    kernel.loop({block.begin / count, (block.end - 1) / count + 1}, 1,
+                [&](Index image) {
+                  Index first = image * count;
+                  Range own = {max(block.begin - first, 0),
+                               min(block.end - first, count)};
+                  transformInput(image, own, first + own.begin - block.begin);
+                });
+  }
+
   /// Down the columns and then, in place, along the rows. A line of a patch is
   /// all that the registers hold.
-  void transformInput(Index image, Range block) {
+  void transformInput(Index image, Range block, Index firstSlot) {
     if (input.isCopy())
       input.stage(image, block);
     int64_t channels = geometry.inputChannels, rowPitch = points * channels;
@@ -101,7 +113,7 @@ private:
         graph::getElementBytes(arithmetic.getOperandType(kernel)));
     kernel.loop(block, 1, [&](Index patch) {
       Index source = input.locate(image, block, patch),
-            start = (patch - block.begin) * patchPitch;
+            start = (patch - block.begin + firstSlot) * patchPitch;
       kernel.forEachVector(
           {0, rowPitch}, rowPitch, step, [&](Index offset, int64_t width) {
             storeLine(
@@ -215,7 +227,7 @@ private:
   }
 
   /// Transforms the sums of a panel back, and gives them to the epilogue.
-  void finish(Index image, Range block, Index channel, int64_t width) {
+  void finish(Range block, Index channel, int64_t width) {
     int64_t rowPitch = points * panels.width,
             lanes = kernel.getTarget().getLanes();
     int64_t imageHeight = geometry.height.output,
@@ -227,6 +239,8 @@ private:
             transforms.output(loadLine(sums, start + offset, rowPitch, lanes)),
             sums, start + offset, rowPitch);
       });
+      Index image = geometry.batch == 1 ? 0 : patch / plan.getPatchesPerImage();
+      patch = patch - image * plan.getPatchesPerImage();
       Index top = patch / plan.patches.width.output * plan.side,
             left = patch % plan.patches.width.output * plan.side;
       kernel.loop({top, min(top + plan.side, imageHeight)}, 1, [&](Index y) {

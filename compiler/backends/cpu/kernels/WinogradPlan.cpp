@@ -17,7 +17,7 @@ static constexpr int64_t kMinPatchesPerBlock = 18;
 static constexpr int64_t kMinRowsAtFullSpeed = 4;
 
 /// A smaller gain, or a smaller layer, is not worth the scratch and the code.
-static constexpr double kMaxShareOfDirect = 0.85, kMinMultiplies = 16e6;
+static constexpr double kMaxShareOfDirect = 0.85, kMinMultiplies = 8e6;
 
 static bool isPlain3x3(const Geometry &geometry) {
   return geometry.groups == 1 &&
@@ -54,7 +54,8 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
   Arithmetic arithmetic = Arithmetic::forWideOperands(conv, target);
   auto inputs = static_cast<double>(geometry->inputChannels),
        outputs = static_cast<double>(geometry->outputChannels);
-  double direct = 9.0 * geometry->height.output * geometry->width.output;
+  double direct =
+      9.0 * geometry->batch * geometry->height.output * geometry->width.output;
   if (direct * inputs * outputs < kMinMultiplies)
     return std::nullopt;
 
@@ -65,7 +66,8 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
     Geometry patches = *geometry;
     patches.height = toPatches(patches.height, side);
     patches.width = toPatches(patches.width, side);
-    int64_t count = patches.height.output * patches.width.output,
+    int64_t count =
+                patches.batch * patches.height.output * patches.width.output,
             points = (side + 2) * (side + 2);
     int64_t patchBytes =
         points * geometry->inputChannels * (arithmetic.dot ? 2 : 4);

@@ -17,12 +17,16 @@ struct WinogradPlan {
   /// Along one axis.
   int64_t getPoints() const { return side + 2; }
 
+  int64_t getPatchesPerImage() const {
+    return patches.height.output * patches.width.output;
+  }
+
   Arithmetic arithmetic;
   /// Of a patch, in pixels.
   int64_t side;
   /// The convolution, as if each patch were one pixel of its result.
   Geometry patches;
-  /// The patches that a register tile and a work item take.
+  /// The patches that a register tile and a work item take, of the whole batch.
   int64_t tileRows;
   Blocking blocks;
 };
