@@ -64,18 +64,26 @@ inline float exponential(float x) {
   return __builtin_isnan(x) ? x : result;
 }
 
-/// Here a biased exponent is zero, and so is `decay`.
-constexpr float kLeastDecay = -88.0f;
+/// `decay` multiplies a series that is 2^32 too small by a power that is as
+/// much too large, and so reaches the subnormals in one step.
+constexpr int32_t kDecayShift = 32;
 
-/// With this added, the low bits of an exponent are its field in a float.
-constexpr float kExponentBias = kRoundingBias + 127;
+/// With this added, the low bits of an exponent are the field of that power.
+constexpr float kExponentBias = kRoundingBias + 127 + kDecayShift;
 
-/// Within ln(2) / 2, e^x is 1 + x * series(x) to 1e-7 of itself.
-inline constexpr float kDecaySeries[] = {0.008290229f, 0.041898392f, 0.1666764f,
-                                         0.49999145f, 0.9999997f};
+/// Here the field is zero, and so is the result.
+constexpr float kLeastDecay = -110.25f;
 
-/// The exponential of what is not positive, in half the operations. It gives
-/// zero for the least subnormals.
+/// e^x to 4e-9 of itself within ln(2) / 2, from degree 6 down.
+inline constexpr float kDecaySeries[] = {0.0013814467f * 0x1p-32f,
+                                         0.008368781f * 0x1p-32f,
+                                         0.041668393f * 0x1p-32f,
+                                         0.1666652f * 0x1p-32f,
+                                         0.49999994f * 0x1p-32f,
+                                         0x1p-32f,
+                                         0x1p-32f};
+
+/// The exponential of what is not positive, in half the operations.
 inline float decay(float x) {
   x = x < kLeastDecay ? kLeastDecay : x;
   float biased = x * kLog2OfE + kExponentBias;
@@ -86,7 +94,7 @@ inline float decay(float x) {
     sum = sum * rest + kDecaySeries[term];
   uint32_t bits;
   std::memcpy(&bits, &biased, sizeof(bits));
-  return (sum * rest + 1.0f) * getPowerOfTwo(int32_t(bits & 0xff) - 127);
+  return sum * getPowerOfTwo(int32_t(bits & 0xff) - 127);
 }
 
 inline float sigmoid(float x) {

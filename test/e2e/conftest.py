@@ -11,11 +11,14 @@ def pytest_addoption(parser):
     parser.addoption("--graphs", type=int, default=40, help="how many random graphs to test")
     parser.addoption("--first-seed", type=int, default=0, help="the first random graph's seed")
     parser.addoption("--arm", action="store_true", help="test Arm's targets, under qemu-user")
+    parser.addoption("--wide", action="store_true", help="test AVX-512 and VNNI, with stand-ins")
 
 
 def pytest_configure(config):
     if config.getoption("--arm"):
         _emulate_arm()
+    if config.getoption("--wide"):
+        _stand_in_for_wide_targets()
 
 
 def _emulate_arm():
@@ -31,6 +34,21 @@ def _emulate_arm():
         return arm.run(program, inputs, *flags, cpu=arm.CPUS.get(Path(program).stem, "max"))
 
     binaries.run = run
+
+
+def _stand_in_for_wide_targets():
+    import checks
+    import wide_targets
+
+    checks.TARGETS[:] = ["host", *wide_targets.NAMES, "portable"]
+    compile_natively = binaries.compile_model
+
+    def compile_model(model, program, *flags):
+        is_wide = program.stem in wide_targets.NAMES
+        compile = wide_targets.compile_with_stand_ins if is_wide else compile_natively
+        return compile(model, program, *flags)
+
+    binaries.compile_model = compile_model
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,7 @@ SHAPES = [
     (1, 66, 41, 35, 26, [0, 0, 0, 0]),
     (1, 34, 100, 25, 27, [2, 0, 0, 3]),
     (1, 210, 200, 7, 7, [1, 1, 1, 1]),
+    (7, 96, 72, 9, 10, [1, 1, 1, 1]),
 ]
 
 
@@ -65,23 +66,43 @@ def test_result_takes_the_place_of_a_residual():
     checks.assert_float_results(graph_of(with_residual), threads=2)
 
 
-@pytest.mark.parametrize("channels", [1840, 1842])
+@pytest.mark.parametrize("channels", [114, 116, 1840, 1842])
 def test_extreme_integers_are_exact(channels):
-    """Four times the greatest sum fits 32 bits for the first count, and not for the second."""
+    """Of each two counts, only the first leaves the greatest sum room for the gain of a patch.
 
+    That is 64 for 4x4 pixels, and 4 for 2x2.
+    """
+    signs = np.tile([127, -127], 32)
+    weights = np.broadcast_to(signs.reshape(-1, 1, 1, 1), (64, channels, 3, 3))
+    assert_exact(np.full((1, channels, 12, 12), 255), weights)
+
+
+def test_extreme_transforms_fit_16_bits():
+    rng = np.random.default_rng(0)
+    # The signs of a row of the transform of pixels, along both axes.
+    line = np.tile([1, 1, -1, -1], 5)
+    pixels = np.where(np.outer(np.roll(line, 1), np.roll(line, 1)) > 0, 255, 0)
+    images = np.concatenate(
+        [np.tile(pixels, (1, 32, 1, 1)), rng.choice([0, 255], (1, 32, 20, 20))], 1
+    )
+    weights = rng.choice([-128, 127], (64, 64, 3, 3))
+    weights[:2] = np.reshape([-128, 127], (2, 1, 1, 1))
+    assert_exact(images, weights)
+
+
+def assert_exact(images, weights):
     def build(g):
         def dequantize(stored, dtype):
             return g.op("DequantizeLinear", stored, g.constant(1), g.constant(0, dtype))
 
-        signs = np.tile([127, -127], 16).reshape(32, 1, 1, 1)
-        weights = g.constant(np.broadcast_to(signs, (32, channels, 3, 3)), np.int8)
-        x = dequantize(g.input(1, channels, 8, 8, dtype=np.uint8), np.uint8)
-        return g.op("Conv", x, dequantize(weights, np.int8), pads=[1] * 4)
+        x = dequantize(g.input(*images.shape, dtype=np.uint8), np.uint8)
+        return g.op("Conv", x, dequantize(g.constant(weights, np.int8), np.int8), pads=[1] * 4)
 
     model = graph_of(build).save()
-    sample = {"x": np.full((1, channels, 8, 8), 255, np.uint8)}
-    taps = np.array([2, *[3] * 6, 2])
-    expected = np.multiply.outer(np.tile([127, -127], 16), np.outer(taps, taps)) * 255 * channels
-    for target in checks.TARGETS[:2]:
-        (actual,) = binaries.run(checks.compile_for(target, model), sample).values()
-        np.testing.assert_array_equal(actual[0], expected.astype(np.float32))
+    padded = np.pad(images, [(0, 0), (0, 0), (1, 1), (1, 1)])
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(2, 3))
+    expected = np.einsum("ncyxij,ocij->noyx", windows, weights, optimize=True).astype(np.float32)
+    for target in checks.TARGETS[:-1]:
+        program = checks.compile_for(target, model)
+        (actual,) = binaries.run(program, {"x": images.astype(np.uint8)}).values()
+        np.testing.assert_array_equal(actual, expected, err_msg=target)

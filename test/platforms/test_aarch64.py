@@ -1,9 +1,8 @@
-"""64-bit Arm under qemu-user: the runtime's tests, the kernels' tests, and choosing code."""
+"""64-bit Arm under qemu-user: the runtime's tests, and choosing code."""
 
 import json
 import re
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -11,18 +10,6 @@ import pytest
 from devkit import arm, binaries, checkout, tensors
 from devkit.demo import model_file
 
-KERNEL_TESTS = [
-    "attention",
-    "float",
-    "gather",
-    "int8",
-    "ops",
-    "quantized_models",
-    "quantized_weights",
-    "short_floats",
-    "transformer_ops",
-    "winograd",
-]
 IMAGES = np.random.default_rng(0).uniform(0, 1, (4, 1, 1, 28, 28)).astype(np.float32)
 SAMPLE = {model_file.INPUT_NAME: IMAGES[0]}
 
@@ -42,12 +29,6 @@ def compile_demo(tmp_path):
 def test_runtime():
     tests = arm.build("precast-runtime-tests")
     subprocess.run([*arm.emulator("max"), tests, "--gtest_brief=1"], check=True)
-
-
-def test_kernels():
-    files = [f"test/e2e/test_{name}.py" for name in KERNEL_TESTS]
-    command = [sys.executable, "-m", "pytest", "-q", "--numprocesses=auto", "--arm", *files]
-    subprocess.run(command, cwd=checkout.ROOT, check=True)
 
 
 @pytest.mark.parametrize(("best", "cpu"), arm.CPUS.items())

@@ -3,7 +3,9 @@
 #include "runtime/platform/ThreadPool.h"
 #include "test/runtime/Support.h"
 
+#include <map>
 #include <thread>
+#include <utility>
 
 namespace precast::test {
 namespace {
@@ -33,12 +35,27 @@ void expectEachItemOnce(ThreadPool &pool, int64_t items) {
 }
 
 TEST(ThreadPool, CoversEachItemOnce) {
-  for (uint32_t workers : {1, 2, 3, 16}) {
+  for (uint32_t workers : {1, 2, 3, 16, 40}) {
     std::unique_ptr<ThreadPool> pool =
         unwrap(ThreadPool::create(workers, /*coreCount=*/workers));
     for (int64_t job = 0; job < 2000; ++job)
       expectEachItemOnce(*pool, job % 200);
   }
+}
+
+TEST(ThreadPool, CoversMoreItemsThan32BitsCount) {
+  constexpr int64_t kItems = (int64_t(5) << 32) + 3;
+  std::mutex mutex;
+  std::map<int64_t, int64_t> ranges;
+  runOn(*unwrap(ThreadPool::create(3, /*coreCount=*/3)), kItems,
+        [&](int64_t begin, int64_t end, uint32_t) {
+          std::scoped_lock lock(mutex);
+          EXPECT_TRUE(ranges.emplace(begin, end).second);
+        });
+  int64_t reached = 0;
+  for (auto [begin, end] : ranges)
+    EXPECT_EQ(begin, std::exchange(reached, end));
+  EXPECT_EQ(reached, kItems);
 }
 
 TEST(ThreadPool, GivesALoneWorkerOneRange) {

@@ -19,11 +19,7 @@
 
 namespace mlir::precast::cpu {
 
-static void buildPipeline(OpPassManager &passes) {
-  passes.addPass(createSplitBatchPass());
-  passes.addPass(createFusePass());
-  passes.addPass(createGenerateKernelsPass());
-
+static void buildMachineCodePipeline(OpPassManager &passes) {
   OpPassManager &kernels = passes.nest<ModuleOp>();
   kernels.addPass(createCSEPass());
   kernels.addPass(createSCFToControlFlowPass());
@@ -40,6 +36,13 @@ static void buildPipeline(OpPassManager &passes) {
   kernels.addPass(createExportKernelsPass());
 
   passes.addPass(createLinkPass());
+}
+
+static void buildPipeline(OpPassManager &passes) {
+  passes.addPass(createSplitBatchPass());
+  passes.addPass(createFusePass());
+  passes.addPass(createGenerateKernelsPass());
+  buildMachineCodePipeline(passes);
 }
 
 namespace {
@@ -90,6 +93,9 @@ static void addDialects(DialectRegistry &registry) {
 void registerBackend() {
   precast::registerBackend({kBackendName, create, addDialects});
   registerCpuPasses();
+  PassPipelineRegistration<>("cpu-compile-kernels",
+                             "Turns generated kernels into a delegate's blob",
+                             buildMachineCodePipeline);
 }
 
 } // namespace mlir::precast::cpu

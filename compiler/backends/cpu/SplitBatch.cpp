@@ -73,7 +73,7 @@ static int64_t countTraffic(Operation *op) {
 /// Replaces `ops` by copies for each of `parts` equal parts of their batch.
 static void split(ArrayRef<Operation *> ops, ArrayRef<Value> results,
                   int64_t parts) {
-  OpBuilder opBuilder(ops.front());
+  OpBuilder opBuilder(ops.back());
   int64_t count = getBatch(ops.front()->getResult(0)) / parts;
   auto getPartShape = [&](Value whole) {
     Shape shape(getShape(whole));
@@ -171,6 +171,12 @@ struct SplitBatchPass : impl::SplitBatchPassBase<SplitBatchPass> {
       // The terminator ends the last run.
       for (Operation &op : llvm::make_early_inc_range(*partition.getBody())) {
         bool isApart = keepsSamplesApart(&op);
+        // It can stay where it is, ahead of the copies.
+        if (!isApart && !isa<YieldOp>(op) &&
+            llvm::none_of(op.getOperands(), [&](Value operand) {
+              return run.contains(operand.getDefiningOp());
+            }))
+          continue;
         if (!run.empty() && (!isApart || !continues(&op, run)))
           splitIfLarge(run.takeVector(), cacheBytes);
         if (isApart)

@@ -107,5 +107,44 @@ TEST(Rounding, BiasTakesTheMeanErrorOfItsOwnGroup) {
   EXPECT_NEAR(rounding.biasCorrection[1], -2, 0.02);
 }
 
+TEST(Headroom, SumsTakeAlternatePairsOfARun) {
+  std::vector<int64_t> sums;
+  for (int64_t row = 0; row < 12; ++row)
+    sums.push_back(Headroom{/*run=*/10, /*steps=*/2}.getSum(row));
+  EXPECT_EQ(sums, (std::vector<int64_t>{0, 0, 1, 1, 0, 0, 1, 1, 8, 8, 10, 10}));
+}
+
+TEST(Headroom, BoundsEachSignApart) {
+  const Headroom one{/*run=*/8, /*steps=*/1}, two{/*run=*/8, /*steps=*/2};
+  EXPECT_TRUE(two.isIn({127, -127, 64, 64, 1, -1, -128, 0}, 1));
+  EXPECT_FALSE(two.isIn({127, -127, 0, 0, 2, 0, 0, 0}, 1));
+  EXPECT_TRUE(one.isIn({127, -127, 0, 0, 2, 0, 0, 0}, 1));
+  EXPECT_FALSE(one.isIn({0, 0, 0, 0, 0, 0, -64, -65}, 1));
+}
+
+TEST(Rounding, LeavesHeadroomAndUsesIt) {
+  constexpr int64_t kColumns = 5;
+  for (int64_t rows : {3, 21, 64, 200}) {
+    std::normal_distribution<float> normal;
+    std::vector<float> weights = draw(rows * kColumns, normal, rows);
+    Moments moments(/*taps=*/1, rows, /*groups=*/1, /*keepsProducts=*/true);
+    // Inputs that are alike make the rows pass large errors on.
+    std::vector<float> patches = draw(rows * 300, normal, 1);
+    for (size_t index = 1; index < patches.size(); ++index)
+      patches[index] = patches[index - 1] + patches[index] / 10;
+    moments.add(patches);
+    Headroom headroom{rows, Headroom::kMaxSteps};
+    Rounding rounding = roundForInputs(weights, kColumns, {8}, moments,
+                                       /*correctsBias=*/false, headroom);
+    EXPECT_TRUE(headroom.isIn(rounding.values, kColumns)) << rows;
+    EXPECT_GT(*std::max_element(rounding.values.begin(), rounding.values.end()),
+              50);
+    for (size_t index = 0; index < weights.size(); ++index) {
+      float scale = rounding.scales[index % kColumns];
+      EXPECT_NEAR(rounding.values[index] * scale, weights[index], 4 * scale);
+    }
+  }
+}
+
 } // namespace
 } // namespace mlir::precast

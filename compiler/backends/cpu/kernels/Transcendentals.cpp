@@ -64,8 +64,7 @@ Floats emitDecay(Floats x, Bits bits) {
   Floats exponent = biased - kernels::kExponentBias;
   Floats rest = multiplyAdd(exponent, -kernels::kLn2High, x, bits);
   rest = multiplyAdd(exponent, -kernels::kLn2Low, rest, bits);
-  Floats sum = multiplyAdd(evaluateSeries(kernels::kDecaySeries, rest, bits),
-                           rest, 1.0f, bits);
+  Floats sum = evaluateSeries(kernels::kDecaySeries, rest, bits);
   Value field = biased.getBits();
   Value shift = arith::ConstantOp::create(
       builder, DenseElementsAttr::get(cast<VectorType>(field.getType()), 23));

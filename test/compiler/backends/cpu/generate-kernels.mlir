@@ -27,11 +27,11 @@ module attributes {graph.backends = [#graph.backend<"cpu", "x86-64-v3">]} {
 !w = tensor<2x2x!quant.uniform<i8:f32, 0.1>>
 
 // Scales are data, so one kernel serves both. The weights stay 8 bits wide, with
-// each channel's pair side by side.
-// CHECK: "llvm.x86.avx2.pmadd.wd"
+// each channel's step side by side.
+// CHECK: "llvm.x86.avx2.pmadd.ub.sw"
 // CHECK-NOT: @kernel1
 // CHECK-LABEL: func.func @integer_tiles
-// CHECK: graph.constant dense<{{\[+}}1], [3]], {{\[+}}2], [4]], {{\[+}}0], {{.*}} : tensor<1x1x8x2x1xi8>
+// CHECK: graph.constant dense<{{\[+}}1], [3], [0], [0]], {{\[+}}2], [4], {{.*}} : tensor<1x1x8x4x1xi8>
 // CHECK: graph.dispatch @cpu[0]
 // CHECK: graph.dispatch @cpu[0]
 module attributes {graph.backends = [#graph.backend<"cpu", "x86-64-v3">]} {
@@ -55,7 +55,7 @@ module attributes {graph.backends = [#graph.backend<"cpu", "x86-64-v3">]} {
 !w = tensor<1x4x!quant.uniform<i8:f32, 0.1>>
 !y = tensor<8x4x!quant.uniform<u8:f32, 0.5>>
 
-// A target with no tuned description still multiplies in vectors.
+// A target with no dot product still multiplies in vectors.
 // CHECK: arith.muli {{.*}} : vector<4xi32>
 // CHECK-LABEL: func.func @untuned
 module attributes {graph.backends = [#graph.backend<"cpu", "aarch64">]} {
