@@ -13,6 +13,7 @@ precast_library(PrecastCpuBackend
   kernels/Attention.cpp
   kernels/BatchMatMul.cpp
   kernels/BlockedFilter.cpp
+  kernels/Concat.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
   kernels/Depthwise.cpp

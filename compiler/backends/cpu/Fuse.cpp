@@ -33,11 +33,14 @@ static Fusion *findFusion(Operation *op,
   if (op->use_empty() || !(isPointwise(op) || takesEpilogue(op)))
     return nullptr;
   Fusion *fusion = fusionOf.lookup(*op->user_begin());
-  if (!fusion || fusion->ops.size() == kMaxFusedOps ||
+  if (isPrologue(op))
+    return fusion;
+  if (!fusion || fusion->ops.size() >= kMaxFusedOps ||
       (fusion->hasAnchor && !isPointwise(op)))
     return nullptr;
   bool staysInRegisters = llvm::all_of(op->getUsers(), [&](Operation *user) {
-    return fusionOf.lookup(user) == fusion && isPointwise(user);
+    return fusionOf.lookup(user) == fusion && isPointwise(user) &&
+           !isPrologue(user);
   });
   // A broadcast value would be computed again for every use.
   bool isFullSize = graph::getShape(op->getResult(0)) ==

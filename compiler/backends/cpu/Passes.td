@@ -27,7 +27,8 @@ def FusePass : Pass<"cpu-fuse", "ModuleOp"> {
   let summary = "Divides the cpu partitions into fusions, one for each kernel";
   let description = [{
     A fusion is at most one op with loops of its own, and pointwise ops of
-    the same shape that use it. Only its last value reaches memory.
+    the same shape that use it. A concatenation also takes the ops that
+    requantize its inputs. Only the last value reaches memory.
 
     ```mlir
     %y = graph.partition "cpu" {

@@ -15,6 +15,9 @@ namespace mlir::precast::cpu {
 /// tiles.
 static constexpr int64_t kMinTilesPerBlock = 8;
 
+/// About how many times larger the next cache is than a core's own.
+static constexpr int64_t kSharedCacheFactor = 8;
+
 /// With no window, the images and their rows are all just pixels.
 static Geometry flattenIfPointwise(Geometry geometry) {
   auto isPointwise = [](const Axis &axis) {
@@ -95,9 +98,18 @@ private:
     int64_t panelBytes = panels.getPanelBytes();
     int64_t allPanels = geometry.groups * panels.count;
     int64_t blockPanels = budget / panelBytes;
-    int64_t blockPixels =
-        budget / (arithmetic.pairsRows() ? geometry.groups * panels.depth
-                                         : input.getBytesPerPixel());
+    int64_t pixelBytes = arithmetic.pairsRows() ? geometry.groups * panels.depth
+                                                : input.getBytesPerPixel();
+    int64_t blockPixels = budget / pixelBytes;
+
+    // Of large weights and a smaller input, it is the input that is read again.
+    // The weights then come from memory once, at an even pace.
+    int64_t inputBytes = pixels * pixelBytes;
+    if (allPanels * panelBytes > std::max(inputBytes, target.cacheBytes / 2) &&
+        inputBytes <=
+            (input.isCopy() ? 1 : kSharedCacheFactor) * target.cacheBytes)
+      blockPixels = llvm::alignTo(pixels, tileRows);
+
     // Make enough items by dividing the pixels if the weights stay in cache
     // anyway, and then by dividing the weights.
     if (blockPanels >= allPanels)
@@ -172,13 +184,18 @@ private:
       return std::nullopt;
     int64_t share = panels.depth * getPrefetchPitch();
     Index start =
-        tile % kMinTilesPerBlock * (channelBlocks.size / panels.width);
+        tile % countPrefetchShares() * (channelBlocks.size / panels.width);
     start = start - channels.begin / panels.width;
     return channels.end * panels.depth + start * share;
   }
 
+  int64_t countPrefetchShares() const {
+    int64_t tiles = llvm::bit_floor<uint64_t>(pixelBlocks.size / tileRows);
+    return std::min(std::max(tiles, kMinTilesPerBlock), panels.width);
+  }
+
   int64_t getPrefetchPitch() const {
-    return llvm::divideCeil(panels.width, kMinTilesPerBlock);
+    return llvm::divideCeil(panels.width, countPrefetchShares());
   }
 
   /// Of nested parts of a sum, flushes after the largest that is sure to fit.

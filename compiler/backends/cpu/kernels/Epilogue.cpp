@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 
+#include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Narrowing.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
@@ -159,7 +160,7 @@ void Epilogue::emitSums(Value sums, ArrayRef<Index> rows, Index column) {
 
 void Epilogue::emitOps() {
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (op.hasTrait<Pointwise>())
+    if (op.hasTrait<Pointwise>() && !isPrologue(&op))
       known.try_emplace(op.getResult(0), emitOp(&op));
   store(toStored(fusion.getBody()->getTerminator()->getOperand(0)));
   known.clear();

@@ -199,7 +199,21 @@ Reason whyNoKernel(Operation *op) {
       .Default(Reason("there is no generator for this op"));
 }
 
+bool isPrologue(Operation *op) {
+  return isa<QuantizeOp>(op) && isQuantized(op->getOperand(0)) &&
+         op->hasOneUse() && isa<ConcatOp>(*op->user_begin()) &&
+         takesEpilogue(*op->user_begin());
+}
+
 bool takesEpilogue(Operation *op) {
+  // A few channels would fill too little of a vector.
+  constexpr int64_t kMinChannels = 8;
+  if (auto concat = dyn_cast<ConcatOp>(op))
+    return int64_t(concat.getAxis()) == concat.getType().getRank() - 1 &&
+           isActivation(concat) &&
+           llvm::all_of(concat.getInputs(), [](Value input) {
+             return getShape(input).back() >= kMinChannels;
+           });
   return isa<AvgPoolOp, BlockMatMulOp, ConvOp, LayerNormOp, MatMulOp, MaxPoolOp,
              RmsNormOp, SoftmaxOp>(op);
 }
@@ -245,6 +259,9 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
     return generateRows(kernel, fusion);
   if (isa<AvgPoolOp, MaxPoolOp, ReduceMeanOp>(anchor))
     return generatePooling(kernel, fusion);
+  if (isa<ConcatOp>(anchor) &&
+      !llvm::hasSingleElement(fusion.getBody()->without_terminator()))
+    return generateConcat(kernel, fusion);
   if (isa<GatherOp>(anchor))
     return generateGather(kernel, fusion);
   generateCopy(kernel, fusion);

@@ -14,6 +14,9 @@ std::optional<std::string> whyNoKernel(Operation *op);
 /// Whether pointwise ops can be fused after `op`, which is not pointwise.
 bool takesEpilogue(Operation *op);
 
+/// Whether `op` is a change of encoding that its one user can make as it reads.
+bool isPrologue(Operation *op);
+
 /// The inputs of a fusion of which its kernel reads each element only before it
 /// writes that element of the result.
 SmallVector<Value> findReusableInputs(graph::FusionOp fusion);
@@ -31,6 +34,7 @@ constexpr int64_t kElementsPerItem = 8192;
 // The generators, one to a file.
 void generateAttention(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateConcat(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDense(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDepthwise(KernelBuilder &kernel, graph::FusionOp fusion);

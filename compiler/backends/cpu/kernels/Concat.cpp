@@ -1,0 +1,49 @@
+// A concatenation of channels that does more than copy: it requantizes its
+// inputs, or has an epilogue. Each element goes through registers once.
+
+#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Generators.h"
+#include "runtime/kernels/Arithmetic.h"
+
+namespace mlir::precast::cpu {
+
+static constexpr int64_t kConcatVectors = 4;
+
+/// Elements of an input, in units of the result's scale.
+static Floats loadInput(KernelBuilder &kernel, Value input,
+                        graph::FusionOp fusion, Index offset, int64_t width) {
+  if (input.getParentBlock() != fusion.getBody())
+    return loadCentered(kernel, input, offset, width);
+  Value source = input.getDefiningOp<graph::QuantizeOp>().getInput();
+  Floats values = loadCentered(kernel, source, offset, width);
+  float rescale =
+      ::precast::kernels::getRescale(graph::Encoding::get(source).getScale(),
+                                     graph::Encoding::get(input).getScale());
+  return values * kernel.getParameter(input, "rescale", rescale, width);
+}
+
+void generateConcat(KernelBuilder &kernel, graph::FusionOp fusion) {
+  auto concat = cast<graph::ConcatOp>(getAnchor(fusion));
+  int64_t columns = concat.getType().getShape().back();
+  int64_t step = kConcatVectors * kernel.getTarget().getLanes();
+  Blocking blocks = Blocking::balance(graph::getElementCount(concat) / columns,
+                                      kElementsPerItem / columns);
+  Epilogue epilogue(kernel, fusion);
+  kernel.forEachItem(blocks.getCount(), [&](Index item) {
+    int64_t first = 0;
+    for (Value input : concat.getInputs()) {
+      int64_t own = graph::getShape(input).back();
+      kernel.loop(blocks.getBlock(item), 1, [&](Index row) {
+        kernel.forEachVector(
+            {0, own}, own, step, [&](Index column, int64_t width) {
+              Floats values =
+                  loadInput(kernel, input, fusion, row * own + column, width);
+              epilogue.emit(values, row, first + column);
+            });
+      });
+      first += own;
+    }
+  });
+}
+
+} // namespace mlir::precast::cpu
