@@ -142,7 +142,7 @@ void Calibration::prepareSecondRun() {
   for (Layer layer : findAdjustableLayers(method)) {
     std::optional<Headroom> headroom;
     if (options.uses(kHeadroom) && widths.gainsByHeadroom(layer))
-      headroom = Headroom::get(layer.getOp());
+      headroom = Headroom{getRunLength(layer.getOp())};
     if (widths.getWeightFormat(layer.getOp()).bits <= 8 &&
         (headroom || options.uses(kErrorCompensation) ||
          options.uses(kBiasCorrection)))

@@ -106,7 +106,7 @@ bool Widths::gainsByHeadroom(Layer layer) const {
   if (conv.getGroups() > 1)
     return filter.end()[-2] > 1;
   return filter.drop_back(2) != ArrayRef<int64_t>{3, 3} ||
-         llvm::product_of(conv.getStrides()) > 1 ||
+         filter.end()[-2] % 2 != 0 || llvm::product_of(conv.getStrides()) > 1 ||
          llvm::product_of(conv.getDilations()) > 1 ||
          llvm::min_element(filter.take_back(2))[0] < kMinTransformedChannels;
 }

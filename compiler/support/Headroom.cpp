@@ -4,14 +4,14 @@
 
 namespace mlir::precast {
 
-Headroom Headroom::get(Operation *op, int64_t steps) {
+int64_t getRunLength(Operation *op) {
   ArrayRef<int64_t> shape = graph::getShape(op->getOperand(1));
   int64_t run = shape.end()[-2];
   // The taps of a row of the window adjoin.
   if (auto conv = dyn_cast<graph::ConvOp>(op);
       conv && conv.getGroups() == 1 && conv.getDilations().back() == 1)
     run *= shape.end()[-3];
-  return {run, steps};
+  return run;
 }
 
 bool Headroom::isIn(ArrayRef<int8_t> weights, int64_t columns) const {

@@ -9,6 +9,10 @@ class Operation;
 
 namespace mlir::precast {
 
+/// How many neighbouring weights of one output channel of a conv or matmul meet
+/// activations that are neighbours too.
+int64_t getRunLength(Operation *op);
+
 /// x86 without VNNI multiplies bytes fastest through sums of 16 bits. A step
 /// takes four neighbouring weights of an output channel, and gives one such sum
 /// for the first two and one for the others. Those of the next step can be
@@ -23,9 +27,6 @@ struct Headroom {
   /// together, and likewise the negative ones.
   static constexpr int kLimit = 128;
 
-  /// For a conv or matmul.
-  static Headroom get(Operation *op, int64_t steps = kMaxSteps);
-
   /// Which of a channel's sums takes a row of the weights. The result is at
   /// most the row.
   int64_t getSum(int64_t row) const {
@@ -36,10 +37,9 @@ struct Headroom {
   /// Whether [rows, `columns`] weights have it.
   bool isIn(llvm::ArrayRef<int8_t> weights, int64_t columns) const;
 
-  /// How many rows meet neighbouring activations. Steps start anew with each
-  /// run.
+  /// As `getRunLength` gives it. Steps start anew with each run.
   int64_t run;
-  int64_t steps;
+  int64_t steps = kMaxSteps;
 };
 
 } // namespace mlir::precast

@@ -206,3 +206,29 @@ def test_arena_reuses_the_memory_of_dead_buffers(target):
 
     report = binaries.inspect(checks.compile_for(target, graph_of(build).save()))
     assert report["arena_bytes"] == report["arena_lower_bound_bytes"] == (100 + 80) * unit_bytes
+
+
+@pytest.mark.parametrize("function", ["Sigmoid", "Gelu"])
+@pytest.mark.parametrize("is_output_too", [False, True])
+def test_float_that_is_then_rounded_gives_the_same_integers_everywhere(function, is_output_too):
+    def build(g):
+        y = g.op(function, g.input(1 << 18))
+        encoding = g.constant(2**-14), g.constant(9000, np.uint16)
+        rounded = g.op("DequantizeLinear", g.op("QuantizeLinear", y, *encoding), *encoding)
+        return [rounded, y] if is_output_too else rounded
+
+    g = graph_of(build, opset=21)
+    model, samples = g.save(), g.samples(1)
+    host, portable = (
+        binaries.run_each(checks.compile_for(target, model), samples)
+        for target in ("host", "portable")
+    )
+    checks.assert_same_bits(host, portable)
+
+
+def test_gelu_has_its_limits_at_the_infinities():
+    g = graph_of(lambda g: g.op("Gelu", g.input(5)))
+    x = np.float32([-np.inf, -1e30, np.nan, 1e30, np.inf])
+    for target in checks.TARGETS:
+        (actual,) = binaries.run(checks.compile_for(target, g.save()), {"x": x}).values()
+        np.testing.assert_array_equal(actual, np.maximum(x, 0))

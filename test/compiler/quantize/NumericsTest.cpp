@@ -108,9 +108,9 @@ TEST(Rounding, BiasTakesTheMeanErrorOfItsOwnGroup) {
 }
 
 TEST(Headroom, SumsTakeAlternatePairsOfARun) {
-  std::vector<int64_t> sums;
+  std::vector<int64_t> sums(12);
   for (int64_t row = 0; row < 12; ++row)
-    sums.push_back(Headroom{/*run=*/10, /*steps=*/2}.getSum(row));
+    sums[row] = Headroom{/*run=*/10, /*steps=*/2}.getSum(row);
   EXPECT_EQ(sums, (std::vector<int64_t>{0, 0, 1, 1, 0, 0, 1, 1, 8, 8, 10, 10}));
 }
 

@@ -10,7 +10,7 @@ from devkit.inner_loops.rating import MissingLoopError, Rating, rate_layer
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m devkit.inner_loops", description=__doc__)
+    parser = argparse.ArgumentParser(prog="tools/dev inner-loops", description=__doc__)
     targets = list(dict.fromkeys(row.target for row in ROWS))
     parser.add_argument("--targets", nargs="+", choices=targets, default=targets, metavar="TARGET")
     parser.add_argument("--assembly", action="store_true", help="print each loop after the table")

@@ -22,8 +22,8 @@ static int64_t countShortSteps(Operation *op) {
   FailureOr<graph::ConstantData> data = graph::evaluate(weights);
   int64_t steps = succeeded(data) ? Headroom::kMaxSteps : 0;
   while (steps > 0 &&
-         !Headroom::get(op, steps).isIn(data->getValues<int8_t>(),
-                                        graph::getShape(weights).back()))
+         !Headroom{getRunLength(op), steps}.isIn(
+             data->getValues<int8_t>(), graph::getShape(weights).back()))
     --steps;
   return steps;
 }

@@ -260,13 +260,23 @@ Lanes Epilogue::emitQuantizedClamp(ClampOp op) {
           input.needsRounding};
 }
 
+/// A last bit could change an integer or a choice that is made of it.
+static Bits chooseBits(FusionOp fusion) {
+  auto isDiscrete = [](Operation *op) {
+    return isa<MathOp>(op) || (op->hasTrait<Pointwise>() &&
+                               !getElementType(op->getResult(0)).isF32());
+  };
+  return llvm::any_of(llvm::make_pointer_range(*fusion.getBody()),
+                      isDiscrete) ||
+                 llvm::any_of(fusion->getUsers(), isDiscrete)
+             ? Bits::Portable
+             : Bits::Any;
+}
+
 Floats Epilogue::emitRealOp(Operation *op) {
   Floats x = getReal(op->getOperand(0));
   auto y = [&] { return getReal(op->getOperand(1)); };
-  // A last bit could change an integer that is made of it.
-  bool givesIntegers = isQuantized(op->getResult(0)) ||
-                       !getElementType(fusion.getResult(0)).isF32();
-  Bits bits = givesIntegers ? Bits::Portable : Bits::Any;
+  Bits bits = chooseBits(fusion);
   auto hardSigmoid = [&](float alpha, float beta) {
     return (x * alpha + beta).clamp(0.0f, 1.0f);
   };

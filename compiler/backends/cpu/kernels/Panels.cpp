@@ -3,6 +3,7 @@
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
+#include "compiler/support/Headroom.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::cpu {
@@ -36,7 +37,9 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
   Type storage = findShortSource(given);
   if (!storage)
     storage = getStorageType(getElementType(given));
-  chooseLayout(isPacked(storage), blockedFilter != nullptr);
+  // The scales of blocks may change from one tap to the next.
+  runLength = blockedFilter ? geometry.getGroupInputs() : getRunLength(op);
+  chooseLayout(isPacked(storage));
   if (blockedFilter) {
     takeBlocks(blockedFilter);
   } else if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
@@ -83,7 +86,7 @@ void Panels::takeBlocks(DequantizeBlocksOp filter) {
     zeroPoints = toRows(filter.getZeroPoints());
 }
 
-void Panels::chooseLayout(bool hasNibbles, bool hasScalesByTap) {
+void Panels::chooseLayout(bool hasNibbles) {
   int64_t lanes = kernel.getTarget().getLanes();
   int64_t outputs = geometry.getGroupOutputs();
   // A byte of nibbles has one for each vector.
@@ -91,10 +94,7 @@ void Panels::chooseLayout(bool hasNibbles, bool hasScalesByTap) {
                               : RegisterTile::chooseVectors(kernel.getTarget(),
                                                             outputs));
   count = llvm::divideCeil(outputs, width);
-  bool tapsAdjoin =
-      geometry.groups == 1 && geometry.width.dilation == 1 && !hasScalesByTap;
-  runsPerRow = tapsAdjoin ? 1 : geometry.width.taps;
-  runLength = geometry.getGroupInputs() * geometry.width.taps / runsPerRow;
+  runsPerRow = geometry.getGroupInputs() * geometry.width.taps / runLength;
   paddedRun = llvm::alignTo(runLength, arithmetic.getDepth());
   depth = geometry.height.taps * runsPerRow * paddedRun;
   int64_t step = arithmetic.getDepth();

@@ -54,7 +54,7 @@ public:
   Blocking blocks{};
 
 private:
-  void chooseLayout(bool hasNibbles, bool hasScalesByTap);
+  void chooseLayout(bool hasNibbles);
   void takeBlocks(graph::DequantizeBlocksOp filter);
   Value padRuns(Value stored, Value zeroPoints);
   Value gatherTaps(Value rows);
