@@ -31,11 +31,15 @@ uint64_t take(const uint8_t *&cursor) {
   return word;
 }
 
-uint64_t hashStripes(const uint8_t *&cursor, size_t count) {
+template <typename Listener>
+uint64_t hashStripes(const uint8_t *&cursor, size_t count,
+                     Listener afterStripe) {
   uint64_t lanes[] = {kPrime1 + kPrime2, kPrime2, 0, 0 - kPrime1};
-  for (; count > 0; --count)
+  for (; count > 0; --count) {
     for (uint64_t &lane : lanes)
       lane = absorb(lane, take<uint64_t>(cursor));
+    afterStripe(cursor);
+  }
   uint64_t hash = rotateLeft(lanes[0], 1) + rotateLeft(lanes[1], 7) +
                   rotateLeft(lanes[2], 12) + rotateLeft(lanes[3], 18);
   for (uint64_t lane : lanes)
@@ -43,12 +47,13 @@ uint64_t hashStripes(const uint8_t *&cursor, size_t count) {
   return hash;
 }
 
-} // namespace
-
-uint64_t hashBytes(Span<const uint8_t> bytes) {
+// A template, so that a core with no listener pays nothing for one.
+template <typename Listener>
+uint64_t hashAll(Span<const uint8_t> bytes, Listener afterStripe) {
   const uint8_t *cursor = bytes.begin();
   size_t stripes = bytes.size() / 32;
-  uint64_t hash = stripes == 0 ? kPrime5 : hashStripes(cursor, stripes);
+  uint64_t hash =
+      stripes == 0 ? kPrime5 : hashStripes(cursor, stripes, afterStripe);
   hash += bytes.size();
 
   while (bytes.end() - cursor >= 8) {
@@ -65,6 +70,23 @@ uint64_t hashBytes(Span<const uint8_t> bytes) {
   hash = (hash ^ hash >> 33) * kPrime2;
   hash = (hash ^ hash >> 29) * kPrime3;
   return hash ^ hash >> 32;
+}
+
+} // namespace
+
+uint64_t hashBytes(Span<const uint8_t> bytes) {
+  return hashAll(bytes, [](const uint8_t *) {});
+}
+
+uint64_t hashBytes(Span<const uint8_t> bytes, PartListener listener) {
+  constexpr ptrdiff_t kPartBytes = 4 << 20;
+  return hashAll(
+      bytes, [part = bytes.begin(), listener](const uint8_t *cursor) mutable {
+        if (cursor - part != kPartBytes || !listener)
+          return;
+        listener({part, kPartBytes});
+        part = cursor;
+      });
 }
 
 } // namespace precast::runtime

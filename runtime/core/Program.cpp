@@ -148,10 +148,10 @@ Result<uint64_t> Program::readWeightsHash(Bytes bytes) {
   return schema::GetProgram(bytes.data())->weights_hash();
 }
 
-Status Program::checkWeightsHash() const {
+Status Program::checkWeightsHash(PartListener listener) const {
   constexpr size_t kStart = sizeof(schema::WeightsHeader);
   if (!weights.empty() &&
-      hashBytes(weights.slice(kStart, weights.size() - kStart)) !=
+      hashBytes(weights.slice(kStart, weights.size() - kStart), listener) !=
           program->weights_hash())
     return Status(StatusCode::WrongWeights,
                   "the weights are damaged: their checksum does not match");

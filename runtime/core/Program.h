@@ -1,6 +1,7 @@
 #ifndef PRECAST_RUNTIME_CORE_PROGRAM_H
 #define PRECAST_RUNTIME_CORE_PROGRAM_H
 
+#include "runtime/core/Hash.h"
 #include "runtime/core/Method.h"
 
 namespace precast::schema {
@@ -34,7 +35,7 @@ public:
 
   /// Reads every byte of the weights. Damage there gives wrong numbers but is
   /// never unsafe, so an application that trusts its storage may skip this.
-  Status checkWeightsHash() const;
+  Status checkWeightsHash(PartListener listener = nullptr) const;
 
   size_t getMethodCount() const;
   /// `index` must be below the count.

@@ -160,7 +160,9 @@ Result<LoadedProgram> LoadedProgram::fromDescriptor(const FileRange &bytes,
 }
 
 Status LoadedProgram::checkWeightsHash() const {
-  Status status = program.checkWeightsHash();
+  // A run may need few of them, as of an embedding table, or another target's.
+  Status status = program.checkWeightsHash(
+      weightsFile.getBytes().empty() ? nullptr : Mapping::releaseFilePages);
   if (status.ok() || !weightsPath.data())
     return status;
   return status.withContext("{}", getText(weightsPath));

@@ -35,7 +35,8 @@ public:
 
   const Program &get() const { return program; }
 
-  /// Program::checkWeightsHash, with the file's name in the error.
+  /// Program::checkWeightsHash, with the file's name in the error. It leaves
+  /// little of a mapped file resident.
   Status checkWeightsHash() const;
 
 private:

@@ -86,6 +86,13 @@ Result<Mapping> Mapping::mapCode(Span<const uint8_t> code) {
   return mapping;
 }
 
+void Mapping::releaseFilePages(Span<const uint8_t> part) {
+  size_t lead = reinterpret_cast<uintptr_t>(part.data()) % getPageSize();
+  // It is only advice, so a failure does no harm.
+  madvise(const_cast<uint8_t *>(part.data()) - lead, part.size(),
+          MADV_DONTNEED);
+}
+
 Mapping::~Mapping() {
   if (bytes.empty())
     return;

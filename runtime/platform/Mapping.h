@@ -28,6 +28,10 @@ public:
   /// afterwards, never both.
   static Result<Mapping> mapCode(Span<const uint8_t> code);
 
+  /// Lets part of a mapped file leave this process's memory, until it is next
+  /// read. It must not be given any other memory.
+  static void releaseFilePages(Span<const uint8_t> part);
+
   Mapping() = default;
   Mapping(Mapping &&other) noexcept : bytes(std::exchange(other.bytes, {})) {}
   Mapping &operator=(Mapping &&other) noexcept {

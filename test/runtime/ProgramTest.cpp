@@ -13,6 +13,18 @@ namespace {
 using namespace runtime;
 constexpr auto kInt = schema::ValueKind::Int;
 
+TEST(Hash, TellsOfEachPartInTurn) {
+  static std::vector<Span<const uint8_t>> parts;
+  parts.clear();
+  std::vector<uint8_t> bytes((9 << 20) + 5, 7);
+  EXPECT_EQ(hashBytes({bytes.data(), bytes.size()},
+                      [](Span<const uint8_t> part) { parts.push_back(part); }),
+            XXH64(bytes.data(), bytes.size(), 0));
+  ASSERT_EQ(parts.size(), 2u);
+  EXPECT_EQ(parts[0].begin(), bytes.data());
+  EXPECT_EQ(parts[1].begin(), parts[0].end());
+}
+
 TEST(Hash, AgreesWithLibxxhash) {
   Bytes bytes = Random(0).makePlain(Type::U8, {300}).bytes;
   for (size_t size = 0; size < bytes.size(); ++size)

@@ -15,7 +15,9 @@ constexpr uint32_t kKernelAbiVersion = 1;
 ///
 /// `buffers` holds the call's inputs, then its outputs. `scalars` holds the
 /// registers that it reads, then those that it writes. `scratch` is this
-/// worker's alone, 64-byte aligned, and keeps nothing between calls.
+/// worker's alone, and 64-byte aligned. It lasts from one of the worker's
+/// ranges to the next, but not from one call to the next: unless `begin` is 0,
+/// its first four bytes are zero when the worker starts on a call.
 using KernelFunction = int32_t (*)(void *const *buffers, int64_t *scalars,
                                    int64_t begin, int64_t end, void *scratch);
 

@@ -28,6 +28,11 @@ struct Dispatch {
   std::atomic<int32_t> error;
 };
 
+[[gnu::noinline]] void *getScratch(const DelegateCall &call, uint32_t worker) {
+  return worker == 0 ? call.buffers[call.buffers.size() - 1]
+                     : call.scratch + (worker - 1) * call.scratchStride;
+}
+
 // Generated code lacks the type signature that this sanitizer would read from
 // the bytes before a function.
 #if defined(__clang__)
@@ -36,9 +41,7 @@ __attribute__((no_sanitize("function")))
 void runItems(void *context, int64_t begin, int64_t end, uint32_t worker) {
   Dispatch &dispatch = *static_cast<Dispatch *>(context);
   const DelegateCall &call = dispatch.call;
-  void *scratch = worker == 0
-                      ? call.buffers[call.buffers.size() - 1]
-                      : call.scratch + (worker - 1) * call.scratchStride;
+  void *scratch = getScratch(call, worker);
   if (int32_t error = dispatch.function(
           call.buffers.data(), call.scalars.data(), begin, end, scratch))
     dispatch.error.store(error, std::memory_order_relaxed);
@@ -117,8 +120,9 @@ Status LinkedBackend::checkAvailable(Span<const uint8_t> blob) const {
 DelegateNeeds LinkedBackend::getNeeds(Span<const uint8_t> blob) const {
   DelegateNeeds needs = {sizeof(Instance)};
   for (const Image *image : getImages(blob)) {
-    needs.entryCount = image->kernels()->size();
-    for (const schema::cpu::Kernel *kernel : *image->kernels())
+    const auto &kernels = *image->kernels();
+    needs.entryCount = kernels.size();
+    for (const schema::cpu::Kernel *kernel : kernels)
       needs.scratchBytes =
           std::max(needs.scratchBytes, kernel->scratch_bytes());
   }
@@ -144,15 +148,19 @@ Status LinkedBackend::execute(void *instance, const DelegateCall &call) const {
   const schema::cpu::Kernel &kernel =
       *static_cast<const Image *>(image)->kernels()->Get(call.entry);
   auto items = static_cast<int64_t>(kernel.items());
-  if (items == 0 || call.outputs.empty())
+  if (call.outputs.empty())
     return {};
   auto *entry =
       const_cast<uint8_t *>(code.data() + kernel.offset() + kCodeAddressBits);
   Dispatch dispatch = {reinterpret_cast<KernelFunction>(entry), call, {0}};
-  if (call.executor)
+  if (call.executor) {
+    if (kernel.scratch_bytes() >= sizeof(uint32_t))
+      for (uint32_t worker = call.executor->getWorkerCount(); worker-- > 0;)
+        *static_cast<uint32_t *>(getScratch(call, worker)) = 0;
     call.executor->run(items, runItems, &dispatch);
-  else
+  } else {
     runItems(&dispatch, 0, items, 0);
+  }
   if (int32_t error = dispatch.error.load(std::memory_order_relaxed))
     return Status(StatusCode::RunFailed,
                   "a generated kernel failed with code {}", error);

@@ -43,6 +43,8 @@ public:
     chooseBlocks();
     if (input.getStagedZero() != 0)
       undoZeroPoint(op->getOperand(1));
+    if (input.isCopy() && countChannelItems() > 1)
+      kernel.allocateMemo();
     input.allocate(pixelBlocks);
     if (arithmetic.pairsRows())
       interleaved.emplace(kernel, geometry, input, panels, arithmetic, tileRows,
@@ -50,14 +52,14 @@ public:
   }
 
   void generate() {
-    int64_t channelItems = groupBlocks.getCount() * channelBlocks.getCount();
+    int64_t channelItems = countChannelItems();
     int64_t imageItems = pixelBlocks.getCount() * channelItems;
     kernel.forEachItem(geometry.batch * imageItems, [&](Index item) {
       Index image = geometry.batch == 1 ? 0 : item / imageItems;
       Range pixels = pixelBlocks.getBlock(item % imageItems / channelItems);
       Index channelItem = item % channelItems;
       if (input.isCopy())
-        stageIfNew(item, channelItem, image, pixels);
+        kernel.prepareOnce(item, channelItems, [&] { stage(image, pixels); });
       Range groups = groupBlocks.getBlock(channelItem);
       Range channels = channelBlocks.getBlock(channelItem);
       kernel.loop(pixels, tileRows, [&](Index pixel) {
@@ -131,14 +133,15 @@ private:
                                             panels.width);
   }
 
-  /// Neighbouring items differ in their channels, and share the staged pixels.
-  void stageIfNew(Index item, Index channelItem, Index image, Range pixels) {
-    Index sharedSoFar = min(channelItem, item - kernel.getFirstItem());
-    kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0), [&] {
-      input.stage(image, pixels);
-      if (interleaved)
-        interleaved->gather(image, pixels);
-    });
+  /// How many neighbouring items differ only in their channels.
+  int64_t countChannelItems() const {
+    return groupBlocks.getCount() * channelBlocks.getCount();
+  }
+
+  void stage(Index image, Range pixels) {
+    input.stage(image, pixels);
+    if (interleaved)
+      interleaved->gather(image, pixels);
   }
 
   /// All the tiles of an item that start at one pixel.

@@ -94,6 +94,26 @@ void KernelBuilder::forEachItem(int64_t count, function_ref<void(Index)> body) {
   loop({wrap(begin), wrap(end)}, 1, body);
 }
 
+void KernelBuilder::allocateMemo() { memo = allocateScratch(getI32Type(), 1); }
+
+void KernelBuilder::prepareOnce(Index item, int64_t group,
+                                function_ref<void()> prepare) {
+  if (group == 1)
+    return prepare();
+  // The runtime clears it before a call, unless that has one range.
+  Value first = Index(0).materialize(*this);
+  Value wanted = arith::IndexCastOp::create(
+      *this, getI32Type(), (item / group + 1).materialize(*this));
+  Value held = memref::LoadOp::create(*this, memo, first);
+  Value isOther =
+      arith::CmpIOp::create(*this, arith::CmpIPredicate::ne, held, wanted);
+  Value isFirst = compare(arith::CmpIPredicate::eq, item, 0);
+  when(arith::OrIOp::create(*this, isFirst, isOther), [&] {
+    prepare();
+    memref::StoreOp::create(*this, wanted, memo, first);
+  });
+}
+
 void KernelBuilder::loop(Range range, int64_t step,
                          function_ref<void(Index)> body) {
   loop(range, step, {}, [&](Index index, ValueRange) {

@@ -34,8 +34,13 @@ public:
 
   /// Divides the work into `count` items, and loops over the caller's share.
   void forEachItem(int64_t count, function_ref<void(Index)> body);
-  /// The first item of the caller's share.
-  Index getFirstItem() { return wrap(begin); }
+  /// Lets `prepareOnce` remember what scratch holds. It must come before any
+  /// other use of scratch.
+  void allocateMemo();
+
+  /// Each `group` neighbouring items need the same preparation in scratch. This
+  /// emits it, for when the worker has not made it already.
+  void prepareOnce(Index item, int64_t group, function_ref<void()> prepare);
 
   using Values = SmallVector<Value>;
   void loop(Range range, int64_t step, function_ref<void(Index)> body);
@@ -92,7 +97,7 @@ private:
   graph::Builder graphBuilder;
   OwningOpRef<func::FuncOp> function;
   Block *entry;
-  Value output, begin, end, scratch;
+  Value output, begin, end, scratch, memo;
   SmallVector<Value> inputTensors;
 
   int64_t items = 0;

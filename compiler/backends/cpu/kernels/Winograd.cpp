@@ -31,6 +31,7 @@ public:
         panels(kernel, conv, geometry, arithmetic, Panels::Order::ByStep),
         transforms(kernel, plan.side) {
     Type operand = arithmetic.getOperandType(kernel);
+    kernel.allocateMemo();
     input.allocate(plan.blocks);
     int64_t skew = kSkewBytes / graph::getElementBytes(operand);
     patchPitch = points * points * geometry.inputChannels + skew;
@@ -44,8 +45,7 @@ public:
 
   void generate() {
     // Items that share a block may each have to transform it.
-    int64_t shares =
-        llvm::divideCeil(kPreferredItems / 2, plan.blocks.getCount());
+    int64_t shares = llvm::divideCeil(kPreferredItems, plan.blocks.getCount());
     Blocking channelBlocks = Blocking::balance(
         geometry.outputChannels,
         llvm::divideCeil(panels.count, shares) * panels.width, panels.width);
@@ -53,9 +53,7 @@ public:
     kernel.forEachItem(plan.blocks.getCount() * channelItems, [&](Index item) {
       Range block = plan.blocks.getBlock(item / channelItems);
       Index channelItem = item % channelItems;
-      Index sharedSoFar = min(channelItem, item - kernel.getFirstItem());
-      kernel.when(kernel.compare(arith::CmpIPredicate::eq, sharedSoFar, 0),
-                  [&] { transformBlock(block); });
+      kernel.prepareOnce(item, channelItems, [&] { transformBlock(block); });
       kernel.loop(
           channelBlocks.getBlock(channelItem), panels.width,
           [&](Index channel) {
