@@ -141,7 +141,9 @@ void Calibration::prepareSecondRun() {
 
   for (Layer layer : findAdjustableLayers(method)) {
     std::optional<Headroom> headroom;
-    if (options.uses(kHeadroom) && widths.gainsByHeadroom(layer))
+    // Where accuracy is what limits, its noise would cost more than it saves.
+    if (options.uses(kHeadroom) && !options.minSqnr &&
+        widths.gainsByHeadroom(layer))
       headroom = Headroom{getRunLength(layer.getOp())};
     if (widths.getWeightFormat(layer.getOp()).bits <= 8 &&
         (headroom || options.uses(kErrorCompensation) ||
