@@ -10,6 +10,7 @@ from devkit import checkout
 KERNEL_TESTS = [
     "attention",
     "batches",
+    "chained_rows",
     "concat",
     "float",
     "gather",

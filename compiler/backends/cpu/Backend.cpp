@@ -41,6 +41,7 @@ static void buildMachineCodePipeline(OpPassManager &passes) {
 static void buildPipeline(OpPassManager &passes) {
   passes.addPass(createSplitBatchPass());
   passes.addPass(createFusePass());
+  passes.addPass(createChainRowsPass());
   passes.addPass(createGenerateKernelsPass());
   buildMachineCodePipeline(passes);
 }

@@ -1,6 +1,7 @@
 precast_passes(Cpu)
 precast_library(PrecastCpuBackend
   Backend.cpp
+  ChainRows.cpp
   ExportKernels.cpp
   Fuse.cpp
   GenerateKernels.cpp
@@ -16,6 +17,7 @@ precast_library(PrecastCpuBackend
   kernels/Concat.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
+  kernels/DenseTiles.cpp
   kernels/Depthwise.cpp
   kernels/Elementwise.cpp
   kernels/Epilogue.cpp
@@ -31,6 +33,7 @@ precast_library(PrecastCpuBackend
   kernels/Panels.cpp
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp
+  kernels/RowRing.cpp
   kernels/Rows.cpp
   kernels/ShortFloats.cpp
   kernels/Staging.cpp

@@ -48,6 +48,20 @@ private:
 };
 } // namespace
 
+static LogicalResult checkOps(graph::FusionOp fusion) {
+  for (Operation &op : fusion.getBody()->without_terminator()) {
+    if (auto inner = dyn_cast<graph::FusionOp>(op)) {
+      if (!canChainRows(inner, fusion))
+        return inner.emitOpError("cannot be computed by rows for its user");
+      if (failed(checkOps(inner)))
+        return failure();
+    } else if (std::optional<std::string> reason = whyNoKernel(&op)) {
+      return op.emitOpError() << "has no cpu kernel: " << *reason;
+    }
+  }
+  return success();
+}
+
 static LogicalResult replaceByDispatch(graph::FusionOp fusion,
                                        ArrayRef<Target> targets,
                                        KernelLibrary &library) {
@@ -58,9 +72,8 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
   }
   if (fusion.getNumResults() > 1)
     return fusion.emitOpError("must have one result to become a kernel");
-  for (Operation &op : fusion.getBody()->without_terminator())
-    if (std::optional<std::string> reason = whyNoKernel(&op))
-      return op.emitOpError() << "has no cpu kernel: " << *reason;
+  if (failed(checkOps(fusion)))
+    return failure();
 
   OpBuilder builder(fusion);
   // A call passes the weights as each target has packed them.
@@ -120,7 +133,10 @@ struct GenerateKernelsPass
     if (failed(targets))
       return signalPassFailure();
     SmallVector<graph::FusionOp> fusions;
-    getOperation().walk([&](graph::FusionOp op) { fusions.push_back(op); });
+    getOperation().walk<WalkOrder::PreOrder>([&](graph::FusionOp op) {
+      fusions.push_back(op);
+      return WalkResult::skip();
+    });
     if (fusions.empty())
       return;
 

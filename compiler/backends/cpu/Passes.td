@@ -44,6 +44,29 @@ def FusePass : Pass<"cpu-fuse", "ModuleOp"> {
   }];
 }
 
+def ChainRowsPass : Pass<"cpu-chain-rows", "ModuleOp"> {
+  let summary = "Lets a depthwise convolution compute its input a row at a time";
+  let description = [{
+    A large result of a convolution then never reaches memory.
+
+    ```mlir
+    %0 = graph.fusion { graph.conv %x, %w  graph.clamp ... }
+    %y = graph.fusion { graph.conv %0, %depthwise }
+    ```
+    becomes
+    ```mlir
+    %y = graph.fusion {
+      %0 = graph.fusion { graph.conv %x, %w  graph.clamp ... }
+      graph.conv %0, %depthwise
+    }
+    ```
+  }];
+  let options = [
+    Option<"cacheBytes", "cache-bytes", "int64_t", "384 << 10",
+           "How much of a core's own cache the rows and weights may take">,
+  ];
+}
+
 def GenerateKernelsPass : Pass<"cpu-generate-kernels", "ModuleOp"> {
   let summary = "Writes a vector function for each fusion, and packs weights";
   let description = [{

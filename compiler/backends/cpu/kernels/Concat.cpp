@@ -3,7 +3,6 @@
 
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
-#include "runtime/kernels/Arithmetic.h"
 
 namespace mlir::precast::cpu {
 
@@ -14,12 +13,10 @@ static Floats loadInput(KernelBuilder &kernel, Value input,
                         graph::FusionOp fusion, Index offset, int64_t width) {
   if (input.getParentBlock() != fusion.getBody())
     return loadCentered(kernel, input, offset, width);
-  Value source = input.getDefiningOp<graph::QuantizeOp>().getInput();
-  Floats values = loadCentered(kernel, source, offset, width);
-  float rescale =
-      ::precast::kernels::getRescale(graph::Encoding::get(source).getScale(),
-                                     graph::Encoding::get(input).getScale());
-  return values * kernel.getParameter(input, "rescale", rescale, width);
+  Operation *requantize = input.getDefiningOp();
+  Floats values =
+      loadCentered(kernel, requantize->getOperand(0), offset, width);
+  return values * getRescale(kernel, requantize, 0, width);
 }
 
 void generateConcat(KernelBuilder &kernel, graph::FusionOp fusion) {

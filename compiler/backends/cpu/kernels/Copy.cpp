@@ -81,48 +81,51 @@ static SmallVector<StridedCopy> describe(Operation *op) {
   return {copy};
 }
 
+/// Stores `columns`, which are vectors, as rows that lie `pitch` apart.
+static void storeTransposed(KernelBuilder &kernel, SmallVector<Value> columns,
+                            Index target, int64_t pitch) {
+  int64_t rows = cast<VectorType>(columns.front().getType()).getNumElements();
+  int64_t width = columns.size(), side = kernel.getTarget().getLanes();
+  // A few channels become one run of pixels.
+  if (width == pitch && width <= kMaxUnrolledExtent) {
+    Value all = kernel.concatenate(columns);
+    auto order =
+        llvm::map_to_vector(llvm::seq(rows * width), [&](int64_t index) {
+          return index % width * rows + index / width;
+        });
+    return kernel.store(vector::ShuffleOp::create(kernel, all, all, order),
+                        kernel.getOutput(), target);
+  }
+  for (Value &vector : columns)
+    vector = kernel.resize(vector, side);
+  columns.resize(side, columns.back());
+  SmallVector<Value> square = kernel.transpose(columns);
+  for (int64_t row : llvm::seq(rows))
+    kernel.store(kernel.resize(square[row], width), kernel.getOutput(),
+                 target + row * pitch);
+}
+
 /// The first axis of a transpose is contiguous in the source, and the last in
 /// the result. It goes by blocks that are shuffled in registers.
 static void emitTranspose(KernelBuilder &kernel, Value buffer, CopyAxis along,
                           CopyAxis across, Range range, Index source,
                           Index destination) {
+  auto emitBlock = [&](Index row, int64_t rows, Index column, int64_t columns) {
+    auto loaded = llvm::map_to_vector(llvm::seq(columns), [&](int64_t index) {
+      return kernel.load(
+          buffer, source + row + (column + index) * across.sourceStride, rows);
+    });
+    storeTransposed(kernel, loaded,
+                    destination + row * along.destinationStride + column,
+                    along.destinationStride);
+  };
   int64_t side = kernel.getTarget().getLanes();
-  kernel.forEachVector(
-      range, along.extent, side, [&](Index first, int64_t rows) {
-        kernel.forEachVector(
-            {0, across.extent}, across.extent, side,
-            [&](Index column, int64_t columns) {
-              auto loaded =
-                  llvm::map_to_vector(llvm::seq(columns), [&](int64_t index) {
-                    return kernel.load(
-                        buffer,
-                        source + first + (column + index) * across.sourceStride,
-                        rows);
-                  });
-              Index target =
-                  destination + first * along.destinationStride + column;
-              // A few channels become one run of pixels.
-              if (columns == along.destinationStride &&
-                  columns <= kMaxUnrolledExtent) {
-                Value all = kernel.concatenate(loaded);
-                auto order = llvm::map_to_vector(
-                    llvm::seq(rows * columns), [&](int64_t index) {
-                      return index % columns * rows + index / columns;
-                    });
-                return kernel.store(
-                    vector::ShuffleOp::create(kernel, all, all, order),
-                    kernel.getOutput(), target);
-              }
-              for (Value &vector : loaded)
-                vector = kernel.resize(vector, side);
-              loaded.resize(side, loaded.back());
-              loaded = kernel.transpose(loaded);
-              for (int64_t row : llvm::seq(rows))
-                kernel.store(kernel.resize(loaded[row], columns),
-                             kernel.getOutput(),
-                             target + row * along.destinationStride);
-            });
-      });
+  kernel.forEachVector(range, along.extent, side, [&](Index row, int64_t rows) {
+    kernel.forEachVector({0, across.extent}, across.extent, side,
+                         [&](Index column, int64_t columns) {
+                           emitBlock(row, rows, column, columns);
+                         });
+  });
 }
 
 static bool isTranspose(ArrayRef<CopyAxis> axes) {

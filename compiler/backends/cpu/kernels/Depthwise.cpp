@@ -6,7 +6,7 @@
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
-#include "compiler/backends/cpu/kernels/OutputTile.h"
+#include "compiler/backends/cpu/kernels/RowRing.h"
 
 #include <map>
 
@@ -79,11 +79,20 @@ public:
         filter(prepareFilter(kernel.getGraphBuilder(), conv)),
         geometry(*Geometry::get(conv)), arithmetic(chooseArithmetic(conv)),
         finisher(kernel, fusion), lanes(kernel.getTarget().getLanes()),
-        tilePixels(countTilePixels(kernel.getTarget(), geometry.width)) {}
+        tilePixels(countTilePixels(kernel.getTarget(), geometry.width)) {
+    auto producer = conv.getInput().getDefiningOp<graph::FusionOp>();
+    if (producer && producer->getParentOp() == fusion)
+      ring.emplace(kernel, producer, geometry.height);
+  }
 
   void generate() {
     int64_t rows = geometry.batch * geometry.height.output;
     int64_t channels = geometry.outputChannels;
+    if (ring)
+      return kernel.forEachItem(rows, [&](Index row) {
+        ring->slideTo(row);
+        emitRow(row, {0, channels});
+      });
     Blocking blocks = Blocking::balance(
         channels, channels / llvm::divideCeil(kPreferredItems, rows),
         kTileVectors * lanes);
@@ -130,7 +139,8 @@ private:
     tile.loop(height.getTapsInside(y), 1, [&](Index tap) {
       Index inputY = height.getStart(y);
       inputY = inputY + tap * height.dilation;
-      Index input = geometry.locate(image, inputY, 0);
+      Index input =
+          ring ? ring->locate(inputY) : geometry.locate(image, inputY, 0);
       Index weights = tap * (geometry.width.taps * geometry.outputChannels);
       for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
         Index lane = channel + vector * lanes;
@@ -173,6 +183,11 @@ private:
   }
 
   Value loadInputs(Index offset, int64_t width) {
+    if (ring) {
+      Floats values(kernel.load(ring->getBuffer(), offset, width), kernel);
+      return kernel.resize(arithmetic.dot ? values.toIntegers() : values.get(),
+                           lanes);
+    }
     Value input = conv.getInput();
     Value stored = kernel.load(kernel.getInput(input), offset, width);
     return kernel.resize(arithmetic.dot ? centerIntegers(kernel, input, stored)
@@ -194,6 +209,8 @@ private:
   SumFinisher finisher;
   int64_t lanes;
   int64_t tilePixels;
+  /// The input, if this kernel computes it.
+  std::optional<RowRing> ring;
 };
 } // namespace
 

@@ -3,7 +3,6 @@
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Narrowing.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
-#include "compiler/backends/cpu/kernels/Transcendentals.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "runtime/kernels/Arithmetic.h"
 #include "runtime/kernels/Elements.h"
@@ -19,7 +18,7 @@ namespace kernels = ::precast::kernels;
 
 Operation *getAnchor(FusionOp fusion) {
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (!op.hasTrait<Pointwise>())
+    if (!op.hasTrait<Pointwise>() && !isa<FusionOp>(op))
       return &op;
   return nullptr;
 }
@@ -119,9 +118,32 @@ Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
                 kernel.load(kernel.getInput(tensor), offset, width));
 }
 
+Floats getRescale(KernelBuilder &kernel, Operation *op, unsigned operand,
+                  int64_t width) {
+  Value result = op->getResult(0);
+  return kernel.getParameter(
+      result, operand == 0 ? "rescale" : "second rescale",
+      kernels::getRescale(Encoding::get(op->getOperand(operand)).getScale(),
+                          Encoding::get(result).getScale()),
+      width);
+}
+
+/// A last bit could change an integer or a choice that is made of it.
+static Bits chooseBits(FusionOp fusion) {
+  auto isDiscrete = [](Operation *op) {
+    return isa<MathOp>(op) || (op->hasTrait<Pointwise>() &&
+                               !getElementType(op->getResult(0)).isF32());
+  };
+  return llvm::any_of(llvm::make_pointer_range(*fusion.getBody()),
+                      isDiscrete) ||
+                 llvm::any_of(fusion->getUsers(), isDiscrete)
+             ? Bits::Portable
+             : Bits::Any;
+}
+
 Epilogue::Epilogue(KernelBuilder &kernel, FusionOp fusion, size_t columnAxes)
     : kernel(kernel), fusion(fusion), shape(getShape(fusion.getResult(0))),
-      columnAxes(columnAxes) {}
+      columnAxes(columnAxes), bits(chooseBits(fusion)) {}
 
 int64_t Epilogue::countRowsAtOnce(int64_t width) const {
   constexpr int64_t kVectorsAtOnce = 4;
@@ -162,7 +184,8 @@ void Epilogue::emitOps() {
   for (Operation &op : fusion.getBody()->without_terminator())
     if (op.hasTrait<Pointwise>() && !isPrologue(&op))
       known.try_emplace(op.getResult(0), emitOp(&op));
-  store(toStored(fusion.getBody()->getTerminator()->getOperand(0)));
+  Value result = fusion.getBody()->getTerminator()->getOperand(0);
+  store(diversion.buffer ? getCentered(result).get() : toStored(result));
   known.clear();
 }
 
@@ -222,14 +245,8 @@ Floats Epilogue::getReal(Value value) {
 }
 
 Floats Epilogue::getRescaled(Operation *op, unsigned operand) {
-  Value input = op->getOperand(operand);
-  Value result = op->getResult(0);
-  Floats centered = getCentered(input);
-  return centered * kernel.getParameter(
-                        result, operand == 0 ? "rescale" : "second rescale",
-                        kernels::getRescale(Encoding::get(input).getScale(),
-                                            Encoding::get(result).getScale()),
-                        width);
+  Floats centered = getCentered(op->getOperand(operand));
+  return centered * getRescale(kernel, op, operand, width);
 }
 
 Lanes Epilogue::requantize(Floats values, Value result) {
@@ -260,23 +277,9 @@ Lanes Epilogue::emitQuantizedClamp(ClampOp op) {
           input.needsRounding};
 }
 
-/// A last bit could change an integer or a choice that is made of it.
-static Bits chooseBits(FusionOp fusion) {
-  auto isDiscrete = [](Operation *op) {
-    return isa<MathOp>(op) || (op->hasTrait<Pointwise>() &&
-                               !getElementType(op->getResult(0)).isF32());
-  };
-  return llvm::any_of(llvm::make_pointer_range(*fusion.getBody()),
-                      isDiscrete) ||
-                 llvm::any_of(fusion->getUsers(), isDiscrete)
-             ? Bits::Portable
-             : Bits::Any;
-}
-
 Floats Epilogue::emitRealOp(Operation *op) {
   Floats x = getReal(op->getOperand(0));
   auto y = [&] { return getReal(op->getOperand(1)); };
-  Bits bits = chooseBits(fusion);
   auto hardSigmoid = [&](float alpha, float beta) {
     return (x * alpha + beta).clamp(0.0f, 1.0f);
   };
@@ -367,7 +370,8 @@ void Epilogue::store(Value stored) {
   int64_t columns = width / rows.size();
   for (auto [index, row] : llvm::enumerate(rows))
     kernel.store(kernel.slice(stored, index * columns, columns),
-                 kernel.getOutput(), locate(row, column));
+                 diversion.buffer ? diversion.buffer : kernel.getOutput(),
+                 locate(row, column) + diversion.shift);
 }
 
 Index Epilogue::locate(Index row, Index column) const {
@@ -375,8 +379,8 @@ Index Epilogue::locate(Index row, Index column) const {
 }
 
 void Epilogue::prefetch(Index row, Index column) {
-  if (getByteSize(getTensorType(fusion.getResult(0))) <=
-      kernel.getTarget().cacheBytes / 2)
+  if (diversion.buffer || getByteSize(getTensorType(fusion.getResult(0))) <=
+                              kernel.getTarget().cacheBytes / 2)
     return;
   Index offset = locate(row, column);
   kernel.prefetch(kernel.getOutput(), offset);

@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_BACKENDS_CPU_KERNELS_EPILOGUE_H
 
 #include "compiler/backends/cpu/kernels/KernelBuilder.h"
+#include "compiler/backends/cpu/kernels/Transcendentals.h"
 
 namespace mlir::precast::cpu {
 
@@ -39,6 +40,10 @@ public:
   /// must be either whole or a single value.
   Epilogue(KernelBuilder &kernel, graph::FusionOp fusion,
            size_t columnAxes = 1);
+
+  /// From now on, results go to a `buffer` of f32, less any zero point. Each is
+  /// `shift` further on than it would be in its tensor.
+  void divert(Value buffer, Index shift) { diversion = {buffer, shift}; }
 
   /// For a fusion of pointwise ops alone.
   void emit(Index row, Index column, int64_t width);
@@ -80,6 +85,11 @@ private:
   graph::FusionOp fusion;
   ArrayRef<int64_t> shape;
   size_t columnAxes;
+  Bits bits;
+  struct {
+    Value buffer;
+    Index shift;
+  } diversion;
 
   // Of the emission in progress.
   SmallVector<Index, 4> rows;
@@ -89,7 +99,12 @@ private:
   DenseMap<Value, Lanes> known;
 };
 
-/// The op of a fusion that is not pointwise, or null.
+/// What takes the `operand` of a quantized op to units of its result's scale.
+Floats getRescale(KernelBuilder &kernel, Operation *op, unsigned operand,
+                  int64_t width);
+
+/// The op of a fusion that is not pointwise, or null. A fusion within it does
+/// not count.
 Operation *getAnchor(graph::FusionOp fusion);
 
 } // namespace mlir::precast::cpu

@@ -3,10 +3,12 @@
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/RowRing.h"
 #include "compiler/backends/cpu/kernels/WideSums.h"
 #include "compiler/backends/cpu/kernels/WinogradPlan.h"
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/Expansion.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::precast::cpu {
@@ -218,23 +220,29 @@ bool takesEpilogue(Operation *op) {
              RmsNormOp, SoftmaxOp>(op);
 }
 
+bool canChainRows(FusionOp producer, FusionOp user) {
+  auto conv = dyn_cast_or_null<ConvOp>(getAnchor(user));
+  return conv && conv.getInput().getDefiningOp() == producer &&
+         producer->hasOneUse() && Geometry::get(conv) && suitsDepthwise(conv) &&
+         RowRing::suits(producer);
+}
+
 SmallVector<Value> findReusableInputs(FusionOp fusion) {
   Value result = fusion.getResult(0);
   llvm::SetVector<Value> reusable, others;
-  for (Operation &op : fusion.getBody()->without_terminator())
-    for (OpOperand &operand : op.getOpOperands()) {
-      Value input = operand.get();
-      bool isInStep = op.hasTrait<Pointwise>() ||
-                      (isa<LayerNormOp, RmsNormOp, SoftmaxOp>(op) &&
-                       operand.getOperandNumber() == 0);
-      bool fits = getShape(input) == getShape(result) &&
-                  getByteSize(getTensorType(input)) ==
-                      getByteSize(getTensorType(result));
-      bool isOutside = input.getParentBlock() != fusion.getBody();
-      (isInStep && fits && isOutside && !getConstantAttr(input) ? reusable
-                                                                : others)
-          .insert(input);
-    }
+  visitUsedValuesDefinedAbove(fusion.getRegion(), [&](OpOperand *operand) {
+    Operation *op = operand->getOwner();
+    Value input = operand->get();
+    bool isInStep = op->getParentOp() == fusion &&
+                    (op->hasTrait<Pointwise>() ||
+                     (isa<LayerNormOp, RmsNormOp, SoftmaxOp>(op) &&
+                      operand->getOperandNumber() == 0));
+    bool fits =
+        getShape(input) == getShape(result) &&
+        getByteSize(getTensorType(input)) == getByteSize(getTensorType(result));
+    (isInStep && fits && !getConstantAttr(input) ? reusable : others)
+        .insert(input);
+  });
   reusable.set_subtract(others);
   return SmallVector<Value>(reusable.getArrayRef());
 }

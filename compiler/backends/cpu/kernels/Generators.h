@@ -17,6 +17,9 @@ bool takesEpilogue(Operation *op);
 /// Whether `op` is a change of encoding that its one user can make as it reads.
 bool isPrologue(Operation *op);
 
+/// Whether the kernel of `user` can compute `producer` too, a row at a time.
+bool canChainRows(graph::FusionOp producer, graph::FusionOp user);
+
 /// The inputs of a fusion of which its kernel reads each element only before it
 /// writes that element of the result.
 SmallVector<Value> findReusableInputs(graph::FusionOp fusion);

@@ -10,11 +10,10 @@ InterleavedRows::InterleavedRows(KernelBuilder &kernel,
                                  Arithmetic arithmetic, int64_t tileRows,
                                  Blocking blocks)
     : kernel(kernel), geometry(geometry), input(input), panels(panels),
-      depth(arithmetic.getDepth()), tileRows(tileRows),
-      totalPixels(blocks.total),
+      depth(arithmetic.getDepth()), tileRows(tileRows), blocks(blocks),
       buffer(kernel.allocateScratch(arithmetic.getOperandType(kernel),
-                                    blocks.size * geometry.groups *
-                                        panels.depth)) {}
+                                    llvm::alignTo(blocks.size, tileRows) *
+                                        geometry.groups * panels.depth)) {}
 
 Index InterleavedRows::locate(Range pixels, Index pixel, Index group,
                               Index position) const {
@@ -26,7 +25,7 @@ void InterleavedRows::gather(Index image, Range pixels) {
   int64_t runs = panels.depth / panels.paddedRun;
   kernel.loop(pixels, tileRows, [&](Index first) {
     auto windows = llvm::map_to_vector(
-        RegisterTile::getRows(first, tileRows, totalPixels),
+        RegisterTile::getRows(first, tileRows, blocks, pixels),
         [&](Index pixel) { return input.locate(image, pixels, pixel); });
     kernel.loop({0, geometry.groups * runs}, 1, [&](Index index) {
       Index group = index / runs, run = index % runs;

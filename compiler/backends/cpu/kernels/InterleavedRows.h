@@ -28,7 +28,8 @@ private:
   const Geometry &geometry;
   const StagedInput &input;
   const Panels &panels;
-  int64_t depth, tileRows, totalPixels;
+  int64_t depth, tileRows;
+  Blocking blocks;
   Value buffer;
 };
 

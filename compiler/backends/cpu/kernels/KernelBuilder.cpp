@@ -46,16 +46,21 @@ Value KernelBuilder::getInput(Value tensor) {
       index, getBufferType(graph::getTensorType(tensor)), getLoc());
 }
 
-Value KernelBuilder::allocateScratch(Type elementType, int64_t count) {
-  int64_t offset =
-      llvm::alignTo(getScratchBytes(), ::precast::schema::kTensorAlignment);
-  auto type = MemRefType::get(count, elementType);
-  scratch.setType(
-      MemRefType::get(offset + graph::getByteSize(type), getI8Type()));
+Value KernelBuilder::viewScratch(MemRefType type, int64_t offset) {
+  scratch.setType(MemRefType::get(
+      std::max(getScratchBytes(), offset + graph::getByteSize(type)),
+      getI8Type()));
   InsertionGuard guard(*this);
   setInsertionPointToStart(entry);
   return memref::ViewOp::create(*this, type, scratch,
                                 Index(offset).materialize(*this), ValueRange());
+}
+
+Value KernelBuilder::allocateScratch(Type elementType, int64_t count) {
+  // The first word is the memo.
+  int64_t taken = std::max<int64_t>(getScratchBytes(), sizeof(int32_t));
+  return viewScratch(MemRefType::get(count, elementType),
+                     llvm::alignTo(taken, ::precast::schema::kTensorAlignment));
 }
 
 Floats KernelBuilder::getParameter(Value owner, StringRef role, float number,
@@ -94,24 +99,25 @@ void KernelBuilder::forEachItem(int64_t count, function_ref<void(Index)> body) {
   loop({wrap(begin), wrap(end)}, 1, body);
 }
 
-void KernelBuilder::allocateMemo() { memo = allocateScratch(getI32Type(), 1); }
+Index KernelBuilder::exchangeMemo(Index note) {
+  // The runtime clears it before a call, unless that has one range.
+  Value memo = viewScratch(MemRefType::get({}, getI32Type()), 0);
+  Value held = memref::LoadOp::create(*this, memo, ValueRange());
+  Value narrow =
+      arith::IndexCastOp::create(*this, getI32Type(), note.materialize(*this));
+  memref::StoreOp::create(*this, narrow, memo, ValueRange());
+  return wrap(arith::IndexCastOp::create(*this, getIndexType(), held));
+}
 
 void KernelBuilder::prepareOnce(Index item, int64_t group,
                                 function_ref<void()> prepare) {
   if (group == 1)
     return prepare();
-  // The runtime clears it before a call, unless that has one range.
-  Value first = Index(0).materialize(*this);
-  Value wanted = arith::IndexCastOp::create(
-      *this, getI32Type(), (item / group + 1).materialize(*this));
-  Value held = memref::LoadOp::create(*this, memo, first);
+  Index wanted = item / group + 1;
   Value isOther =
-      arith::CmpIOp::create(*this, arith::CmpIPredicate::ne, held, wanted);
+      compare(arith::CmpIPredicate::ne, exchangeMemo(wanted), wanted);
   Value isFirst = compare(arith::CmpIPredicate::eq, item, 0);
-  when(arith::OrIOp::create(*this, isFirst, isOther), [&] {
-    prepare();
-    memref::StoreOp::create(*this, wanted, memo, first);
-  });
+  when(arith::OrIOp::create(*this, isFirst, isOther), prepare);
 }
 
 void KernelBuilder::loop(Range range, int64_t step,
@@ -174,6 +180,12 @@ Value KernelBuilder::compare(arith::CmpIPredicate predicate, Index lhs,
                              Index rhs) {
   Value left = lhs.materialize(*this);
   return arith::CmpIOp::create(*this, predicate, left, rhs.materialize(*this));
+}
+
+Index KernelBuilder::select(Value condition, Index ifTrue, Index ifFalse) {
+  Value first = ifTrue.materialize(*this);
+  return wrap(arith::SelectOp::create(*this, condition, first,
+                                      ifFalse.materialize(*this)));
 }
 
 Value KernelBuilder::load(Value buffer, Index offset, int64_t width) {

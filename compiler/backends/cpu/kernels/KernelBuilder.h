@@ -34,9 +34,10 @@ public:
 
   /// Divides the work into `count` items, and loops over the caller's share.
   void forEachItem(int64_t count, function_ref<void(Index)> body);
-  /// Lets `prepareOnce` remember what scratch holds. It must come before any
-  /// other use of scratch.
-  void allocateMemo();
+
+  /// Notes what a worker's scratch is about to hold, by a number that is not 0,
+  /// and gives the last such note. For item 0, that may be any number.
+  Index exchangeMemo(Index note);
 
   /// Each `group` neighbouring items need the same preparation in scratch. This
   /// emits it, for when the worker has not made it already.
@@ -54,6 +55,7 @@ public:
   void when(Value condition, function_ref<void()> body,
             function_ref<void()> otherwise = nullptr);
   Value compare(arith::CmpIPredicate predicate, Index lhs, Index rhs);
+  Index select(Value condition, Index ifTrue, Index ifFalse);
 
   Value load(Value buffer, Index offset, int64_t width);
   /// One element, in every lane.
@@ -90,6 +92,7 @@ public:
 
 private:
   Index wrap(Value index) { return {index, *this}; }
+  Value viewScratch(MemRefType type, int64_t offset);
   MemRefType getBufferType(RankedTensorType tensor);
   void addParameterTensor();
 
@@ -97,7 +100,7 @@ private:
   graph::Builder graphBuilder;
   OwningOpRef<func::FuncOp> function;
   Block *entry;
-  Value output, begin, end, scratch, memo;
+  Value output, begin, end, scratch;
   SmallVector<Value> inputTensors;
 
   int64_t items = 0;

@@ -110,7 +110,7 @@ OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
 
 void OutputTile::prefetch(ArrayRef<Index> outputRows) {
   for (Index row : outputRows)
-    finisher.prefetch(row, channel);
+    finisher.getEpilogue().prefetch(row, channel);
 }
 
 void OutputTile::roundTotals() {
@@ -129,7 +129,7 @@ void OutputTile::finish(ArrayRef<Index> outputRows, bool mayRepeat) {
   if (!totals.empty())
     roundTotals();
   exchangeHalves();
-  size_t count = finisher.countRowsAtOnce(width);
+  size_t count = finisher.getEpilogue().countRowsAtOnce(width);
   for (size_t row = 0; row < outputRows.size(); row += count) {
     count = std::min(count, llvm::bit_floor(outputRows.size() - row));
     auto emit = [&] {

@@ -24,10 +24,7 @@ public:
   WideSums addBias(WideSums sums, Index channel, int64_t width);
   /// `hasBias` says whether the sums started from the bias.
   void emit(Value sums, bool hasBias, ArrayRef<Index> rows, Index channel);
-  int64_t countRowsAtOnce(int64_t width) const {
-    return epilogue.countRowsAtOnce(width);
-  }
-  void prefetch(Index row, Index channel) { epilogue.prefetch(row, channel); }
+  Epilogue &getEpilogue() { return epilogue; }
 
 private:
   KernelBuilder &kernel;

@@ -54,11 +54,17 @@ int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
 }
 
 SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
-                                         int64_t total) {
+                                         Index total) {
+  bool isWhole = total.getConstant() && *total.getConstant() % count == 0;
   return llvm::map_to_vector(llvm::seq(count), [&](int64_t row) {
-    return row > 0 && total % count != 0 ? min(first + row, total - 1)
-                                         : first + row;
+    return row == 0 || isWhole ? first + row : min(first + row, total - 1);
   });
+}
+
+SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
+                                         const Blocking &blocks, Range block) {
+  return getRows(first, count,
+                 blocks.size % count == 0 ? blocks.total : block.end);
 }
 
 RegisterTile::RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic,

@@ -20,7 +20,10 @@ public:
 
   /// The rows of the tile that starts at `first`. The last tile repeats a row
   /// to fill up, so that one body serves for all.
-  static SmallVector<Index> getRows(Index first, int64_t count, int64_t total);
+  static SmallVector<Index> getRows(Index first, int64_t count, Index total);
+  /// The same in a `block`, which need not be of whole tiles.
+  static SmallVector<Index> getRows(Index first, int64_t count,
+                                    const Blocking &blocks, Range block);
 
   /// The sums start at zero.
   RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic, int64_t rows,

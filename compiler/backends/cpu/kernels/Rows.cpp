@@ -81,9 +81,8 @@ private:
           total, shuffle(tail, Floats::splat(identity, rest, kernel), lanes));
     }
     for (int64_t half = step / 2; half > 0; half /= 2) {
-      Floats low = shuffle(total, total, llvm::to_vector(llvm::seq(half)));
-      total = combine(low, shuffle(total, total,
-                                   llvm::to_vector(llvm::seq(half, 2 * half))));
+      Floats low(kernel.slice(total.get(), 0, half), kernel);
+      total = combine(low, {kernel.slice(total.get(), half, half), kernel});
     }
     return total;
   }

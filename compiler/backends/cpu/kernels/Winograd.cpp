@@ -2,9 +2,9 @@
 // input patches. Then for each panel it multiplies them, point by point, by the
 // transformed weights, and transforms the sums back.
 //
-// Weights are transformed as they are used. That costs about a tenth of the
-// time, but they stay up to 8 times smaller, on disk and on their way from
-// memory.
+// Weights are transformed as they are used. That costs from a tenth of the time
+// on large images to half on small ones, but they stay up to 8 times smaller,
+// on disk and on their way from memory.
 
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"
@@ -31,7 +31,6 @@ public:
         panels(kernel, conv, geometry, arithmetic, Panels::Order::ByStep),
         transforms(kernel, plan.side) {
     Type operand = arithmetic.getOperandType(kernel);
-    kernel.allocateMemo();
     input.allocate(plan.blocks);
     int64_t skew = kSkewBytes / graph::getElementBytes(operand);
     patchPitch = points * points * geometry.inputChannels + skew;
@@ -248,7 +247,7 @@ private:
         int64_t sure = (imageWidth - 1) % plan.side + 1;
         for (int64_t x = 0, count = 0; x < plan.side; x += count) {
           count = std::min<int64_t>(
-              finisher.countRowsAtOnce(width),
+              finisher.getEpilogue().countRowsAtOnce(width),
               llvm::bit_floor<uint64_t>((x < sure ? sure : plan.side) - x));
           auto emit = [&] {
             emitPixels(ArrayRef(line).slice(x, count),
