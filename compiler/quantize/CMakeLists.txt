@@ -4,6 +4,7 @@ set(numerics
   numerics/Histogram.cpp
   numerics/Interval.cpp
   numerics/Moments.cpp
+  numerics/OuterProducts.cpp
   numerics/Rounding.cpp)
 # Calibration spends its time in these, and they need nothing of MLIR.
 set_source_files_properties(${numerics} PROPERTIES

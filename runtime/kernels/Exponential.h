@@ -7,7 +7,6 @@
 #include "runtime/kernels/Arithmetic.h"
 
 #include <cstring>
-#include <iterator>
 
 namespace precast::kernels {
 
@@ -28,6 +27,15 @@ constexpr float kGreatestExponent = 89.0f;
 /// From here on the hyperbolic tangent rounds to 1.
 constexpr float kTanhLimit = 10.0f;
 
+/// A polynomial by Horner's rule, from its highest degree down.
+template <size_t Terms>
+float evaluateSeries(const float (&series)[Terms], float x) {
+  float sum = series[0];
+  for (size_t term = 1; term < Terms; ++term)
+    sum = sum * x + series[term];
+  return sum;
+}
+
 /// e^x = 2^exponent * (1 + fraction)
 struct ExponentialParts {
   int32_t exponent;
@@ -38,9 +46,7 @@ struct ExponentialParts {
 inline ExponentialParts splitExponential(float x) {
   float exponent = (x * kLog2OfE + kRoundingBias) - kRoundingBias;
   float rest = (x - exponent * kLn2High) - exponent * kLn2Low;
-  float tail = kExponentialSeries[0];
-  for (size_t term = 1; term < std::size(kExponentialSeries); ++term)
-    tail = tail * rest + kExponentialSeries[term];
+  float tail = evaluateSeries(kExponentialSeries, rest);
   return {static_cast<int32_t>(exponent), rest + rest * rest * tail};
 }
 
@@ -89,9 +95,7 @@ inline float decay(float x) {
   float biased = x * kLog2OfE + kExponentBias;
   float exponent = biased - kExponentBias;
   float rest = exponent * -kLn2Low + (exponent * -kLn2High + x);
-  float sum = kDecaySeries[0];
-  for (size_t term = 1; term < std::size(kDecaySeries); ++term)
-    sum = sum * rest + kDecaySeries[term];
+  float sum = evaluateSeries(kDecaySeries, rest);
   uint32_t bits;
   std::memcpy(&bits, &biased, sizeof(bits));
   return sum * getPowerOfTwo(int32_t(bits & 0xff) - 127);
@@ -116,10 +120,7 @@ constexpr float kGeluLimit = 32.0f;
 inline float gelu(float x) {
   float magnitude = __builtin_fabsf(x);
   magnitude = magnitude < kGeluLimit ? magnitude : kGeluLimit;
-  float growth = kNormalTailSeries[0];
-  for (size_t term = 1; term < std::size(kNormalTailSeries); ++term)
-    growth = growth * magnitude + kNormalTailSeries[term];
-  growth *= magnitude;
+  float growth = evaluateSeries(kNormalTailSeries, magnitude) * magnitude;
   // The first two squares leave out the 1, whose rounding they would magnify.
   growth *= growth + 2.0f;
   float power = growth * (growth + 2.0f) + 1.0f;

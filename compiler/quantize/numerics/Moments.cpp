@@ -1,5 +1,6 @@
 #include "compiler/quantize/numerics/Moments.h"
 
+#include "compiler/quantize/numerics/OuterProducts.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <Eigen/Core>
@@ -35,24 +36,21 @@ Moments::Moments(int64_t taps, int64_t channels, int64_t groups,
 void Moments::add(llvm::ArrayRef<float> patches) {
   Eigen::Map<const Eigen::MatrixXf> all(patches.data(), patchSize,
                                         patches.size() / patchSize);
-  std::vector<int64_t> finite;
+  std::vector<const float *> finite;
   for (int64_t patch = 0; patch < all.cols(); ++patch)
     if (std::isfinite(all.col(patch).squaredNorm()))
-      finite.push_back(patch);
-  if (finite.empty())
-    return;
+      finite.push_back(all.col(patch).data());
   patchCount += finite.size();
 
-  Eigen::MatrixXf inputs;
   for (Block &block : blocks) {
-    inputs = all(block.places, finite);
-    Eigen::Map<Eigen::VectorXf>(block.sums.data(), inputs.rows()) +=
-        inputs.rowwise().sum();
+    for (auto [sum, place] : llvm::zip(block.sums, block.places)) {
+      float own = 0;
+      for (const float *patch : finite)
+        own += patch[place];
+      sum += own;
+    }
     if (!block.products.empty())
-      Eigen::Map<Eigen::MatrixXf>(block.products.data(), inputs.rows(),
-                                  inputs.rows())
-          .selfadjointView<Eigen::Lower>()
-          .rankUpdate(inputs);
+      addOuterProducts(finite, block.places, block.products);
   }
 }
 
