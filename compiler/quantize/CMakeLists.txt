@@ -33,3 +33,7 @@ precast_library(PrecastQuantize
   Widths.cpp
   ${numerics}
   LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastExport PrecastSamples)
+
+# Eigen splits its sums by the core's cache sizes, which differ within a hybrid CPU.
+set_property(SOURCE numerics/Moments.cpp numerics/Rounding.cpp
+  APPEND PROPERTY COMPILE_DEFINITIONS EIGEN_NO_CPUID)

@@ -12,7 +12,7 @@ CASES = {
     "expansion": ((1, 16, 40, 41), 96, {"kernel": (1, 1)}, {"pads": [1] * 4}),
     "strided": ((1, 9, 51, 37), 70, {"kernel": (1, 1)}, {"pads": [0, 0, 1, 1], "strides": [2, 2]}),
     "stem": ((2, 3, 97, 99), 45, {"pads": [1] * 4, "strides": [2, 2]}, {"pads": [1] * 4}),
-    "dilated": ((3, 8, 33, 47), 67, {"kernel": (1, 1)}, {"pads": [2] * 4, "dilations": [2, 2]}),
+    "dilated": ((3, 8, 41, 47), 67, {"kernel": (1, 1)}, {"pads": [2] * 4, "dilations": [2, 2]}),
     "wide": ((1, 8, 45, 45), 64, {"kernel": (1, 1)}, {"kernel": (5, 5), "pads": [7, 2, 8, 2]}),
     "skipping": ((1, 8, 61, 45), 64, {"kernel": (1, 3)}, {"kernel": (2, 2), "strides": [3, 1]}),
 }

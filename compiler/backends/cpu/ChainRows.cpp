@@ -8,8 +8,9 @@ namespace mlir::precast::cpu {
 #define GEN_PASS_DEF_CHAINROWSPASS
 #include "compiler/backends/cpu/Passes.h.inc"
 
-/// Each thread computes the rows at the edges of its share once more.
-static constexpr int64_t kMinRows = 24;
+/// Each thread starts its share by computing a whole window's rows, so the
+/// image must be several windows high.
+static constexpr int64_t kMinWindows = 8;
 
 /// Whether the result is too large for the cache, while what it takes to make a
 /// row of it is not.
@@ -19,7 +20,8 @@ static bool gainsByRows(graph::FusionOp producer, const Axis &window,
   int64_t rowBytes = llvm::product_of(shape.take_back(2)) * sizeof(float);
   int64_t weightBytes = graph::getByteSize(
       graph::getTensorType(getAnchor(producer)->getOperand(1)));
-  return window.input >= kMinRows && window.input * rowBytes > cacheBytes &&
+  return window.input >= kMinWindows * window.getSpan() &&
+         window.input * rowBytes > cacheBytes &&
          window.getSpan() * rowBytes + weightBytes <= cacheBytes;
 }
 

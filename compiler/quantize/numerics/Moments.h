@@ -18,7 +18,7 @@ public:
     /// For each input: its row of the weights, and its place in a patch.
     std::vector<int64_t> rows, places;
     std::vector<float> sums;
-    /// A square, column by column, of which only the lower triangle is filled.
+    /// A square, column by column, of which only the lower triangle is read.
     std::vector<float> products;
   };
 
