@@ -14,6 +14,7 @@ endif()
 
 add_subdirectory(runtime)
 add_subdirectory(tools/precast-run)
+add_subdirectory(tools/precast-generate)
 
 include(tools/cmake/PrecastMlir.cmake)
 add_subdirectory(dialects)

@@ -4,11 +4,12 @@
 #include "compiler/compare/PortMap.h"
 #include "compiler/compare/Report.h"
 #include "compiler/execute/HostProgram.h"
-#include "compiler/import/Import.h"
+#include "compiler/import/Models.h"
 #include "compiler/pipeline/Registration.h"
 #include "compiler/simplify/Passes.h"
 #include "compiler/support/Diagnostics.h"
 #include "compiler/support/Progress.h"
+#include "dialects/graph/States.h"
 #include "llvm/Support/Threading.h"
 
 namespace mlir::precast {
@@ -32,32 +33,43 @@ loadProgram(const std::string &path, Location loc) {
   return error;
 }
 
-static std::map<std::string, int64_t>
-getInputExtents(const runtime::Method &method) {
-  std::map<std::string, int64_t> extents;
-  for (size_t index = 0; index < method.getInputCount(); ++index) {
-    runtime::PortInfo port = method.getInput(index);
-    for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
-      extents[(port.name + (":" + Twine(axis))).str()] =
-          port.tensor.extents[axis];
-  }
-  return extents;
-}
-
 static OwningOpRef<ModuleOp> importFor(const runtime::Method &program,
-                                       const CompareOptions &options,
+                                       const ModelOptions &given,
                                        MLIRContext *context) {
-  if (options.dims.empty()) {
+  if (given.dims.empty()) {
+    ModelOptions greatest = given;
+    for (size_t index = 0; index < program.getInputCount(); ++index) {
+      runtime::PortInfo port = program.getInput(index);
+      for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
+        greatest.dims[(port.name + (":" + Twine(axis))).str()] = {
+            port.tensor.extents[axis]};
+    }
     // If the model does not take these, the errors below say more.
     ScopedDiagnosticHandler silence(context, [](Diagnostic &) {});
-    if (auto module = importModel(
-            options.model,
-            {getInputExtents(program), options.outputTensors, nullptr},
-            context))
+    if (auto module =
+            importModels(greatest, {}, Coverage::SomeMethods, context))
       return module;
   }
-  return importModel(options.model,
-                     {options.dims, options.outputTensors, nullptr}, context);
+  return importModels(given, {}, Coverage::SomeMethods, context);
+}
+
+static FailureOr<runtime::Method> chooseMethod(const runtime::Program &program,
+                                               const ModelOptions &models,
+                                               Location loc) {
+  if (models.files.size() != 1 ||
+      llvm::any_of(models.dims,
+                   [](const auto &dim) { return dim.second.size() != 1; }))
+    return emitError(loc)
+           << "compare takes one model, and one extent for each --dim";
+  const std::string &name = models.files.front().method;
+  if (name.empty() && program.getMethodCount() == 1)
+    return program.getMethod(0);
+  runtime::Result<runtime::Method> method =
+      program.findMethod(name.empty() ? kDefaultMethod : name);
+  if (!method.ok())
+    return emitError(loc) << Twine(method.status().message())
+                          << "; give the model as METHOD=MODEL";
+  return *method;
 }
 
 /// The model's first method, simplified as a compile for the CPU does it.
@@ -97,16 +109,24 @@ static void appendResults(func::FuncOp method, ArrayRef<Value> values) {
 
 static FailureOr<llvm::json::Object> measure(ModuleOp module,
                                              runtime::Module &program,
+                                             const runtime::Method &method,
                                              const SampleOptions &options,
                                              Location loc) {
   func::FuncOp model = prepare(module);
   if (!model)
     return failure();
-  runtime::Method method = program.getProgram().getMethod(0);
-  size_t outputCount = model.getNumResults();
+  size_t outputCount = graph::getOutputs(model).size();
   llvm::SetVector<Value> taps;
   OutputErrors outputs(model);
-  LayerErrors layers(program, method,
+  // A run with the model's values must not disturb the state of the others.
+  std::optional<runtime::Module> twin;
+  if (program.getMemoryNeeds().state > 0) {
+    runtime::Result<runtime::Module> shared = program.share();
+    if (!shared.ok())
+      return emitError(loc) << Twine(shared.status().message());
+    twin.emplace(std::move(*shared));
+  }
+  LayerErrors layers(program, twin ? *twin : program, method,
                      findProbes(model, method, program.getSession(), taps));
   appendResults(model, taps.getArrayRef());
   std::unique_ptr<runtime::Module> reference = compileForHost(module);
@@ -125,6 +145,10 @@ static FailureOr<llvm::json::Object> measure(ModuleOp module,
     FailureOr<Sample> sample = samples->read(index, tapped);
     if (failed(sample))
       return failure();
+    if (samples->startsSequence(index)) {
+      reference->getSession().resetState();
+      layers.resetState();
+    }
     auto expected = reference->run(tapped, sample->inputs);
     runtime::Result<Sample> inputs = ports->toProgramInputs(*sample);
     if (!expected.ok() || !inputs.ok())
@@ -152,14 +176,14 @@ FailureOr<llvm::json::Object> compare(const CompareOptions &options,
       loadProgram(options.program, loc);
   if (failed(program))
     return failure();
-  if (size_t count = (*program)->getProgram().getMethodCount(); count != 1)
-    return emitError(loc) << "expected a program with one method, found "
-                          << count;
-  OwningOpRef<ModuleOp> module =
-      importFor((*program)->getProgram().getMethod(0), options, &context);
+  FailureOr<runtime::Method> method =
+      chooseMethod((*program)->getProgram(), options.models, loc);
+  if (failed(method))
+    return failure();
+  OwningOpRef<ModuleOp> module = importFor(*method, options.models, &context);
   if (!module)
     return failure();
-  return measure(*module, **program, options.samples, loc);
+  return measure(*module, **program, *method, options.samples, loc);
 }
 
 } // namespace mlir::precast

@@ -3,20 +3,19 @@
 #ifndef PRECAST_COMPILER_COMPARE_COMPARE_H
 #define PRECAST_COMPILER_COMPARE_COMPARE_H
 
+#include "compiler/import/ModelOptions.h"
 #include "compiler/samples/SampleOptions.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/LogicalResult.h"
 
-#include <map>
-
 namespace mlir::precast {
 
 struct CompareOptions {
-  std::string model, program;
+  /// One of the models, as it was compiled. Its `dims` choose a variant, and
+  /// without them the program's greatest inputs do.
+  ModelOptions models;
+  std::string program;
   SampleOptions samples;
-  /// As for compiling. With no `dims`, the program's inputs give them.
-  std::map<std::string, int64_t> dims;
-  std::vector<std::string> outputTensors;
 };
 
 /// Prints any errors to `diagnostics`. docs/command-line.md lists the keys.

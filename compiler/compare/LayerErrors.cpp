@@ -73,16 +73,21 @@ struct Callback final : runtime::Observer {
 };
 } // namespace
 
-LayerErrors::LayerErrors(runtime::Module &program, runtime::Method method,
-                         std::vector<Probe> probes)
-    : program(program), method(method) {
+LayerErrors::LayerErrors(runtime::Module &program, runtime::Module &corrected,
+                         runtime::Method method, std::vector<Probe> probes)
+    : program(program), corrected(corrected), method(method) {
   for (Probe &probe : probes)
     measures.push_back({std::move(probe)});
 }
 
-runtime::Result<std::vector<runtime::Value>> LayerErrors::run(Values inputs,
-                                                              Visitor visit) {
-  runtime::Session &session = program.getSession();
+void LayerErrors::resetState() {
+  program.getSession().resetState();
+  corrected.getSession().resetState();
+}
+
+runtime::Result<std::vector<runtime::Value>>
+LayerErrors::run(runtime::Module &module, Values inputs, Visitor visit) {
+  runtime::Session &session = module.getSession();
   auto next = measures.begin();
   // No branch passes over a probe, so each is seen right after its instruction.
   auto visitBefore = [&](uint32_t position) {
@@ -92,8 +97,7 @@ runtime::Result<std::vector<runtime::Value>> LayerErrors::run(Values inputs,
         visit(*next, *tensor);
   };
   Callback observer(visitBefore);
-  session.resetState();
-  auto outputs = program.run(method, inputs, {}, &observer);
+  auto outputs = module.run(method, inputs, {}, &observer);
   if (outputs.ok())
     visitBefore(UINT32_MAX);
   return outputs;
@@ -101,8 +105,8 @@ runtime::Result<std::vector<runtime::Value>> LayerErrors::run(Values inputs,
 
 runtime::Result<std::vector<runtime::Value>> LayerErrors::add(Values inputs,
                                                               Values taps) {
-  auto corrected =
-      run(inputs, [&](Measure &each, const runtime::Tensor &tensor) {
+  auto outputs =
+      run(corrected, inputs, [&](Measure &each, const runtime::Tensor &tensor) {
         if (!isMatched)
           each.match = choose(each.probe.candidates, readReals(tensor), taps);
         if (!each.match)
@@ -111,14 +115,15 @@ runtime::Result<std::vector<runtime::Value>> LayerErrors::add(Values inputs,
         measure(*each.match, expected, readReals(tensor), each.own);
         overwrite(tensor, *each.match, std::move(expected));
       });
-  if (!corrected.ok())
-    return corrected;
+  if (!outputs.ok())
+    return outputs;
   isMatched = true;
-  return run(inputs, [&](Measure &each, const runtime::Tensor &tensor) {
-    if (each.match)
-      measure(*each.match, readReals(taps[each.match->tap]), readReals(tensor),
-              each.accumulated);
-  });
+  return run(program, inputs,
+             [&](Measure &each, const runtime::Tensor &tensor) {
+               if (each.match)
+                 measure(*each.match, readReals(taps[each.match->tap]),
+                         readReals(tensor), each.accumulated);
+             });
 }
 
 static uint32_t getBase(const schema::Method &method, uint32_t index) {

@@ -26,8 +26,12 @@ class LayerErrors {
 public:
   using Values = ArrayRef<runtime::Value>;
 
-  LayerErrors(runtime::Module &program, runtime::Method method,
-              std::vector<Probe> probes);
+  /// The runs that are given the model's values go to `corrected`, which may be
+  /// `program` itself if that has no state.
+  LayerErrors(runtime::Module &program, runtime::Module &corrected,
+              runtime::Method method, std::vector<Probe> probes);
+
+  void resetState();
 
   /// `taps` has the model's values for these inputs. It gives the outputs of an
   /// undisturbed run. The first sample settles which tensors correspond.
@@ -44,10 +48,10 @@ private:
   };
   using Visitor = function_ref<void(Measure &, const runtime::Tensor &)>;
 
-  runtime::Result<std::vector<runtime::Value>> run(Values inputs,
-                                                   Visitor visit);
+  runtime::Result<std::vector<runtime::Value>>
+  run(runtime::Module &module, Values inputs, Visitor visit);
 
-  runtime::Module &program;
+  runtime::Module &program, &corrected;
   runtime::Method method;
   std::vector<Measure> measures;
   bool isMatched = false;

@@ -2,6 +2,7 @@
 
 #include "compiler/compare/Reals.h"
 #include "dialects/graph/GraphOps.h"
+#include "dialects/graph/States.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::precast {
@@ -32,6 +33,8 @@ static size_t findClassAxis(Value output) {
 OutputErrors::OutputErrors(func::FuncOp method) {
   for (auto [index, value] :
        llvm::enumerate(method.front().getTerminator()->getOperands())) {
+    if (graph::isStateResult(method, index))
+      continue;
     Output &output = outputs.emplace_back();
     auto name = method.getResultAttrOfType<StringAttr>(
         index, graph::GraphDialect::kNameAttrName);

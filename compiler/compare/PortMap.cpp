@@ -25,7 +25,9 @@ static bool holdsFrames(const runtime::Method &method, size_t input) {
 
 static LogicalResult checkPort(StringRef role, const PortInfo &model,
                                const PortInfo &program, Location loc) {
-  if (model.kind == program.kind && getShape(model) == getShape(program) &&
+  if (model.kind == program.kind &&
+      llvm::equal(ArrayRef(program.extents, program.tensor.rank),
+                  getShape(model), std::mem_fn(&runtime::Range::contains)) &&
       (model.tensor.type == program.tensor.type ||
        (holdsReals(model.tensor) && holdsReals(program.tensor))))
     return success();
@@ -89,7 +91,7 @@ runtime::Result<Sample> PortMap::toProgramInputs(const Sample &sample) const {
         port.tensor.type == value.tensor.type)
       continue;
     auto array = runtime::numpy::Array::allocate("", port.tensor.type,
-                                                 port.tensor.getShape());
+                                                 value.tensor.getShape());
     if (!array.ok())
       return array.status();
     array->tensor.quantization = port.tensor.quantization;

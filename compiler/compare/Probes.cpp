@@ -196,12 +196,42 @@ private:
 };
 } // namespace
 
+/// The registers by which `program` picks the variant that `model` is.
+static Registers getInputRegisters(func::FuncOp model,
+                                   const runtime::Method &program) {
+  Registers registers;
+  const schema::Method &method = program.getSchema();
+  for (auto [index, argument] : llvm::enumerate(model.getArguments())) {
+    auto name =
+        model.getArgAttrOfType<StringAttr>(index, GraphDialect::kNameAttrName);
+    runtime::Result<size_t> input =
+        program.findInput(name ? name.getValue() : "");
+    if (!input.ok())
+      continue;
+    const schema::Port &port = *method.inputs()->Get(*input);
+    if (port.kind() != schema::ValueKind::Tensor) {
+      if (auto fixed = model.getArgAttrOfType<IntegerAttr>(
+              index, GraphDialect::kScalarAttrName))
+        registers[port.index()] = fixed.getValue().getZExtValue();
+      continue;
+    }
+    for (auto [extent, value] :
+         llvm::zip(*method.tensors()->Get(port.index())->extents(),
+                   getShape(argument)))
+      if (extent->reg() >= 0)
+        registers[extent->reg()] = value;
+  }
+  return registers;
+}
+
 std::vector<Probe> findProbes(func::FuncOp model,
                               const runtime::Method &program,
                               const runtime::Session &session,
                               llvm::SetVector<Value> &taps) {
-  return ProbeFinder(model, program.getSchema(), findReach(program, session),
-                     taps)
+  return ProbeFinder(
+             model, program.getSchema(),
+             findReach(program, getInputRegisters(model, program), session),
+             taps)
       .find();
 }
 

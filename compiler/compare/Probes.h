@@ -51,8 +51,8 @@ struct Probe {
 };
 
 /// In the order of the instructions, less those in branches and loops, and in
-/// alternatives that `session` does not take. The tensors of `model` that the
-/// candidates refer to are added to `taps`.
+/// variants and alternatives that are not taken. The tensors of `model` that
+/// the candidates refer to are added to `taps`.
 std::vector<Probe> findProbes(func::FuncOp model,
                               const ::precast::runtime::Method &program,
                               const ::precast::runtime::Session &session,

@@ -1,9 +1,6 @@
 #include "compiler/compare/Reachability.h"
 
-#include "runtime/schema/program_generated.h"
-
-#include <map>
-#include <optional>
+#include "runtime/core/Operators.h"
 
 namespace mlir::precast {
 
@@ -11,34 +8,43 @@ namespace runtime = ::precast::runtime;
 namespace schema = ::precast::schema;
 
 namespace {
-/// The registers that only say whether delegates are loaded.
-class Availability {
+/// The registers that are the same on every run.
+class KnownRegisters {
 public:
-  explicit Availability(const runtime::Session &session) : session(session) {}
+  KnownRegisters(Registers inputs, const runtime::Session &session)
+      : session(session), values(std::move(inputs)) {}
 
-  std::optional<bool> get(uint32_t reg) const {
+  std::optional<int64_t> get(uint32_t reg) const {
     auto found = values.find(reg);
     return found == values.end() ? std::nullopt : std::optional(found->second);
   }
 
   void follow(const schema::Compute &compute) {
-    std::optional<bool> lhs = get(compute.lhs()), rhs = get(compute.rhs());
-    if (compute.op() == schema::Operator::IsAvailable)
-      values[compute.result()] =
-          session.getDelegate(compute.immediate()).isLoaded;
-    else if (compute.op() == schema::Operator::Min && lhs && rhs)
-      values[compute.result()] = *lhs && *rhs;
+    if (std::optional<int64_t> value = evaluate(compute))
+      values[compute.result()] = *value;
     else
       values.erase(compute.result());
   }
 
 private:
+  std::optional<int64_t> evaluate(const schema::Compute &compute) const {
+    if (compute.op() == schema::Operator::IsAvailable)
+      return session.getDelegate(compute.immediate()).isLoaded;
+    if (compute.op() == schema::Operator::Constant)
+      return compute.immediate();
+    std::optional<int64_t> lhs = get(compute.lhs()), rhs = get(compute.rhs());
+    // Only a move sets a register twice, as it does a loop's counter.
+    if (!lhs || !rhs || compute.op() == schema::Operator::Move)
+      return std::nullopt;
+    return runtime::evaluate(compute.op(), *lhs, *rhs);
+  }
+
   const runtime::Session &session;
-  std::map<uint32_t, bool> values;
+  Registers values;
 };
 } // namespace
 
-std::vector<Reach> findReach(const runtime::Method &method,
+std::vector<Reach> findReach(const runtime::Method &method, Registers inputs,
                              const runtime::Session &session) {
   const auto &instructions = *method.getSchema().instructions();
   uint32_t count = instructions.size();
@@ -46,20 +52,19 @@ std::vector<Reach> findReach(const runtime::Method &method,
   // One pass is enough, as a loop is entered before its branch goes back.
   std::vector<bool> isReached(count + 1);
   isReached[0] = true;
-  Availability availability(session);
+  KnownRegisters known(std::move(inputs), session);
   for (uint32_t position = 0; position < count; ++position) {
     if (!isReached[position])
       continue;
     if (const auto *compute = instructions[position]->operation_as_Compute())
-      availability.follow(*compute);
-    std::optional<bool> jumps = false;
+      known.follow(*compute);
     const auto *branch = instructions[position]->operation_as_Branch();
-    if (branch)
-      jumps = branch->condition() < 0 ? std::optional(true)
-                                      : availability.get(branch->condition());
-    if (jumps != true)
+    std::optional<int64_t> condition = branch ? 1 : 0;
+    if (branch && branch->condition() >= 0)
+      condition = known.get(branch->condition());
+    if (condition.value_or(0) == 0)
       isReached[position + 1] = true;
-    if (!branch || jumps == false)
+    if (!branch || condition == 0)
       continue;
     isReached[branch->target()] = true;
     std::fill(reach.begin() + std::min(position, branch->target()),

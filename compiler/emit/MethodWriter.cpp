@@ -112,7 +112,7 @@ private:
         .Case([&](ViewOp view) { return placeView(view); })
         .Case([&](ConstantOp constant) { return placeInWeights(constant); })
         .Case([&](GetStateOp state) {
-          return Placement{schema::Storage::State, 0,
+          return Placement{schema::Storage::State, state.getOffset(),
                            context.states.at(state.getStateAttr().getAttr())};
         });
   }
@@ -170,6 +170,15 @@ private:
         format ? context.addString(*format) : 0));
   }
 
+  void writeSymbol(SymbolOp symbol) {
+    auto name = context.addString(symbol.getName());
+    std::optional<ArrayRef<int64_t>> values = symbol.getValues();
+    symbols.push_back(schema::CreateSymbol(
+        builder, name, code.getRegister(symbol.getResult()), symbol.getMin(),
+        symbol.getMax(),
+        values ? builder.CreateVector(values->data(), values->size()) : 0));
+  }
+
   void writePorts() {
     auto port = [&](StringRef name, schema::ValueKind kind, uint32_t index) {
       return schema::CreatePort(builder, context.addString(name), kind, index);
@@ -189,12 +198,7 @@ private:
                            port(output.getName(), toSchema(output.getKind()),
                                 code.getRegister(output)));
           })
-          .Case([&](SymbolOp symbol) {
-            symbols.push_back(schema::CreateSymbol(
-                builder, context.addString(symbol.getName()),
-                code.getRegister(symbol.getResult()), symbol.getMin(),
-                symbol.getMax()));
-          });
+          .Case([&](SymbolOp symbol) { writeSymbol(symbol); });
   }
 
   void writeReport() {

@@ -56,8 +56,9 @@ LogicalResult writeProgram(ModuleOp module, raw_ostream &stream,
   std::vector<Offset<schema::State>> states;
   for (StateOp state : module.getOps<StateOp>()) {
     context.states[state.getSymNameAttr()] = states.size();
+    StringRef name = state.getSourceName().value_or(state.getSymName());
     states.push_back(schema::CreateState(context.builder,
-                                         context.addString(state.getSymName()),
+                                         context.addString(name),
                                          state.getType().getByteSize()));
   }
 

@@ -59,7 +59,8 @@ LogicalResult exportAimet(ModuleOp module, const std::string &path) {
   Location loc = UnknownLoc::get(module.getContext());
   auto methods = module.getOps<func::FuncOp>();
   if (!llvm::hasSingleElement(methods))
-    return emitError(loc) << "only a model of one method can be exported";
+    return emitError(loc)
+           << "only one model, with one extent for each --dim, can be exported";
   AimetGraph onnx;
   if (failed(addMethod(*methods.begin(), onnx)))
     return failure();

@@ -130,7 +130,7 @@ FailureOr<std::string> exportQdq(ModuleOp module) {
   auto methods = module.getOps<func::FuncOp>();
   if (!llvm::hasSingleElement(methods))
     return emitError(UnknownLoc::get(module.getContext()))
-           << "only a model of one method can be exported";
+           << "only one model, with one extent for each --dim, can be exported";
   OwningOpRef<func::FuncOp> copy = (*methods.begin()).clone();
   return write(*copy);
 }

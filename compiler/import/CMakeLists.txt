@@ -4,6 +4,8 @@ precast_library(PrecastImport
   Dimensions.cpp
   Import.cpp
   MappedFile.cpp
+  Models.cpp
+  StatePairs.cpp
   UnsupportedOps.cpp
   aimet/EncodingsFile.cpp
   aimet/GivenEncodings.cpp

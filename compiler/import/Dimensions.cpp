@@ -19,7 +19,9 @@ LogicalResult DimensionBinder::verify(Location loc) const {
   for (const std::string &name : llvm::make_first_range(options.dims))
     if (!symbols.contains(name))
       unknown.push_back(name);
-  if (!unknown.empty()) {
+  if (options.onForeignDim) {
+    llvm::for_each(unknown, options.onForeignDim);
+  } else if (!unknown.empty()) {
     InFlightDiagnostic error = emitError(loc);
     error << "--dim names " << quoteAll(unknown) << ", but the model's inputs ";
     if (symbols.empty())

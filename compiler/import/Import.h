@@ -5,6 +5,7 @@
 #include "mlir/IR/OwningOpRef.h"
 
 #include <map>
+#include <set>
 
 namespace mlir::precast {
 
@@ -17,6 +18,11 @@ struct ImportOptions {
   std::function<void(StringRef path)> onExternalFile;
   /// A file of AIMET's encodings for an ONNX model, or empty.
   std::string aimetEncodings = {};
+  /// Is told of each of `dims` that the model does not have. If it is null,
+  /// such a one is an error.
+  std::function<void(StringRef name)> onForeignDim = nullptr;
+  /// Buffers of a .pt2 that are states even if this model never changes them.
+  std::set<std::string> sharedStates = {};
 };
 
 /// Reads an ONNX model, a PyTorch .pt2 or MLIR text into a verified module.

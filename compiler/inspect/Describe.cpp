@@ -5,6 +5,7 @@
 #include "compiler/support/Json.h"
 #include "dialects/graph/Types.h"
 #include "runtime/backends/qnn/QnnBackend.h"
+#include "runtime/core/SchemaViews.h"
 #include "runtime/core/Sizes.h"
 #include "runtime/extensions/LoadedProgram.h"
 #include "runtime/platform/Mapping.h"
@@ -40,7 +41,32 @@ static json::Value describeScalar(const runtime::Value &value) {
   return toJsonNumber(value.real);
 }
 
-static json::Value describePort(const runtime::PortInfo &port) {
+static json::Value describeExtent(const runtime::Range &extent,
+                                  const schema::Method &method) {
+  if (extent.min == extent.max)
+    return extent.max;
+  json::Object description{{"symbol", toJsonText(extent.symbol)},
+                           {"min", extent.min},
+                           {"max", extent.max}};
+  if (method.symbols())
+    for (const schema::Symbol *symbol : *method.symbols())
+      if (symbol->values() && symbol->name()->string_view() == extent.symbol)
+        description["values"] = json::Array(*symbol->values());
+  return description;
+}
+
+/// Adds its element type, and its encoding if it has just one.
+static void describeElements(const runtime::Tensor &tensor,
+                             json::Object &description) {
+  description["type"] = runtime::getInfo(tensor.type).name;
+  if (tensor.isQuantized() && tensor.quantization.axis == -1) {
+    description["scale"] = tensor.quantization.scales[0];
+    description["zero_point"] = tensor.quantization.zeroPoints[0];
+  }
+}
+
+static json::Value describePort(const runtime::PortInfo &port,
+                                const schema::Method &method) {
   json::Object description{{"name", toJsonText(port.name)}};
   if (port.kind != runtime::ValueKind::Tensor) {
     description["type"] =
@@ -54,19 +80,10 @@ static json::Value describePort(const runtime::PortInfo &port) {
   }
   json::Array shape;
   for (const runtime::Range &extent : ArrayRef(port.extents, port.tensor.rank))
-    if (extent.min == extent.max)
-      shape.push_back(extent.max);
-    else
-      shape.push_back(json::Object{{"symbol", toJsonText(extent.symbol)},
-                                   {"min", extent.min},
-                                   {"max", extent.max}});
-  description["type"] = runtime::getInfo(port.tensor.type).name;
+    shape.push_back(describeExtent(extent, method));
+  describeElements(port.tensor, description);
   description["shape"] = std::move(shape);
   description["bytes"] = port.bytes;
-  if (port.tensor.isQuantized() && port.tensor.quantization.axis == -1) {
-    description["scale"] = port.tensor.quantization.scales[0];
-    description["zero_point"] = port.tensor.quantization.zeroPoints[0];
-  }
   return description;
 }
 
@@ -93,12 +110,12 @@ static int64_t getArenaLowerBound(const schema::Method &method) {
 }
 
 static json::Value describeMethod(const runtime::Method &method) {
+  const schema::Method &table = method.getSchema();
   json::Array inputs, outputs, buffers;
   for (size_t index = 0; index < method.getInputCount(); ++index)
-    inputs.push_back(describePort(method.getInput(index)));
+    inputs.push_back(describePort(method.getInput(index), table));
   for (size_t index = 0; index < method.getOutputCount(); ++index)
-    outputs.push_back(describePort(method.getOutput(index)));
-  const schema::Method &table = method.getSchema();
+    outputs.push_back(describePort(method.getOutput(index), table));
   for (auto [port, input] : llvm::zip(*table.inputs(), inputs))
     if (port->pixel_format())
       (*input.getAsObject())["pixel_format"] = toText(port->pixel_format());
@@ -122,6 +139,25 @@ static json::Value describeMethod(const runtime::Method &method) {
                              {"backend", toText(fallback.backend())},
                              {"reason", toText(fallback.reason())}};
        })}};
+}
+
+/// A state is only bytes, so its type is the one that the methods give it.
+static json::Array describeStates(const schema::Program &program) {
+  json::Array states =
+      describeEach(program.states(), [](const schema::State &state) {
+        return json::Object{{"name", toText(state.name())},
+                            {"bytes", state.bytes()}};
+      });
+  for (const schema::Method *method : *program.methods())
+    for (const schema::Tensor *declared : *method->tensors())
+      if (declared->storage() == schema::Storage::State &&
+          declared->offset() == 0) {
+        json::Object &state = *states[declared->base()].getAsObject();
+        runtime::Tensor tensor = runtime::describeTensor(*declared);
+        describeElements(tensor, state);
+        state["shape"] = json::Array(ArrayRef(tensor.extents, tensor.rank));
+      }
+  return states;
 }
 
 static void describePlacement(const schema::Program &program,
@@ -230,12 +266,7 @@ static llvm::Expected<json::Object> describe(const runtime::Program &program,
                                         [](const flatbuffers::String &name) {
                                           return toText(&name);
                                         })},
-      {"states", describeEach(table.states(),
-                              [](const schema::State &state) {
-                                return json::Object{
-                                    {"name", toText(state.name())},
-                                    {"bytes", state.bytes()}};
-                              })},
+      {"states", describeStates(table)},
       {"unmeasured_backends",
        json::Array(llvm::map_range(unknown, toJsonText))}};
   if (llvm::Error error = describeDelegates(program, description))

@@ -145,7 +145,7 @@ static void printDelegates(const json::Object &program, raw_ostream &stream) {
 
 static void printPort(StringRef role, const json::Value &port,
                       raw_ostream &stream) {
-  stream << "  " << role << " \"" << getText(port, "name")
+  stream << role << " \"" << getText(port, "name")
          << "\": " << getText(port, "type");
   if (const json::Array *shape = port.getAsObject()->getArray("shape")) {
     stream << " [";
@@ -157,7 +157,10 @@ static void printPort(StringRef role, const json::Value &port,
       }
       if (std::string symbol = getText(extent, "symbol"); !symbol.empty())
         stream << symbol << '=';
-      stream << *range->get("min") << ".." << *range->get("max");
+      if (const json::Array *values = range->getArray("values"))
+        llvm::interleave(*values, stream, "|");
+      else
+        stream << *range->get("min") << ".." << *range->get("max");
     });
     stream << ']';
   }
@@ -185,13 +188,16 @@ void printDetails(const json::Object &program, raw_ostream &stream) {
   for (const json::Value &method : *program.getArray("methods")) {
     stream << "method " << getText(method, "name") << '\n';
     for (const json::Value &port : getList(method, "inputs"))
-      printPort("input ", port, stream);
+      printPort("  input ", port, stream);
     for (const json::Value &port : getList(method, "outputs"))
-      printPort("output", port, stream);
+      printPort("  output", port, stream);
   }
   for (const json::Value &state : *program.getArray("states"))
-    stream << "state  \"" << getText(state, "name")
-           << "\": " << formatBytes(*state.getAsObject(), "bytes") << '\n';
+    if (state.getAsObject()->get("type"))
+      printPort("state ", state, stream);
+    else
+      stream << "state  \"" << getText(state, "name")
+             << "\": " << formatBytes(*state.getAsObject(), "bytes") << '\n';
   printOverview(program, stream);
   printDelegates(program, stream);
   for (const json::Value *fallback : getFallbacks(program))

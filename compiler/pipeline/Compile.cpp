@@ -7,7 +7,7 @@
 #include "compiler/emit/PendingFile.h"
 #include "compiler/export/ExportAimet.h"
 #include "compiler/export/ExportQdq.h"
-#include "compiler/import/Import.h"
+#include "compiler/import/Models.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
 #include "compiler/pipeline/Registration.h"
@@ -239,7 +239,8 @@ static LogicalResult checkOutput(const EmitOptions &emission,
   std::vector<std::string> written = getOutputPaths(emission);
   if (!options.emitQdq.empty())
     written.push_back(options.emitQdq);
-  std::vector<std::string> encodings;
+  std::vector<std::string> samples = {quantize.calibration.path}, encodings;
+  llvm::append_range(samples, llvm::make_second_range(quantize.methodSamples));
   if (!quantize.encodings.empty() &&
       !isSameFile(quantize.encodings, quantize.saveEncodings))
     encodings = {quantize.encodings, getRecipeArraysPath(quantize.encodings)};
@@ -255,9 +256,9 @@ static LogicalResult checkOutput(const EmitOptions &emission,
     auto isSame = [&](const std::string &other) {
       return isSameFile(path, other);
     };
-    StringRef victim = llvm::any_of(modelFiles, isSame) ? "a file of the model"
-                       : isSame(quantize.calibration.path)   ? "the samples"
-                       : llvm::any_of(encodings, isSame)     ? "the encodings"
+    StringRef victim = llvm::any_of(modelFiles, isSame)  ? "a file of the model"
+                       : llvm::any_of(samples, isSame)   ? "the samples"
+                       : llvm::any_of(encodings, isSame) ? "the encodings"
                        : llvm::any_of(options.socs, isSame)  ? "a SoC's profile"
                        : llvm::count_if(written, isSame) > 1 ? "another output"
                                                              : "";
@@ -307,14 +308,18 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
   if (failed(output))
     return failure();
 
-  std::vector<std::string> modelFiles = {options.model, options.aimetEncodings};
+  std::vector<std::string> modelFiles = {options.aimetEncodings};
+  for (const ModelFile &file : options.models.files)
+    modelFiles.push_back(file.path);
   OwningOpRef<ModuleOp> module = [&] {
     Progress progress("reading the model");
-    return importModel(options.model,
-                       {options.dims, options.outputTensors,
-                        [&](StringRef path) { modelFiles.emplace_back(path); },
-                        options.aimetEncodings},
-                       &context);
+    ImportOptions common;
+    common.onExternalFile = [&](StringRef path) {
+      modelFiles.emplace_back(path);
+    };
+    common.aimetEncodings = options.aimetEncodings;
+    return importModels(options.models, common, Coverage::WholeProgram,
+                        &context);
   }();
   if (!module || failed(checkOutput(*output, options, modelFiles, loc)))
     return failure();

@@ -3,6 +3,7 @@
 #ifndef PRECAST_COMPILER_PIPELINE_COMPILE_H
 #define PRECAST_COMPILER_PIPELINE_COMPILE_H
 
+#include "compiler/import/ModelOptions.h"
 #include "compiler/quantize/Options.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -16,15 +17,11 @@
 namespace mlir::precast {
 
 struct CompileOptions {
-  std::string model;
+  ModelOptions models;
   /// The program's path. The weights go beside it.
   std::string output;
   /// "portable", or CPUs as docs/cpu.md describes them.
   std::string target = "host";
-  /// The extent of each symbolic dimension.
-  std::map<std::string, int64_t> dims;
-  /// Tensors at which to cut the model. Empty for its own outputs.
-  std::vector<std::string> outputTensors;
 
   QuantizeOptions quantize;
   /// A file of AIMET's that says how the model is quantized, or empty.

@@ -1,9 +1,12 @@
 precast_passes(Plan)
 precast_library(PrecastPlan
   AssignOffsets.cpp
+  BodyBuilder.cpp
   ConvertToProgram.cpp
   Lifetimes.cpp
   Pipeline.cpp
   ReuseBuffers.cpp
   ScalarPorts.cpp
+  StateMemory.cpp
+  VariantChoice.cpp
   LINK PrecastProgramDialect PrecastSupport)

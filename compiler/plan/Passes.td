@@ -6,7 +6,9 @@ def ConvertToProgramPass : Pass<"convert-to-program", "ModuleOp"> {
     A dispatch becomes a delegate call, a reshape a view, and any other op a
     portable call. Branches and loops become blocks. Alternatives become a branch
     on whether the preferred delegates are available, and those become optional.
-    A result is computed directly in the caller's buffer.
+    A result is computed directly in the caller's buffer, and a state's next
+    value in the state if nothing still reads the old. The variants of a method
+    become branches on the extents of its inputs.
 
     ```mlir
     func.func @f(%x: tensor<4xf32> {graph.name = "x"})

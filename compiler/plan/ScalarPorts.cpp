@@ -43,8 +43,8 @@ static ScalarKind getKind(Type elementType) {
   return elementType.isInteger(1) ? ScalarKind::Bool : ScalarKind::Int;
 }
 
-void buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
-                      Attribute scalar, Value buffer) {
+Value buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
+                       Attribute scalar, Value buffer) {
   Location loc = argument.getLoc();
   IntegerAttr fixed;
   if (auto real = dyn_cast<FloatAttr>(scalar))
@@ -60,6 +60,7 @@ void buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
     KernelOp::create(builder, loc, TypeRange(), "fill_scalar", ValueRange(),
                      buffer, input.getResult(), ArrayRef<int64_t>(),
                      ArrayRef<float>());
+  return input;
 }
 
 void buildScalarOutput(OpBuilder &builder, Value buffer, StringAttr name,

@@ -11,9 +11,9 @@ namespace mlir::precast {
 LogicalResult verifyScalarPorts(func::FuncOp function);
 
 /// Declares the port of `argument`, and copies its value into `buffer` if there
-/// is one. `scalar` is its `graph.scalar`.
-void buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
-                      Attribute scalar, Value buffer);
+/// is one. `scalar` is its `graph.scalar`. Gives the port's value.
+Value buildScalarInput(OpBuilder &builder, Value argument, StringAttr name,
+                       Attribute scalar, Value buffer);
 
 /// Gives what `buffer` holds to the caller, as output number `position`.
 void buildScalarOutput(OpBuilder &builder, Value buffer, StringAttr name,

@@ -1,6 +1,6 @@
 #include "compiler/ports/Passes.h"
 #include "dialects/graph/GraphOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "dialects/graph/States.h"
 
 namespace mlir::precast {
 
@@ -61,6 +61,10 @@ static Value getQuantizedForm(Value real) {
   return copy->getResult(0);
 }
 
+static bool isState(DictionaryAttr port) {
+  return port.contains(kStateAttrName) || port.contains(kNextStateAttrName);
+}
+
 /// Tries `convert` on each float port. One that it fails for stays float, which
 /// is an error only if all do.
 static LogicalResult convertPorts(ValueRange ports, ArrayAttr attributes,
@@ -69,7 +73,8 @@ static LogicalResult convertPorts(ValueRange ports, ArrayAttr attributes,
   SmallVector<size_t> left;
   bool hasConverted = false;
   for (auto [index, port] : llvm::enumerate(SmallVector<Value>(ports))) {
-    if (!getElementType(port).isF32())
+    if (!getElementType(port).isF32() ||
+        (attributes && isState(cast<DictionaryAttr>(attributes[index]))))
       continue;
     if (succeeded(convert(index)))
       hasConverted = true;

@@ -1,6 +1,7 @@
 #include "compiler/quantize/ApplyRecipe.h"
 
 #include "compiler/quantize/Equalization.h"
+#include "compiler/quantize/StateEncodings.h"
 #include "dialects/graph/Reports.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -127,6 +128,8 @@ LogicalResult applyRecipe(ModuleOp module, const Recipe &recipe,
       if (failed(rewriter.rewrite(op, opPlan)))
         return failure();
   }
+  if (form == Form::Integer)
+    narrowStates(module);
   PassManager passes(module.getContext());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());

@@ -30,6 +30,9 @@ precast_library(PrecastQuantize
   RecipeFile.cpp
   SampleRunner.cpp
   Scores.cpp
+  SharedWeights.cpp
+  StateEncodings.cpp
+  Taps.cpp
   Widths.cpp
   ${numerics}
   LINK Eigen3::Eigen PrecastErrors PrecastExecute PrecastExport PrecastSamples)

@@ -2,14 +2,12 @@
 
 #include "compiler/quantize/Equalization.h"
 #include "compiler/quantize/Ranges.h"
-#include "compiler/quantize/SampleRunner.h"
-#include "compiler/quantize/Scores.h"
-#include "compiler/quantize/numerics/Histogram.h"
+#include "compiler/quantize/Taps.h"
 #include "compiler/support/Progress.h"
 #include "dialects/graph/Constants.h"
-#include "runtime/core/Sizes.h"
 #include "llvm/Support/Parallel.h"
 
+#include <map>
 #include <mutex>
 
 namespace mlir::precast {
@@ -23,83 +21,98 @@ static constexpr int64_t kPatchesForMoments = 8192;
 static constexpr float kWideHeadroom = 1.5;
 
 namespace {
-/// A tensor that the copy of the method gives.
-struct Tap {
-  ChannelIntervals channels;
-  /// What equalization divides it by.
-  std::vector<float> factors = {};
-  std::optional<Histogram> histogram = {};
-  /// For scores whose softmax must have integers.
-  std::optional<LowestPeak> lowestPeak = {};
-};
-
 /// A layer whose weights are rounded to suit its inputs.
 struct Student {
-  Layer layer;
+  /// In each variant.
+  SmallVector<Layer, 1> layers;
   LayerRecipe *recipe;
   Moments moments;
   std::optional<Headroom> headroom;
 };
 
+/// The same layers and the tensors between them, in each variant.
+using Twins = SmallVector<ChannelGroup, 1>;
+
 class Calibration {
 public:
-  Calibration(func::FuncOp method, const NodeNames &names, const Widths &widths,
+  Calibration(const MethodVariants &method, const NodeNames &names,
+              const SharedWeights &shared, ArrayRef<Widths> widths,
               const QuantizeOptions &options, Recipe &recipe)
-      : method(method), names(names), widths(widths), options(options),
-        recipe(recipe) {}
+      : method(method), names(names), shared(shared), widths(widths),
+        options(options), recipe(recipe), taps(method, names, widths) {}
 
   LogicalResult run();
 
 private:
-  void chooseTaps();
-  ArrayRef<float> getValues(Value tap, SampleRunner::Results results) const;
-  void equalize(const ChannelGroup &group);
-  void prepareSecondRun();
-  void study(Student &student, ArrayRef<float> input, size_t sample,
+  SmallVector<Twins>
+  findTwins(function_ref<SmallVector<ChannelGroup>(size_t variant)> findGroups);
+  void equalize(const Twins &twins);
+  void equalizeAll();
+  void chooseStudents();
+  void findExtremes(const SampleRunner::Results &results);
+  void gatherStatistics(const SampleRunner::Results &results,
+                        size_t sampleCount);
+  void study(Student &student, const SampleRunner::Results &results,
              size_t sampleCount);
+  LogicalResult observe();
   void chooseRanges();
   LogicalResult roundWeights();
   StringRef getRangeMethod() const;
 
-  func::FuncOp method;
+  const MethodVariants &method;
   const NodeNames &names;
-  const Widths &widths;
+  const SharedWeights &shared;
+  /// For each variant.
+  ArrayRef<Widths> widths;
   const QuantizeOptions &options;
   Recipe &recipe;
-  llvm::MapVector<Value, Tap> taps;
+  Taps taps;
   std::vector<Student> students;
 };
 } // namespace
 
-void Calibration::chooseTaps() {
-  auto add = [&](Value value) {
-    int64_t channels = getShape(value).empty() ? 1 : getShape(value).back();
-    taps.insert({value, {ChannelIntervals(channels)}});
+/// Factors must undo each other wherever a layer's weights are used, so a group
+/// counts only if each variant has it, and no other method has its weights.
+SmallVector<Twins> Calibration::findTwins(
+    function_ref<SmallVector<ChannelGroup>(size_t)> findGroups) {
+  using Names = std::vector<StringRef>;
+  auto getNames = [&](ArrayRef<Layer> layers) {
+    Names list;
+    for (Layer layer : layers)
+      list.push_back(names.get(layer.getOp()));
+    llvm::sort(list);
+    return list;
   };
-  for (Value value : names.getValues())
-    if (value.getParentBlock() == &method.front() && needsRange(value))
-      add(value);
-  for (Layer layer : findAdjustableLayers(method))
-    add(layer.getInput());
-  for (SoftmaxOp softmax : method.getOps<SoftmaxOp>())
-    if (needsScoreRange(softmax, widths)) {
-      add(softmax.getInput());
-      taps.find(softmax.getInput())->second.lowestPeak.emplace();
+  auto isFree = [&](StringRef layer) {
+    return shared.mayAdjust(layer) && shared.getOriginal(layer).empty();
+  };
+  std::map<std::pair<Names, Names>, Twins> found;
+  SmallVector<Twins> complete;
+  for (size_t variant : llvm::seq(widths.size()))
+    for (ChannelGroup &group : findGroups(variant)) {
+      Names sources = getNames(group.sources), sinks = getNames(group.sinks);
+      Twins &twins = found[{sources, sinks}];
+      twins.push_back(std::move(group));
+      if (twins.size() == widths.size() && llvm::all_of(sources, isFree) &&
+          llvm::all_of(sinks, isFree))
+        complete.push_back(twins);
     }
+  return complete;
 }
 
-ArrayRef<float> Calibration::getValues(Value tap,
-                                       SampleRunner::Results results) const {
-  const runtime::Tensor &tensor = results[taps.find(tap) - taps.begin()].tensor;
-  return {static_cast<const float *>(tensor.data),
-          size_t(runtime::getElementCount(tensor))};
-}
-
-void Calibration::equalize(const ChannelGroup &group) {
+void Calibration::equalize(const Twins &twins) {
+  const ChannelGroup &group = twins.back();
+  llvm::SetVector<Tap *> observed;
+  for (const ChannelGroup &twin : twins)
+    for (Value tensor : twin.tensors)
+      if (Tap *tap = taps.find(tensor))
+        observed.insert(tap);
   SmallVector<const ChannelIntervals *> intervals;
-  for (Value tensor : group.tensors)
-    if (taps.contains(tensor))
-      intervals.push_back(&taps.find(tensor)->second.channels);
+  for (const Tap *tap : observed) {
+    if (int64_t(tap->channels.size()) != getShape(group.tensors.front()).back())
+      return;
+    intervals.push_back(&tap->channels);
+  }
   std::vector<float> factors = chooseFactors(group, intervals);
   if (factors.empty())
     return;
@@ -110,9 +123,9 @@ void Calibration::equalize(const ChannelGroup &group) {
     own.inputFactors = factors;
     own.dividesInput = group.sources.empty();
   }
-  for (Value tensor : group.tensors)
-    if (taps.contains(tensor) && !group.sources.empty())
-      taps.find(tensor)->second.factors = factors;
+  if (!group.sources.empty())
+    for (Tap *tap : observed)
+      tap->factors = factors;
 }
 
 StringRef Calibration::getRangeMethod() const {
@@ -121,47 +134,62 @@ StringRef Calibration::getRangeMethod() const {
   return recipe.scheme->activationBits == 8 ? "mse" : "minmax";
 }
 
-void Calibration::prepareSecondRun() {
+void Calibration::equalizeAll() {
+  auto findClosed = [&](size_t variant) {
+    return findChannelGroups(method.functions[variant]);
+  };
+  auto findSmoothed = [&](size_t variant) {
+    return findTokenGroups(method.functions[variant], widths[variant]);
+  };
   if (options.uses(kEqualization))
-    for (const ChannelGroup &group : findChannelGroups(method))
-      if (llvm::all_of(group.sinks, [&](Layer sink) {
-            return widths.getWeightFormat(sink.getOp()).bits <= 8 &&
-                   !widths.scalesTokens(sink.getOp());
+    for (const Twins &twins : findTwins(findClosed))
+      if (llvm::all_of(twins.back().sinks, [&](Layer sink) {
+            return widths.back().getWeightFormat(sink.getOp()).bits <= 8 &&
+                   !widths.back().scalesTokens(sink.getOp());
           }))
-        equalize(group);
+        equalize(twins);
   if (options.uses(kSmoothing))
-    for (const ChannelGroup &group : findTokenGroups(method, widths))
-      equalize(group);
+    for (const Twins &twins : findTwins(findSmoothed))
+      equalize(twins);
+}
 
-  for (auto &[value, tap] : taps)
-    if (Interval range = tap.channels.merge(tap.factors);
-        needsRange(value) && !tap.lowestPeak && getRangeMethod() != "minmax" &&
-        isEncodable(range) && range.getWidth() > kMinScale)
-      tap.histogram.emplace(range);
+void Calibration::chooseStudents() {
+  llvm::MapVector<StringRef, SmallVector<Layer, 1>> namesakes;
+  for (func::FuncOp function : method.functions)
+    for (Layer layer : findAdjustableLayers(function))
+      namesakes[names.get(layer.getOp())].push_back(layer);
 
-  for (Layer layer : findAdjustableLayers(method)) {
+  for (const auto &[name, layers] : namesakes) {
+    if (!shared.mayAdjust(name))
+      continue;
+    if (StringRef original = shared.getOriginal(name);
+        !original.empty() && original != name)
+      continue;
+    Layer layer = layers.back();
     std::optional<Headroom> headroom;
     // Where accuracy is what limits, its noise would cost more than it saves.
     if (options.uses(kHeadroom) && !options.minSqnr &&
-        widths.gainsByHeadroom(layer))
+        widths.back().gainsByHeadroom(layer))
       headroom = Headroom{getRunLength(layer.getOp())};
-    if (widths.getWeightFormat(layer.getOp()).bits <= 8 &&
+    if (widths.back().getWeightFormat(layer.getOp()).bits <= 8 &&
         (headroom || options.uses(kErrorCompensation) ||
          options.uses(kBiasCorrection)))
       students.push_back(
-          {layer, &recipe.layers[names.get(layer.getOp())],
+          {layers, &recipe.layers[name],
            Moments(layer.getTaps(), layer.getInputChannels(), layer.getGroups(),
                    options.uses(kErrorCompensation)),
            headroom});
   }
 }
 
-void Calibration::study(Student &student, ArrayRef<float> input, size_t sample,
+void Calibration::study(Student &student, const SampleRunner::Results &results,
                         size_t sampleCount) {
   // Multiples of the golden ratio spread evenly, and fall on no pattern.
   constexpr double kGolden = 0.6180339887498949;
   constexpr int64_t kPatchesAtOnce = 256;
-  int64_t all = student.layer.getPatchCount();
+  Layer layer = student.layers[results.variant];
+  ArrayRef<float> input = taps.read(*taps.find(layer.getInput()), results);
+  int64_t all = layer.getPatchCount();
   int64_t count =
       std::min<int64_t>(all, llvm::divideCeil(kPatchesForMoments, sampleCount));
   ArrayRef<float> factors = student.recipe->inputFactors;
@@ -170,9 +198,10 @@ void Calibration::study(Student &student, ArrayRef<float> input, size_t sample,
     patches.clear();
     for (int64_t index :
          llvm::seq(first, std::min(first + kPatchesAtOnce, count))) {
-      double fraction = std::fmod((sample * count + index) * kGolden, 1);
-      student.layer.appendPatch(
-          input, count == all ? index : int64_t(fraction * all), patches);
+      double fraction =
+          std::fmod((results.position * count + index) * kGolden, 1);
+      layer.appendPatch(input, count == all ? index : int64_t(fraction * all),
+                        patches);
     }
     for (size_t start = 0; !factors.empty() && start < patches.size();
          start += factors.size())
@@ -198,26 +227,27 @@ void Calibration::chooseRanges() {
   int64_t steps =
       (int64_t(1) << std::min(recipe.scheme->activationBits, 16u)) - 1;
   auto getObserved = [&](Value value) -> std::optional<Interval> {
-    auto *tap = taps.find(value);
-    return tap == taps.end() ? std::nullopt
-                             : std::optional(tap->second.channels.merge());
+    const Tap *tap = taps.find(value);
+    return tap ? std::optional(tap->channels.merge()) : std::nullopt;
   };
   DenseSet<Value> masked;
-  for (auto &[value, tap] : taps)
-    if (tap.lowestPeak)
-      masked.insert_range(findMaskCarriers(value, getObserved));
-  for (auto &[value, tap] : taps) {
-    if (!needsRange(value) && !tap.lowestPeak)
+  for (const Tap &tap : taps)
+    for (Value value : tap.values)
+      if (value && tap.lowestPeak)
+        masked.insert_range(findMaskCarriers(value, getObserved));
+  for (const Tap &tap : taps) {
+    if (!tap.isSeen || (!tap.needsRange() && !tap.lowestPeak))
       continue;
+    Value value = tap.getValue();
     Interval observed = tap.channels.merge(tap.factors);
     bool mayBeMasked = masked.contains(value);
     if (mayBeMasked)
       observed.min = std::min(observed.min, kMaskedScore);
     // A whole row of scores this far below its peak has one step of the result.
     if (tap.lowestPeak)
-      observed.min = std::max<float>(observed.min,
-                                     tap.lowestPeak->get(mayBeMasked) -
-                                         std::log(steps * tap.channels.size()));
+      observed.min = std::max<float>(
+          observed.min, tap.lowestPeak->get(mayBeMasked) -
+                            std::log(steps * getShape(value).back()));
     Interval range = observed;
     if (tap.histogram && !isOutput(value) && !mayBeMasked)
       range = getRangeMethod() == "mse"
@@ -245,12 +275,12 @@ LogicalResult Calibration::roundWeights() {
   bool hasFailed = false;
   llvm::parallelForEach(students, [&](Student &student) {
     std::unique_lock lock(mutex);
-    Layer layer = student.layer;
+    Layer layer = student.layers.back();
     OpBuilder opBuilder(layer.getOp());
     graph::Builder builder(opBuilder, layer.getOp()->getLoc());
     FailureOr<ConstantData> data =
         evaluate(student.recipe->adjustWeights(layer, builder));
-    WeightFormat format = widths.getWeightFormat(layer.getOp());
+    WeightFormat format = widths.back().getWeightFormat(layer.getOp());
     hasFailed |= failed(data);
     if (failed(data) ||
         !llvm::all_of(data->getValues<float>(), [](float value) {
@@ -271,58 +301,90 @@ LogicalResult Calibration::roundWeights() {
   return failure(hasFailed);
 }
 
-LogicalResult Calibration::run() {
-  chooseTaps();
-  {
-    auto values = llvm::to_vector(llvm::make_first_range(taps));
-    FailureOr<SampleRunner> runner =
-        SampleRunner::create(method, values, options.calibration);
-    if (failed(runner))
-      return failure();
-    SmallVector<size_t> samples =
-        SampleSplit(runner->getSampleCount(), options.minSqnr.has_value())
-            .calibration;
-    if (samples.empty())
-      return emitError(UnknownLoc::get(method.getContext()))
-             << "--min-sqnr needs at least 2 samples, as it sets some aside";
+// Each tap and layer takes its samples in order, so threads change nothing.
 
-    // Each tap and layer takes its samples in order, so threads change nothing.
-    auto findExtremes = [&](size_t, SampleRunner::Results results) {
-      llvm::parallelForEach(taps, [&](auto &tap) {
-        ArrayRef<float> values = getValues(tap.first, results);
-        tap.second.channels.include(values);
-        if (tap.second.lowestPeak)
-          tap.second.lowestPeak->include(values, tap.second.channels.size());
-      });
-    };
-    auto gatherStatistics = [&](size_t sample, SampleRunner::Results results) {
-      llvm::parallel::TaskGroup tasks;
-      for (Student &student : students)
-        tasks.spawn([&] {
-          study(student, getValues(student.layer.getInput(), results), sample,
-                samples.size());
-        });
-      for (auto &tap : taps)
-        if (tap.second.histogram)
-          tasks.spawn([&] {
-            tap.second.histogram->add(getValues(tap.first, results),
-                                      tap.second.factors);
-          });
-    };
-    if (failed(runner->run(samples, "finding ranges", findExtremes)))
-      return failure();
-    prepareSecondRun();
-    if (failed(runner->run(samples, "calibrating", gatherStatistics)))
-      return failure();
-  }
+void Calibration::findExtremes(const SampleRunner::Results &results) {
+  llvm::parallelForEach(taps, [&](Tap &tap) {
+    Value value = tap.values[results.variant];
+    if (!value)
+      return;
+    tap.isSeen = true;
+    tap.channels.include(taps.read(tap, results));
+    if (tap.lowestPeak && !getShape(value).empty())
+      tap.lowestPeak->include(taps.read(tap, results), getShape(value).back());
+  });
+}
+
+void Calibration::gatherStatistics(const SampleRunner::Results &results,
+                                   size_t sampleCount) {
+  llvm::parallel::TaskGroup tasks;
+  for (Student &student : students)
+    tasks.spawn([&] { study(student, results, sampleCount); });
+  for (Tap &tap : taps)
+    if (tap.histogram)
+      tasks.spawn(
+          [&] { tap.histogram->add(taps.read(tap, results), tap.factors); });
+}
+
+/// Runs the samples for their extremes, and again for what those prepare.
+LogicalResult Calibration::observe() {
+  Location loc = UnknownLoc::get(method.name.getContext());
+  FailureOr<SampleRunner> runner =
+      SampleRunner::create(method, taps.getValuesByVariant(), options);
+  if (failed(runner))
+    return failure();
+  SmallVector<size_t> samples =
+      SampleSplit(runner->getSampleCount(), options.minSqnr.has_value())
+          .calibration;
+  if (samples.empty())
+    return emitError(loc)
+           << "--min-sqnr needs at least 2 samples, as it sets some aside";
+
+  SmallVector<bool> hasRun(method.functions.size());
+  if (failed(runner->run(samples, "finding ranges",
+                         [&](const SampleRunner::Results &results) {
+                           hasRun[results.variant] = true;
+                           findExtremes(results);
+                         })))
+    return failure();
+  if (const bool *missed = llvm::find(hasRun, false);
+      missed != hasRun.end() && recipe.scheme->needsSamples())
+    emitWarning(loc) << "no sample calibrates " << llvm::count(hasRun, false)
+                     << " variant(s) of " << method.name.getValue()
+                     << ", such as that for "
+                     << formatDims(getVariantDims(
+                            method.functions[missed - hasRun.begin()]))
+                     << "; they take the ranges of the others";
+
+  equalizeAll();
+  for (Tap &tap : taps)
+    if (Interval range = tap.channels.merge(tap.factors);
+        tap.needsRange() && !tap.lowestPeak && getRangeMethod() != "minmax" &&
+        isEncodable(range) && range.getWidth() > kMinScale)
+      tap.histogram.emplace(range);
+  chooseStudents();
+  return runner->run(samples, "calibrating",
+                     [&](const SampleRunner::Results &results) {
+                       gatherStatistics(results, samples.size());
+                     });
+}
+
+LogicalResult Calibration::run() {
+  if (failed(observe()))
+    return failure();
   chooseRanges();
   return roundWeights();
 }
 
-LogicalResult calibrate(func::FuncOp method, const NodeNames &names,
-                        const Widths &widths, const QuantizeOptions &options,
-                        Recipe &recipe) {
-  return Calibration(method, names, widths, options, recipe).run();
+LogicalResult calibrate(const MethodVariants &method, const NodeNames &names,
+                        const SharedWeights &shared,
+                        ArrayRef<NamedBackend> backends,
+                        const QuantizeOptions &options, Recipe &recipe) {
+  std::vector<Widths> widths;
+  widths.reserve(method.functions.size());
+  for (func::FuncOp function : method.functions)
+    widths.emplace_back(function, recipe, names, backends);
+  return Calibration(method, names, shared, widths, options, recipe).run();
 }
 
 } // namespace mlir::precast

@@ -30,6 +30,8 @@ static bool keepsElementsApart(Operation *op) {
 Eligibility::Eligibility(func::FuncOp method, Ranges &ranges,
                          const Widths &widths)
     : ranges(ranges), widths(widths) {
+  for (const StateUse &state : getStateUses(method))
+    findAccumulated(state);
   for (Block &block : method) {
     for (Operation &op : llvm::reverse(block)) {
       findReadByCaller(&op);
@@ -71,6 +73,23 @@ void Eligibility::findMixed(Operation *op) {
   if ((isa<ConcatOp, PadOp>(op) && hasUnlikeParts(op)) ||
       (keepsElementsApart(op) && llvm::any_of(op->getOperands(), isMixed)))
     mixed.insert(op->getResult(0));
+}
+
+/// A state that is computed from itself element by element, such as a sum or an
+/// LSTM's cell, would lose each change below half a step, on every call.
+void Eligibility::findAccumulated(const StateUse &state) {
+  if (!state.after)
+    return;
+  // What has come from the state, and whether arithmetic has changed it.
+  DenseMap<Value, bool> isChanged = {{state.before, false}};
+  for (KernelOp op : state.getFunction().getOps<KernelOp>())
+    for (Value operand : op->getOperands())
+      if (keepsElementsApart(op) && isChanged.contains(operand)) {
+        bool changes = isChanged.at(operand) || !onlyMovesData(op);
+        isChanged[op->getResult(0)] |= changes;
+      }
+  if (isChanged.lookup(state.after->get()))
+    sensitive[state.after->get()] = "its rounding would build up in a state";
 }
 
 static bool isSafeDivisor(Value divisor) {

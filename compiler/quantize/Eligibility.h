@@ -3,7 +3,7 @@
 
 #include "compiler/quantize/Ranges.h"
 #include "compiler/quantize/Widths.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "dialects/graph/States.h"
 
 namespace mlir::precast {
 
@@ -23,6 +23,7 @@ private:
   void findReadByCaller(Operation *op);
   void findMixed(Operation *op);
   void findSensitive(Operation *op);
+  void findAccumulated(const graph::StateUse &state);
   bool hasUnlikeParts(Operation *op) const;
   float getLeeway(Operation *op) const;
   StringRef checkTensor(Value value) const;

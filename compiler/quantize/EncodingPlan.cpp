@@ -56,6 +56,35 @@ void EncodingPlan::keepFloat(Operation *op, const Twine &reason) {
         op, StringAttr::get(context, reason));
 }
 
+/// The candidates that compute, and those that move data only for such ops,
+/// perhaps by way of a state.
+static DenseSet<Operation *>
+findRoundedAnyway(func::FuncOp method, ArrayRef<Operation *> candidates) {
+  // Each state is taken to be read only by such ops, until that proves wrong.
+  DenseMap<OpOperand *, Value> states;
+  for (const StateUse &state : getStateUses(method))
+    if (state.after && !state.before.use_empty())
+      states[state.after] = state.before;
+  while (true) {
+    DenseSet<Operation *> found;
+    auto isOnlyRounded = [&](Value value) {
+      return llvm::all_of(value.getUses(), [&](OpOperand &use) {
+        return found.contains(use.getOwner()) || states.contains(&use);
+      });
+    };
+    for (Operation *op : llvm::reverse(candidates))
+      if (!onlyMovesData(op) || isOnlyRounded(op->getResult(0)))
+        found.insert(op);
+    auto wrong = llvm::filter_to_vector(states.keys(), [&](OpOperand *after) {
+      return !isOnlyRounded(states.at(after));
+    });
+    if (wrong.empty())
+      return found;
+    for (OpOperand *after : wrong)
+      states.erase(after);
+  }
+}
+
 void EncodingPlan::selectIntegerOps(func::FuncOp method) {
   std::optional<Eligibility> eligibility;
   SmallVector<Operation *> candidates;
@@ -82,13 +111,7 @@ void EncodingPlan::selectIntegerOps(func::FuncOp method) {
   });
 
   // Moving data is no reason to round it, unless it has been or will be anyway.
-  DenseSet<Operation *> wantsIntegers;
-  for (Operation *op : llvm::reverse(candidates))
-    if (!onlyMovesData(op) ||
-        llvm::all_of(op->getUsers(), [&](Operation *user) {
-          return wantsIntegers.contains(user);
-        }))
-      wantsIntegers.insert(op);
+  DenseSet<Operation *> wantsIntegers = findRoundedAnyway(method, candidates);
   auto isRounded = [&](Value input) {
     return !isFloat(input) || integerOps.contains(input.getDefiningOp());
   };

@@ -180,14 +180,16 @@ StringRef findUnbalancedLayer(ModuleOp module, const Recipe &recipe,
       for (Value tensor : group.tensors)
         expected[tensor] =
             getFactors(group.sinks.front().getOp(), /*ofInput=*/true);
-  for (Value result : names.getValues())
-    if (Operation *op = result.getDefiningOp();
-        Layer::get(op) &&
+  StringRef unbalanced;
+  module.walk([&](Operation *op) {
+    if (unbalanced.empty() && Layer::get(op) &&
         (getFactors(op, /*ofInput=*/true) !=
              expected.lookup(op->getOperand(0)) ||
-         getFactors(op, /*ofInput=*/false) != expected.lookup(result)))
-      return names.get(op);
-  return {};
+         getFactors(op, /*ofInput=*/false) !=
+             expected.lookup(op->getResult(0))))
+      unbalanced = names.get(op);
+  });
+  return unbalanced;
 }
 
 } // namespace mlir::precast

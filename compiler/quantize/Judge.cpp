@@ -2,28 +2,30 @@
 
 #include "compiler/quantize/ApplyRecipe.h"
 #include "compiler/quantize/SampleRunner.h"
+#include "dialects/graph/States.h"
 #include "runtime/core/Sizes.h"
 
 namespace mlir::precast {
 
-static FailureOr<SampleRunner> compile(func::FuncOp method,
-                                       const SampleOptions &samples) {
+static FailureOr<SampleRunner> compile(const graph::MethodVariants &method,
+                                       const QuantizeOptions &options) {
   return SampleRunner::create(
-      method, method.front().getTerminator()->getOperands(), samples);
+      method, llvm::map_to_vector(method.functions, graph::getOutputs),
+      options);
 }
 
-FailureOr<Judge> Judge::create(func::FuncOp method,
-                               const SampleOptions &samples,
+FailureOr<Judge> Judge::create(const graph::MethodVariants &method,
+                               const QuantizeOptions &options,
                                NarrowWeights &narrow) {
-  FailureOr<SampleRunner> runner = compile(method, samples);
+  FailureOr<SampleRunner> runner = compile(method, options);
   if (failed(runner))
     return failure();
-  Judge judge(method, samples, narrow);
+  Judge judge(method, options, narrow);
   judge.indices =
       SampleSplit(runner->getSampleCount(), /*setsAside=*/true).setAside;
-  auto keep = [&](size_t, SampleRunner::Results results) {
+  auto keep = [&](const SampleRunner::Results &results) {
     for (runtime::Value &value :
-         judge.expected.emplace_back(results.begin(), results.end())) {
+         judge.expected.emplace_back(results.values.vec())) {
       const char *bytes = static_cast<const char *>(value.tensor.data);
       value.tensor.data =
           judge.storage
@@ -40,22 +42,33 @@ FailureOr<Judge> Judge::create(func::FuncOp method,
 }
 
 FailureOr<OutputError> Judge::measure(const Recipe &recipe, size_t limit) {
-  OwningOpRef<ModuleOp> copy = method->getParentOfType<ModuleOp>().clone();
+  OwningOpRef<ModuleOp> copy =
+      method.getLead()->getParentOfType<ModuleOp>().clone();
   if (failed(applyRecipe(*copy, recipe, narrow)))
     return failure();
-  FailureOr<SampleRunner> runner =
-      compile(copy->lookupSymbol<func::FuncOp>(method.getName()), samples);
-  errors.reset();
-  auto add = [&](size_t position, SampleRunner::Results results) {
-    std::vector<runtime::Value> actual = results.vec();
+  SmallVector<graph::MethodVariants> methods = graph::getMethods(*copy);
+  FailureOr<SampleRunner> runner = compile(
+      *llvm::find_if(
+          methods, [&](const auto &each) { return each.name == method.name; }),
+      options);
+  llvm::SetVector<size_t> variants;
+  auto add = [&](const SampleRunner::Results &results) {
+    std::vector<runtime::Value> actual = results.values.vec();
     for (runtime::Value &value : actual)
       value.tensor.quantization = {};
-    errors.add(expected[position], actual);
+    if (variants.insert(results.variant))
+      errors[results.variant].reset();
+    errors[results.variant].add(expected[results.position], actual);
   };
   if (failed(runner) ||
       failed(runner->run(ArrayRef(indices).take_front(limit), "", add)))
     return failure();
-  return errors.getWorst();
+  std::optional<OutputError> worst;
+  for (size_t variant : variants)
+    if (OutputError error = errors[variant].getWorst();
+        !worst || error.sqnr < worst->sqnr || std::isnan(error.sqnr))
+      worst = error;
+  return worst.value_or(errors.front().getWorst());
 }
 
 } // namespace mlir::precast

@@ -11,24 +11,27 @@ namespace mlir::precast {
 class Judge {
 public:
   /// It refers to all three for as long as it lives.
-  static FailureOr<Judge> create(func::FuncOp method,
-                                 const SampleOptions &samples,
+  static FailureOr<Judge> create(const graph::MethodVariants &method,
+                                 const QuantizeOptions &options,
                                  NarrowWeights &narrow);
 
   size_t getSampleCount() const { return indices.size(); }
 
-  /// The worst output or part of one, over at most `limit` samples.
+  /// The worst output or part of one, in any variant, over at most `limit`
+  /// samples.
   FailureOr<OutputError> measure(const Recipe &recipe, size_t limit = SIZE_MAX);
 
 private:
-  Judge(func::FuncOp method, const SampleOptions &samples,
+  Judge(const graph::MethodVariants &method, const QuantizeOptions &options,
         NarrowWeights &narrow)
-      : method(method), samples(samples), narrow(narrow), errors(method) {}
+      : method(method), options(options), narrow(narrow),
+        errors(method.functions.begin(), method.functions.end()) {}
 
-  func::FuncOp method;
-  const SampleOptions &samples;
+  const graph::MethodVariants &method;
+  const QuantizeOptions &options;
   NarrowWeights &narrow;
-  OutputErrors errors;
+  /// For each variant.
+  std::vector<OutputErrors> errors;
   SmallVector<size_t> indices;
   /// The float model's outputs for each of those, and the bytes of them all.
   std::vector<std::vector<runtime::Value>> expected;

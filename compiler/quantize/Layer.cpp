@@ -2,6 +2,7 @@
 
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/Window.h"
+#include "llvm/Support/xxhash.h"
 
 namespace mlir::precast {
 
@@ -24,6 +25,13 @@ bool isTableLookup(Operation *op) {
          getShape(table).size() == 2 &&
          getShape(table).back() >= kMinTableWidth &&
          getElementCount(table) >= kMinTableElements;
+}
+
+FailureOr<uint64_t> hashConstant(Value constant) {
+  FailureOr<ConstantData> data = evaluate(constant);
+  if (failed(data))
+    return failure();
+  return llvm::xxh3_64bits(data->getValues<uint8_t>());
 }
 
 std::optional<Layer> Layer::get(Operation *op) {

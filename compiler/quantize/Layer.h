@@ -12,6 +12,9 @@ bool hasWeights(Operation *op);
 /// Whether `op` looks up rows of a constant f32 matrix that is worth shrinking.
 bool isTableLookup(Operation *op);
 
+/// Of the bytes of a constant.
+FailureOr<uint64_t> hashConstant(Value constant);
+
 /// A float conv or matmul, with its weights seen as one matrix that has a
 /// column for each output channel.
 class Layer {

@@ -1,7 +1,6 @@
 #include "compiler/quantize/NodeNames.h"
 
 #include "compiler/quantize/Layer.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/JSON.h"
 
 namespace mlir::precast {
@@ -9,21 +8,11 @@ namespace mlir::precast {
 using namespace graph;
 
 NodeNames::NodeNames(ModuleOp module) {
-  for (auto method : module.getOps<func::FuncOp>()) {
-    llvm::append_range(order, method.getArguments());
-    method.walk([&](KernelOp op) { order.push_back(op->getResult(0)); });
-  }
-  // The plain name goes to the op that does the node's work.
-  auto getRank = [](Value value) {
-    Operation *op = value.getDefiningOp();
-    return !op || hasWeights(op) || isTableLookup(op) ? 0
-           : op->hasTrait<KeepsEncoding>()            ? 2
-                                                      : 1;
-  };
-  for (int rank : {0, 1, 2})
-    for (Value value : order)
-      if (getRank(value) == rank)
-        add(value);
+  SmallVector<MethodVariants> methods = getMethods(module);
+  hasPrefixes = methods.size() > 1;
+  for (const MethodVariants &method : methods)
+    for (func::FuncOp function : llvm::reverse(method.functions))
+      add(function, getPrefix(method.name));
 }
 
 static StringRef getSourceName(Value value) {
@@ -37,7 +26,8 @@ static StringRef getSourceName(Value value) {
   return names.empty() ? "" : names.front();
 }
 
-void NodeNames::add(Value value) {
+/// `taken` has the names so far, and how often each has been repeated.
+static std::string chooseName(Value value, llvm::StringMap<int64_t> &taken) {
   Operation *op = value.getDefiningOp();
   StringRef source = getSourceName(value),
             kind = op ? op->getName().stripDialect() : "input";
@@ -45,11 +35,34 @@ void NodeNames::add(Value value) {
       llvm::json::isUTF8(source) ? source.str() : llvm::json::fixUTF8(source);
   if (name.empty())
     name = kind;
-  else if (values.contains(name))
+  else if (taken.contains(name))
     name += (":" + kind).str();
-  for (std::string stem = name; values.contains(name);)
-    name = stem + "#" + std::to_string(++repeats[stem] + 1);
-  names[value] = values.try_emplace(name, value).first->getKey();
+  for (std::string stem = name; taken.contains(name);)
+    name = stem + "#" + std::to_string(++taken[stem] + 1);
+  taken[name] = 0;
+  return name;
+}
+
+/// The plain name goes to the op that does the node's work.
+static int getRank(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!op || hasWeights(op) || isTableLookup(op))
+    return 0;
+  return op->hasTrait<KeepsEncoding>() ? 2 : 1;
+}
+
+void NodeNames::add(func::FuncOp function, StringRef prefix) {
+  auto own = llvm::to_vector_of<Value>(function.getArguments());
+  function.walk([&](KernelOp op) { own.push_back(op->getResult(0)); });
+  llvm::StringMap<int64_t> taken;
+  for (int rank : {0, 1, 2})
+    for (Value value : own)
+      if (getRank(value) == rank)
+        names[value] =
+            values.try_emplace(prefix.str() + chooseName(value, taken), value)
+                .first->getKey();
+  llvm::copy_if(own, std::back_inserter(order),
+                [&](Value value) { return find(get(value)) == value; });
 }
 
 /// Not llvm::GlobPattern, since brackets and backslashes are common in names.
@@ -70,7 +83,7 @@ static bool matchesStars(StringRef pattern, StringRef name) {
 
 bool NodeNames::matches(StringRef pattern, Operation *op) const {
   if (Value named = find(pattern); named && named.getDefiningOp())
-    return named.getDefiningOp() == op;
+    return get(op) == pattern;
   return matchesStars(pattern, get(op)) ||
          llvm::any_of(getSourceNames(op->getLoc()), [&](StringRef name) {
            return matchesStars(pattern, name);

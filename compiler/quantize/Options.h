@@ -7,6 +7,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <map>
 #include <optional>
 
 namespace mlir::precast {
@@ -59,10 +60,21 @@ struct QuantizeOptions {
   bool uses(llvm::StringRef technique) const {
     return !llvm::is_contained(without, technique);
   }
+  /// The path is empty if the method has none.
+  SampleOptions getSamples(llvm::StringRef method) const {
+    SampleOptions samples = calibration;
+    if (auto own = methodSamples.find(method.str()); own != methodSamples.end())
+      samples.path = own->second;
+    // The flags for pictures may be meant for another method.
+    samples.image.isCustomized &= methodSamples.empty();
+    return samples;
+  }
 
   /// The name of a precision. It may be empty if there are `encodings`.
   std::string scheme;
   SampleOptions calibration;
+  /// For some methods, a path in place of that of `calibration`.
+  std::map<std::string, std::string> methodSamples;
   /// One of `kRangeMethods`, or empty for what suits the scheme.
   std::string ranges;
   double percentile = 99.999;

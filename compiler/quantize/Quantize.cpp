@@ -5,6 +5,8 @@
 #include "compiler/quantize/Passes.h"
 #include "compiler/quantize/RaisePrecision.h"
 #include "compiler/quantize/RecipeFile.h"
+#include "compiler/quantize/StateEncodings.h"
+#include "dialects/graph/States.h"
 
 namespace mlir::precast {
 
@@ -21,27 +23,103 @@ static FailureOr<Recipe> startRecipe(ModuleOp module,
          << "there is no scheme \"" << options.scheme << '"';
 }
 
+static bool hasLayers(func::FuncOp function) {
+  return function
+      .walk([](Operation *op) {
+        return Layer::get(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// The methods that have samples. Any other must be able to do without.
+static FailureOr<SmallVector<graph::MethodVariants>>
+findSampledMethods(ModuleOp module, const QuantizeOptions &options,
+                   bool needsSamples) {
+  Location loc = UnknownLoc::get(module.getContext());
+  SmallVector<graph::MethodVariants> methods = graph::getMethods(module),
+                                     sampled;
+  for (const std::string &name : llvm::make_first_range(options.methodSamples))
+    if (llvm::none_of(methods, [&](const graph::MethodVariants &method) {
+          return method.name == name;
+        }))
+      return emitError(loc)
+             << "--calibration names \"" << name << "\", which is not a method";
+  for (const graph::MethodVariants &method : methods)
+    if (!options.getSamples(method.name).path.empty())
+      sampled.push_back(method);
+    else if (needsSamples && hasLayers(method.getLead()))
+      return emitError(loc) << "the method " << method.name.getValue()
+                            << " has no samples; add --calibration "
+                            << method.name.getValue() << "=PATH";
+  return sampled;
+}
+
+static LogicalResult
+calibrateAll(ModuleOp module, ArrayRef<graph::MethodVariants> methods,
+             const NodeNames &names, ArrayRef<NamedBackend> backends,
+             const QuantizeOptions &options, Recipe &recipe) {
+  FailureOr<SharedWeights> shared = SharedWeights::find(module, names);
+  if (failed(shared))
+    return failure();
+  for (const graph::MethodVariants &method : methods)
+    if (failed(calibrate(method, names, *shared, backends, options, recipe)))
+      return failure();
+  for (Value value : names.getValues())
+    if (auto original =
+            recipe.layers.find(shared->getOriginal(names.get(value)));
+        original != recipe.layers.end()) {
+      LayerRecipe copy = original->second;
+      recipe.layers[names.get(value)] = std::move(copy);
+    }
+  unifyStateRanges(module, names, recipe);
+  return success();
+}
+
+/// Encodings that were saved for other variants may not suit these.
+static LogicalResult checkLayers(ModuleOp module, const NodeNames &names,
+                                 const Recipe &recipe, StringRef path) {
+  FailureOr<SharedWeights> shared = SharedWeights::find(module, names);
+  if (failed(shared))
+    return failure();
+  for (Value value : names.getValues())
+    if (StringRef name = names.get(value);
+        recipe.layers.contains(name) && !shared->mayAdjust(name))
+      return emitError(UnknownLoc::get(module.getContext()))
+             << path << ": the variants of this model differ in \"" << name
+             << "\"; calibrate again";
+  return success();
+}
+
 static LogicalResult quantize(ModuleOp module, const QuantizeOptions &options) {
+  for (auto function : module.getOps<func::FuncOp>())
+    if (!function.getBody().hasOneBlock())
+      return function.emitError("expected a body of one block");
+  if (failed(graph::verifyStates(module)))
+    return failure();
   auto backends = createBackends(module);
   FailureOr<Recipe> recipe =
       succeeded(backends) ? startRecipe(module, options) : FailureOr<Recipe>();
   if (failed(recipe))
     return failure();
-  bool calibrates =
-      options.encodings.empty() &&
-      (recipe->scheme->needsSamples() || !options.calibration.path.empty());
+  bool isGiven = !options.encodings.empty();
+  auto methods = findSampledMethods(
+      module, options,
+      options.minSqnr || (!isGiven && recipe->scheme->needsSamples()));
+  if (failed(methods))
+    return failure();
+
   NodeNames names(module);
+  if (isGiven ? failed(checkLayers(module, names, *recipe, options.encodings))
+              : !methods->empty() &&
+                    failed(calibrateAll(module, *methods, names, *backends,
+                                        options, *recipe)))
+    return failure();
   NarrowWeights narrow;
-  for (auto method : module.getOps<func::FuncOp>()) {
-    if (!method.getBody().hasOneBlock())
-      return method.emitError("expected a body of one block");
-    Widths widths(method, *recipe, names, *backends);
-    if ((calibrates &&
-         failed(calibrate(method, names, widths, options, *recipe))) ||
-        (options.minSqnr && failed(raisePrecision(method, names, widths,
-                                                  options, *recipe, narrow))))
+  for (const graph::MethodVariants &method : *methods)
+    if (options.minSqnr && !graph::getOutputs(method.getLead()).empty() &&
+        failed(
+            raisePrecision(method, names, *backends, options, *recipe, narrow)))
       return failure();
-  }
   // First, so that a refused export does not lose the calibration.
   if (!options.saveEncodings.empty() &&
       failed(saveRecipe(*recipe, module, options.saveEncodings)))

@@ -59,8 +59,9 @@ struct Candidate {
 /// Every op has at least the precision `floor`, and some the next one up.
 class Search {
 public:
-  Search(func::FuncOp method, const NodeNames &names, const Widths &widths,
-         Judge &judge, const Recipe &given, double target);
+  Search(const MethodVariants &method, const NodeNames &names,
+         const Widths &widths, Judge &judge, const Recipe &given,
+         double target);
 
   FailureOr<Recipe> run();
 
@@ -81,6 +82,8 @@ private:
   const Recipe &given;
   double target;
   Location loc;
+  /// Of the names of this method's ops.
+  std::string prefix;
   /// The layers and tables, and those of them that no override pins.
   SmallVector<Operation *> layers, movable;
   bool allowsFloats = true;
@@ -90,12 +93,13 @@ private:
 };
 } // namespace
 
-Search::Search(func::FuncOp method, const NodeNames &names,
+Search::Search(const MethodVariants &method, const NodeNames &names,
                const Widths &widths, Judge &judge, const Recipe &given,
                double target)
     : names(names), judge(judge), given(given), target(target),
-      loc(UnknownLoc::get(method.getContext())), floor(given.scheme) {
-  method.walk([&](Operation *op) {
+      loc(UnknownLoc::get(method.name.getContext())),
+      prefix(names.getPrefix(method.name)), floor(given.scheme) {
+  method.getLead().walk([&](Operation *op) {
     if (!Layer::get(op) && !isTableLookup(op))
       return;
     layers.push_back(op);
@@ -110,7 +114,7 @@ Recipe Search::makeRecipe(const Precision &all,
   Recipe recipe = given;
   recipe.overrides.clear();
   if (&all != given.scheme)
-    recipe.overrides.push_back({"*", &all});
+    recipe.overrides.push_back({prefix + "*", &all});
   for (const Candidate &each : raised)
     recipe.overrides.push_back({names.get(each.op).str(), wider});
   llvm::append_range(recipe.overrides, given.overrides);
@@ -195,7 +199,7 @@ InFlightDiagnostic Search::refuse(const OutputError &best) const {
                                "no quantized program reaches {0} dB; the best "
                                "that was tried gives {1:F1} dB for {2}",
                                llvm::format("%g", target), best.sqnr,
-                               makePrintable(best.name))
+                               makePrintable(prefix + best.name))
                                .str();
 }
 
@@ -203,7 +207,7 @@ void Search::report(const Recipe &recipe, ArrayRef<Candidate> raised,
                     double before) const {
   std::string text = llvm::formatv(
       "{0} has {1:F1} dB on the {2} sample(s) set aside",
-      makePrintable(passed.name), passed.sqnr, judge.getSampleCount());
+      makePrintable(prefix + passed.name), passed.sqnr, judge.getSampleCount());
   llvm::raw_string_ostream stream(text);
   if (recipe.overrides.size() == given.overrides.size()) {
     emitRemark(loc) << text << ", so nothing was raised";
@@ -274,13 +278,15 @@ FailureOr<Recipe> Search::run() {
   return recipe;
 }
 
-LogicalResult raisePrecision(func::FuncOp method, const NodeNames &names,
-                             const Widths &widths,
+LogicalResult raisePrecision(const MethodVariants &method,
+                             const NodeNames &names,
+                             ArrayRef<NamedBackend> backends,
                              const QuantizeOptions &options, Recipe &recipe,
                              NarrowWeights &narrow) {
-  FailureOr<Judge> judge = Judge::create(method, options.calibration, narrow);
+  FailureOr<Judge> judge = Judge::create(method, options, narrow);
   if (failed(judge))
     return failure();
+  Widths widths(method.getLead(), recipe, names, backends);
   FailureOr<Recipe> raised =
       Search(method, names, widths, *judge, recipe, *options.minSqnr).run();
   if (succeeded(raised))

@@ -8,8 +8,9 @@ namespace mlir::precast {
 
 /// Adds the cheapest overrides that it can find with which `method` reaches
 /// `options.minSqnr`, and reports them. The recipe's own overrides stand.
-LogicalResult raisePrecision(func::FuncOp method, const NodeNames &names,
-                             const Widths &widths,
+LogicalResult raisePrecision(const graph::MethodVariants &method,
+                             const NodeNames &names,
+                             ArrayRef<NamedBackend> backends,
                              const QuantizeOptions &options, Recipe &recipe,
                              NarrowWeights &narrow);
 

@@ -23,10 +23,10 @@ static ArrayRef<uint8_t> getBytes(ArrayRef<T> values) {
 static FailureOr<uint64_t> hashLayer(Layer layer) {
   SmallVector<uint64_t> hashes;
   for (Value constant : layer.getOp()->getOperands().drop_front()) {
-    FailureOr<ConstantData> data = evaluate(constant);
-    if (failed(data))
+    FailureOr<uint64_t> hash = hashConstant(constant);
+    if (failed(hash))
       return failure();
-    hashes.push_back(llvm::xxh3_64bits(getBytes(data->getBytes())));
+    hashes.push_back(*hash);
   }
   return llvm::xxh3_64bits(getBytes(ArrayRef(hashes)));
 }

@@ -2,34 +2,62 @@
 #define PRECAST_COMPILER_QUANTIZE_SAMPLERUNNER_H
 
 #include "compiler/execute/HostProgram.h"
+#include "compiler/quantize/Options.h"
 #include "compiler/samples/Samples.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "dialects/graph/Methods.h"
 
 namespace mlir::precast {
 
 /// A copy of a method, compiled for this machine, and the samples to run it on.
+///
+/// State is carried from one sample of a sequence to the next. Each sequence
+/// comes after the matching one of any earlier method that writes a state which
+/// this one reads, as a decoder comes after its encoder.
 class SampleRunner {
 public:
-  using Results = ArrayRef<::precast::runtime::Value>;
+  struct Results {
+    /// Of the sample, among those that were asked for.
+    size_t position;
+    /// The one that ran.
+    size_t variant;
+    /// The taps. Their shapes are lost if there are several variants.
+    ArrayRef<::precast::runtime::Value> values;
+  };
 
-  /// The copy gives `taps` as its results.
-  static FailureOr<SampleRunner> create(func::FuncOp method, ValueRange taps,
-                                        const SampleOptions &options);
+  /// Each variant gives its list of `taps`, which are all as long. A null tap
+  /// gives no floats.
+  static FailureOr<SampleRunner> create(const graph::MethodVariants &method,
+                                        ArrayRef<SmallVector<Value>> taps,
+                                        const QuantizeOptions &options);
 
-  size_t getSampleCount() const { return samples.size(); }
+  size_t getSampleCount() const { return own.samples.size(); }
 
-  /// Holds one sample at a time. `take` gets its position in `indices`. With a
-  /// label, there is a progress bar.
+  /// `indices` ascend. It holds one sample at a time. With a label, there is a
+  /// progress bar.
   LogicalResult run(ArrayRef<size_t> indices, StringRef label,
-                    function_ref<void(size_t, Results)> take);
+                    function_ref<void(const Results &)> take);
 
 private:
-  SampleRunner(std::unique_ptr<::precast::runtime::Module> program,
-               Samples samples)
-      : program(std::move(program)), samples(std::move(samples)) {}
+  struct Feed {
+    ::precast::runtime::Method method;
+    Samples samples;
+    /// The first sample of the sequence to run next.
+    size_t next = 0;
+  };
+
+  SampleRunner(std::unique_ptr<::precast::runtime::Module> program, Feed own,
+               std::vector<Feed> earlier, bool hasVariants)
+      : program(std::move(program)), own(std::move(own)),
+        earlier(std::move(earlier)), hasVariants(hasVariants) {}
+
+  FailureOr<std::vector<::precast::runtime::Value>> runSample(const Feed &feed,
+                                                              size_t index);
+  LogicalResult startSequence();
 
   std::unique_ptr<::precast::runtime::Module> program;
-  Samples samples;
+  Feed own;
+  std::vector<Feed> earlier;
+  bool hasVariants;
 };
 
 /// Which samples calibrate, and which are set aside to judge the result.

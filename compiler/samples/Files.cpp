@@ -57,6 +57,11 @@ public:
     return paths[index * batch];
   }
 
+  bool startsSequence(size_t index) const override {
+    return llvm::sys::path::parent_path(paths[index * batch]) !=
+           llvm::sys::path::parent_path(paths[(index - 1) * batch]);
+  }
+
   Result<std::vector<Array>> read(size_t index,
                                   const Method &method) const override {
     const std::string &path = paths[index * batch];

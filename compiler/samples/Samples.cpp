@@ -45,6 +45,10 @@ FailureOr<Samples> Samples::open(const SampleOptions &options,
 
 size_t Samples::size() const { return source->size(); }
 
+bool Samples::startsSequence(size_t index) const {
+  return index == 0 || source->startsSequence(index);
+}
+
 InFlightDiagnostic Samples::emitError(size_t index) const {
   return mlir::emitError(loc) << source->describe(index) << ": ";
 }

@@ -30,6 +30,10 @@ public:
 
   size_t size() const;
 
+  /// Whether a sample starts from fresh state, and not from that which the one
+  /// before it left.
+  bool startsSequence(size_t index) const;
+
   /// `method` has the same inputs as the one given to `open`.
   FailureOr<Sample> read(size_t index,
                          const ::precast::runtime::Method &method) const;

@@ -20,9 +20,11 @@ precast_library(PrecastGraphDialect
   GraphDialect.cpp
   KernelInvocation.cpp
   LinearOps.cpp
+  Methods.cpp
   MovementOps.cpp
   ReductionOps.cpp
   Reports.cpp
+  States.cpp
   StructureOps.cpp
   Types.cpp
   Window.cpp

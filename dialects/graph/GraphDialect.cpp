@@ -1,6 +1,7 @@
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/Expansion.h"
 #include "dialects/graph/GraphOps.h"
+#include "dialects/graph/Methods.h"
 #include "dialects/graph/Reports.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -124,6 +125,9 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
                   "a dictionary of strings");
   }
   bool isMethod = isa<SymbolOpInterface>(op) && !isa<ModuleOp>(op);
+  if (name == kVariantAttrName)
+    return expect(isa<func::FuncOp>(op) && isVariantAttr(value),
+                  "a method's name and its dims, on a function");
   if (name == kEqualizedAttrName)
     return expect(
         isMethod && parseEqualized(value),

@@ -101,29 +101,29 @@ LogicalResult AllocOp::verify() {
   return success();
 }
 
+/// Checks that `part` lies at `offset` within `whole`.
+static LogicalResult verifyPart(Operation *op, BufferType part, int64_t offset,
+                                BufferType whole) {
+  int64_t size = part.getByteSize(), available = whole.getByteSize();
+  if (offset < 0 || offset > available - size)
+    return op->emitOpError() << "takes " << size << " bytes at " << offset
+                             << " from a buffer of " << available;
+  int64_t alignment = graph::getElementBytes(part.getTensor().getElementType());
+  if (offset % alignment != 0)
+    return op->emitOpError() << "expected an offset that is a multiple of "
+                             << alignment << ", found " << offset;
+  return success();
+}
+
 LogicalResult GetStateOp::verifySymbolUses(SymbolTableCollection &symbols) {
   auto state = symbols.lookupNearestSymbolFrom<StateOp>(*this, getStateAttr());
   if (!state)
     return emitOpError() << "refers to an unknown state " << getStateAttr();
-  if (state.getType() != getType())
-    return emitOpError() << "expected the state's type " << state.getType()
-                         << ", found " << getType();
-  return success();
+  return verifyPart(*this, getType(), getOffset(), state.getType());
 }
 
 LogicalResult ViewOp::verify() {
-  auto offset = static_cast<int64_t>(getOffset());
-  int64_t size = getType().getByteSize();
-  int64_t available = getBase().getType().getByteSize();
-  if (offset < 0 || offset > available - size)
-    return emitOpError() << "takes " << size << " bytes at " << offset
-                         << " from a buffer of " << available;
-  int64_t alignment =
-      graph::getElementBytes(getType().getTensor().getElementType());
-  if (offset % alignment != 0)
-    return emitOpError() << "expected an offset that is a multiple of "
-                         << alignment << ", found " << offset;
-  return success();
+  return verifyPart(*this, getType(), getOffset(), getBase().getType());
 }
 
 OpFoldResult ViewOp::fold(FoldAdaptor) {

@@ -38,10 +38,12 @@ def Program_AllocOp : Program_BufferOp<"alloc", "(`at` $offset^)?"> {
   let hasVerifier = 1;
 }
 
-def Program_GetStateOp : Program_BufferOp<"get_state", "$state",
+def Program_GetStateOp
+    : Program_BufferOp<"get_state", "$state (`at` $offset^)?",
     [DeclareOpInterfaceMethods<SymbolUserOpInterface>, Pure]> {
-  let summary = "The memory of a `program.state`";
-  let arguments = !con((ins FlatSymbolRefAttr:$state), extents);
+  let summary = "The memory of a `program.state`, from a byte offset";
+  let arguments = !con((ins FlatSymbolRefAttr:$state,
+                            DefaultValuedAttr<I64Attr, "0">:$offset), extents);
 }
 
 def Program_ViewOp : Program_BufferOp<"view", "", [Pure]> {

@@ -50,7 +50,12 @@ def Program_ScalarOp : Program_MethodBodyOp<"scalar", [ConstantLike, Pure]> {
 
 def Program_SymbolOp : Program_MethodBodyOp<"symbol"> {
   let summary = "An extent that the caller chooses by the shapes of the inputs";
-  let arguments = (ins StrAttr:$name, I64Attr:$min, I64Attr:$max);
+  let description = [{
+    If the method checks that it has one of a few `values`, they are listed for
+    reports.
+  }];
+  let arguments = (ins StrAttr:$name, I64Attr:$min, I64Attr:$max,
+                       OptionalAttr<DenseI64ArrayAttr>:$values);
   let results = (outs I64:$result);
   let assemblyFormat = "$name `from` $min `to` $max attr-dict";
   let hasVerifier = 1;

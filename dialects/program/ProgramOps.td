@@ -40,8 +40,12 @@ def Program_DelegateOp : Program_Op<"delegate",
 def Program_StateOp : Program_Op<"state", [HasParent<"ModuleOp">, Symbol]> {
   let summary = "Memory that starts as zeros, outlives calls, and is shared by "
                 "all methods";
+  let description = [{
+    It has a `source_name` if its own was taken by a method or a delegate.
+  }];
   let arguments = (ins SymbolNameAttr:$sym_name,
-                       TypeAttrOf<Program_Buffer>:$type);
+                       TypeAttrOf<Program_Buffer>:$type,
+                       OptionalAttr<StrAttr>:$source_name);
   let assemblyFormat = "$sym_name attr-dict `:` $type";
 }
 

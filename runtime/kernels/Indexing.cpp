@@ -82,7 +82,8 @@ Status checkScatterElements(const KernelCall &call) {
 
 Status runScatterElements(const KernelCall &call) {
   const Tensor &output = call.outputs[0];
-  if (size_t bytes = getByteSize(output))
+  if (size_t bytes = getByteSize(output);
+      bytes != 0 && output.data != call.inputs[0].data)
     std::memmove(output.data, call.inputs[0].data, bytes);
   auto combiner = static_cast<Combiner>(call.ints[1]);
   Status status;

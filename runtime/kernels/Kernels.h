@@ -64,7 +64,8 @@
 // fails the run. `cast` wraps between integers; from a float it truncates and
 // saturates, and NaN becomes 0. The scalar kernels take the register to hold
 // the bits of a double exactly when the tensor's type is a float. The output of
-// `copy` or of an elementwise op may be an input of the same type and shape.
+// `copy` or of an elementwise op may be an input of the same type and shape,
+// and that of `scatter_elements` may be x.
 
 #ifndef PRECAST_RUNTIME_KERNELS_KERNELS_H
 #define PRECAST_RUNTIME_KERNELS_KERNELS_H

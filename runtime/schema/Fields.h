@@ -24,7 +24,7 @@ inline constexpr Field kQuantization[] = {kWords.required(), kWords.required(), 
 inline constexpr Field kTensor[] = {
     k8, Field::vector<Extent>().required(), Field::table(kQuantization), k8, k64, k32, k32, k32, {}};
 inline constexpr Field kPort[] = {kText, k8, k32, k64, Field::string(), {}};
-inline constexpr Field kSymbol[] = {kText, k32, k64, k64, {}};
+inline constexpr Field kSymbol[] = {kText, k32, k64, k64, Field::vector<int64_t>(), {}};
 
 inline constexpr Field kCall[] = {
     k32, k32, kWords, kWords, kWords, kWords, Field::vector<int64_t>(), kWords, {}};

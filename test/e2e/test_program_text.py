@@ -57,4 +57,4 @@ def test_inspect_shows_the_bounds_and_the_state(program):
         },
         {"name": "times", "type": "int"},
     ]
-    assert report["states"] == [{"name": "total", "bytes": 16}]
+    assert report["states"] == [{"name": "total", "type": "float32", "shape": [1, 4], "bytes": 16}]

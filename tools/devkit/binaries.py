@@ -1,4 +1,4 @@
-"""Calls `precast` and `precast-run`. Their messages and progress pass through to standard error."""
+"""Calls the binaries. Their messages and progress pass through to standard error."""
 
 import json
 import subprocess
@@ -14,6 +14,7 @@ from devkit.tensors import Tensors
 
 PRECAST = checkout.BINARIES / "precast"
 PRECAST_RUN = checkout.BINARIES / "precast-run"
+PRECAST_GENERATE = checkout.BINARIES / "precast-generate"
 
 Argument: TypeAlias = str | int | Path
 
@@ -60,6 +61,11 @@ def run(program: Path, inputs: Tensors, *flags: Argument) -> Tensors:
 def run_each(program: Path, samples: Sequence[Tensors], *flags: Argument) -> Tensors:
     """The outputs for each sample, stacked along a new leading axis."""
     return run(program, tensors.stack(samples), "--stacked", *flags)
+
+
+def generate(program: Path, prompt: Sequence[int], count: int, *flags: Argument) -> dict[str, Any]:
+    request = ["--tokens", ",".join(map(str, prompt)), "--max-new", str(count)]
+    return dict(json.loads(_call(PRECAST_GENERATE, program, *request, "--json", *flags)))
 
 
 def median_ms(program: Path, runs: int, *flags: Argument) -> float:

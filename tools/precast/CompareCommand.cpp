@@ -20,11 +20,15 @@ Command declareCompare(CLI::App &app) {
   auto options = std::make_shared<CompareOptions>();
   CLI::App *command = app.add_subcommand(
       "compare", "Measure a program against its model, layer by layer");
-  declareModelFlags(*command, options->model, options->dims,
-                    options->outputTensors);
+  declareModelFlags(*command, options->models, /*takesSeveral=*/false);
   command->add_option("PROGRAM", options->program, "A .precast file")
       ->required();
-  declareSampleFlags(*command, "--inputs", options->samples)->required();
+  declareSampleFlags(
+      *command,
+      command->add_option("--inputs", options->samples.path, kSamplesHelp)
+          ->option_text("PATH")
+          ->required(),
+      options->samples);
   CLI::Option *json = command->add_flag("--json", "Report as one JSON object");
   return {command, [=] { return run(*options, !json->empty()); }};
 }

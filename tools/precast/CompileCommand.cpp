@@ -68,8 +68,7 @@ static void declareEmission(CLI::App &command, CompileOptions &options) {
 static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
   CLI::App *command =
       app.add_subcommand("compile", "Compile a model to a program");
-  declareModelFlags(*command, options.model, options.dims,
-                    options.outputTensors);
+  declareModelFlags(*command, options.models, /*takesSeveral=*/true);
   command
       ->add_option("-o", options.output,
                    "The program to write; OUT.weights goes beside it")

@@ -1,32 +1,100 @@
 #include "tools/precast/ModelFlags.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <set>
 
 namespace mlir::precast {
 
-static void addDim(const std::string &argument,
-                   std::map<std::string, int64_t> &dims) {
-  auto [name, text] = llvm::StringRef(argument).rsplit('=');
-  int64_t extent = 0;
-  if (name.empty() || text.getAsInteger(10, extent) || extent < 1)
-    throw CLI::ValidationError("--dim", "expected NAME=N with one positive N, "
-                                        "found " +
-                                            argument);
-  if (dims.try_emplace(name.str(), extent).first->second != extent)
+using llvm::StringRef;
+
+ModelFile splitMethod(const std::string &argument) {
+  auto [name, path] = StringRef(argument).split('=');
+  bool isName = !name.empty() && !llvm::isDigit(name.front()) &&
+                llvm::all_of(name, [](char each) {
+                  return llvm::isAlnum(each) || each == '_';
+                });
+  if (!isName || path.empty() || llvm::sys::fs::exists(argument))
+    return {"", argument};
+  return {name.str(), path.str()};
+}
+
+static void setModels(const std::vector<std::string> &arguments,
+                      ModelOptions &options) {
+  std::set<std::string> methods;
+  for (const std::string &argument : arguments) {
+    std::string method =
+        options.files.emplace_back(splitMethod(argument)).method;
+    if (method.empty())
+      method = kDefaultMethod;
+    if (!methods.insert(method).second)
+      throw CLI::ValidationError("MODEL",
+                                 "two models are the method " + method +
+                                     "; name each, as in NAME=" + argument);
+  }
+}
+
+static void addDim(const std::string &argument, ModelOptions &options) {
+  auto [name, text] = StringRef(argument).rsplit('=');
+  std::set<int64_t> extents;
+  llvm::SmallVector<StringRef> items;
+  text.split(items, ',');
+  for (StringRef item : items) {
+    auto [first, last] = item.split("..");
+    int64_t low = 0, high = 0;
+    if (name.empty() || first.getAsInteger(10, low) ||
+        (item.contains("..") ? last : first).getAsInteger(10, high) ||
+        low < 1 || high < low)
+      throw CLI::ValidationError("--dim", "expected NAME=N, NAME=N,N,N or "
+                                          "NAME=LO..HI with positive numbers, "
+                                          "found " +
+                                              argument);
+    // One too many is enough for the compiler to refuse.
+    for (int64_t step = 0; step <= std::min(high - low, kMaxVariants); ++step)
+      extents.insert(low + step);
+  }
+  std::vector<int64_t> list(extents.begin(), extents.end());
+  if (options.dims.try_emplace(name.str(), list).first->second != list)
     throw CLI::ValidationError("--dim", name.str() + " is given twice");
 }
 
-void declareModelFlags(CLI::App &command, std::string &model,
-                       std::map<std::string, int64_t> &dims,
-                       std::vector<std::string> &outputTensors) {
-  command.add_option("MODEL", model, "An .onnx or .pt2 file, or .mlir text")
-      ->required();
-  command.add_option("--dim", "Fix a symbolic dimension; may be repeated")
-      ->option_text("NAME=N")
-      ->take_all()
-      ->each([&](const std::string &argument) { addDim(argument, dims); });
+static void addState(const std::string &argument, ModelOptions &options) {
+  auto [past, present] = StringRef(argument).split('=');
+  if (past.empty() || present.empty() || past.count('*') > 1 ||
+      past.count('*') != present.count('*'))
+    throw CLI::ValidationError("--state", "expected INPUT=OUTPUT, with one * "
+                                          "in both or in neither, found " +
+                                              argument);
+  options.states.push_back({past.str(), present.str()});
+}
+
+void declareModelFlags(CLI::App &command, ModelOptions &options,
+                       bool takesSeveral) {
   command
-      .add_option("--output", outputTensors,
+      .add_option_function<std::vector<std::string>>(
+          "MODEL",
+          [&](const std::vector<std::string> &arguments) {
+            setModels(arguments, options);
+          },
+          "An .onnx or .pt2 file, or .mlir text; NAME=MODEL names its method")
+      ->expected(1, takesSeveral ? -1 : 1)
+      ->allow_extra_args(takesSeveral)
+      ->required();
+  command
+      .add_option("--dim", "The extent of a symbolic dimension, or several to "
+                           "have a variant for each; may be repeated")
+      ->option_text("NAME=N,...")
+      ->take_all()
+      ->each([&](const std::string &argument) { addDim(argument, options); });
+  command
+      .add_option("--state", "Keep this output as the next run's input; * "
+                             "stands for any text; may be repeated")
+      ->option_text("INPUT=OUTPUT")
+      ->take_all()
+      ->each([&](const std::string &argument) { addState(argument, options); });
+  command
+      .add_option("--output", options.outputTensors,
                   "Cut the model at this tensor; may be repeated")
       ->option_text("TENSOR")
       ->allow_extra_args(false);

@@ -1,5 +1,6 @@
 #include "tools/precast/QuantizeFlags.h"
 
+#include "tools/precast/ModelFlags.h"
 #include "tools/precast/SampleFlags.h"
 
 namespace mlir::precast {
@@ -21,6 +22,19 @@ static CLI::Validator isBetween(double low, double high) {
   return {check, ""};
 }
 
+static void addSamples(const std::string &argument, QuantizeOptions &options) {
+  auto [method, path] = splitMethod(argument);
+  std::string &slot =
+      method.empty() ? options.calibration.path : options.methodSamples[method];
+  if (path.empty())
+    throw CLI::ValidationError("--calibration", "expected a path");
+  if (!slot.empty())
+    throw CLI::ValidationError("--calibration",
+                               "a method takes one path, found " + slot +
+                                   " and " + path);
+  slot = path;
+}
+
 void declareQuantizeFlags(CLI::App &command, QuantizeOptions &options) {
   std::vector<llvm::StringLiteral> schemes;
   for (const Precision &precision : kPrecisions)
@@ -32,7 +46,11 @@ void declareQuantizeFlags(CLI::App &command, QuantizeOptions &options) {
                                         "w8, w4 and fp16 need no samples")
                             ->check(isOneOf(schemes));
   CLI::Option *samples =
-      declareSampleFlags(command, "--calibration", options.calibration);
+      command.add_option("--calibration", kSamplesHelp)
+          ->option_text("[METHOD=]PATH")
+          ->take_all()
+          ->each([&](const std::string &each) { addSamples(each, options); });
+  declareSampleFlags(command, samples, options.calibration);
   command
       .add_option("--min-sqnr", options.minSqnr,
                   "Raise the precision of layers until the outputs reach this")

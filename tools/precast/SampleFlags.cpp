@@ -75,15 +75,9 @@ static std::vector<CLI::Option *> declareColours(CLI::App &command,
               ->check(isFinite(/*mustBePositive=*/true))};
 }
 
-CLI::Option *declareSampleFlags(CLI::App &command, const std::string &pathFlag,
-                                SampleOptions &options) {
+void declareSampleFlags(CLI::App &command, CLI::Option *path,
+                        SampleOptions &options) {
   constexpr const char *kGroup = "Reading samples";
-  CLI::Option *path =
-      command
-          .add_option(pathFlag, options.path,
-                      "Samples: a folder of .npz, .npy or pictures, one "
-                      "stacked array, or a list of raw files")
-          ->option_text("PATH");
   for (auto declare : {declareGeometry, declareColours})
     for (CLI::Option *option : declare(command, options.image))
       option->group(kGroup)->needs(path)->each([&options](const std::string &) {
@@ -94,7 +88,6 @@ CLI::Option *declareSampleFlags(CLI::App &command, const std::string &pathFlag,
                 "Raw files are NHWC, though the model's inputs are NCHW")
       ->group(kGroup)
       ->needs(path);
-  return path;
 }
 
 } // namespace mlir::precast

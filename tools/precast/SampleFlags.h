@@ -7,10 +7,13 @@
 
 namespace mlir::precast {
 
-/// Declares `pathFlag`, which it returns, and the flags that say how to read
-/// what is there.
-CLI::Option *declareSampleFlags(CLI::App &command, const std::string &pathFlag,
-                                SampleOptions &options);
+inline constexpr char kSamplesHelp[] =
+    "Samples: a folder of .npz, .npy or pictures, one stacked array, or a list "
+    "of raw files";
+
+/// Declares the flags that say how to read the samples that `path` names.
+void declareSampleFlags(CLI::App &command, CLI::Option *path,
+                        SampleOptions &options);
 
 } // namespace mlir::precast
 

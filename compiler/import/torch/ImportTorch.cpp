@@ -2,7 +2,8 @@
 
 #include "compiler/import/torch/NodeImporter.h"
 #include "compiler/import/torch/Weights.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "dialects/graph/Constants.h"
+#include "dialects/graph/States.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::precast::torch {
@@ -10,6 +11,20 @@ namespace mlir::precast::torch {
 /// A minor version only adds to the schema.
 static constexpr int64_t kSchemaMajorVersion = 8;
 static constexpr StringLiteral kModelEntry = "models/model.json";
+
+/// For an input that the archive holds, the name that it has there.
+static StringRef getStoredName(StringRef kind, Json spec) {
+  return llvm::is_contained({"parameter", "buffer", "tensor_constant"}, kind)
+             ? spec[(kind + "_name").str()].getString()
+             : "";
+}
+
+/// For an output that is the new value of such an input, that name.
+static StringRef getMutatedName(Json spec) {
+  StringRef kind = spec.getTag();
+  return kind.consume_back("_mutation") ? getStoredName(kind, spec.getPayload())
+                                        : "";
+}
 
 namespace {
 /// Builds the method's ports, and between them its nodes.
@@ -25,6 +40,23 @@ public:
     opBuilder.setInsertionPointToStart(function.addEntryBlock());
   }
 
+  /// Before the inputs. A graph that has been functionalized gives the new
+  /// values of its buffers as outputs, and any other writes them in place.
+  void findStates(Json signature, const ImportOptions &options) {
+    for (Json spec : signature["output_specs"].getItems())
+      if (StringRef name = getMutatedName(spec); !name.empty())
+        stateNames.insert(name);
+    llvm::StringSet<> written =
+        findWrittenInputs(graph["nodes"].getItems(), scope, builder);
+    for (Json spec : signature["input_specs"].getItems()) {
+      StringRef name = getStoredName(spec.getTag(), spec.getPayload());
+      StringRef value = getValueName(spec.getPayload()["arg"]);
+      if (written.contains(value) ||
+          (options.sharedStates.count(name.str()) && scope.isUsed(value)))
+        stateNames.insert(name);
+    }
+  }
+
   LogicalResult importInput(StringRef kind, Json spec) {
     if (kind == "constant_input")
       return importFixedInput(spec["name"].getString(), spec["value"]);
@@ -33,17 +65,23 @@ public:
       return importTensorInput(name);
     if (kind == "user_input" && spec["arg"].getTag().starts_with("as_sym_"))
       return importScalarInput(name, spec["arg"].getTag());
-    if (!llvm::is_contained({"parameter", "buffer", "tensor_constant"}, kind))
+    StringRef stored = getStoredName(kind, spec);
+    if (stored.empty())
       return emitError(loc) << "an input of kind \"" << kind
                             << "\" that is not a tensor is not supported";
-    Value value = weights.load(spec[(kind + "_name").str()].getString(),
-                               scope.getSymbols(), opBuilder);
+    Value value = weights.load(stored, scope.getSymbols(), opBuilder);
+    if (value && stateNames.contains(stored))
+      return addState(name, stored, value);
     scope.define(name, value, /*isWritable=*/false);
     return success(value != nullptr);
   }
 
   /// Each of `cuts` becomes an output, with the value that its node gave it.
   LogicalResult importNodes(ArrayRef<Json> nodes, ArrayRef<std::string> cuts) {
+    if (!cuts.empty() && !states.empty())
+      return emitError(loc) << "--output cannot cut a model where it depends "
+                               "on the state \""
+                            << states.front().first << '"';
     llvm::MapVector<StringRef, std::pair<Value, bool>> outputs;
     for (StringRef name : cuts) {
       scope.markUsed(name);
@@ -63,12 +101,21 @@ public:
   }
 
   LogicalResult importOutputs(ArrayRef<Json> specs) {
-    for (auto [index, spec] : llvm::enumerate(specs)) {
+    size_t count = 0;
+    for (Json spec : specs) {
+      if (auto *state = states.find(getMutatedName(spec));
+          state != states.end()) {
+        state->second.after = scope.resolve(spec.getPayload()["arg"], builder);
+        if (!state->second.after)
+          return failure();
+        continue;
+      }
       Json argument = spec["user_output"]["arg"];
       if (!argument)
         return emitError(loc) << "an output of kind \"" << spec.getTag()
-                              << "\" is not supported; a model must change no "
-                                 "input and no buffer";
+                              << "\" is not supported; a model may change its "
+                                 "buffers, but no input";
+      size_t index = count++;
       if (argument["as_none"] || argument["as_string"])
         continue;
       std::string name = getValueName(argument).str();
@@ -81,6 +128,9 @@ public:
   }
 
   LogicalResult finish() {
+    for (const auto &[name, state] : states)
+      if (failed(addNextState(name, state)))
+        return failure();
     if (results.empty())
       return emitError(loc) << "the model has no outputs";
     func::ReturnOp::create(opBuilder, loc, results);
@@ -91,6 +141,14 @@ public:
   }
 
 private:
+  struct State {
+    /// Of its value in the graph.
+    StringRef name;
+    Value before;
+    /// Null unless an output gives it.
+    Value after = nullptr;
+  };
+
   static bool isScalar(Json argument) {
     return !argument["as_tensor"] && !argument["name"];
   }
@@ -123,6 +181,33 @@ private:
             : describePort(name + "." + Twine(results.size()), scalar));
     results.push_back(value);
     return success(value != nullptr);
+  }
+
+  LogicalResult addState(StringRef name, StringRef stored, Value initial) {
+    TypedAttr values = graph::getConstantAttr(initial);
+    if (!values)
+      return emitError(loc) << "the state \"" << stored << "\" must be dense";
+    NamedAttrList port(describePort(stored, nullptr));
+    port.set(graph::kStateAttrName, values);
+    unsigned index = function.getNumArguments();
+    if (failed(function.insertArgument(index, initial.getType(),
+                                       port.getDictionary(loc.getContext()),
+                                       loc)))
+      return failure();
+    scope.define(name, function.getArgument(index));
+    states[stored] = {name, function.getArgument(index)};
+    return success();
+  }
+
+  LogicalResult addNextState(StringRef name, const State &state) {
+    Value next = state.after ? state.after : scope.lookup(state.name, builder);
+    if (next == state.before)
+      return success();
+    NamedAttrList port(describePort(name + ".next", nullptr));
+    port.set(graph::kNextStateAttrName, opBuilder.getStringAttr(name));
+    resultPorts.push_back(port.getDictionary(loc.getContext()));
+    results.push_back(next);
+    return success(next != nullptr);
   }
 
   LogicalResult importTensorInput(StringRef name) {
@@ -177,7 +262,8 @@ private:
   func::FuncOp function;
   SmallVector<Value> results;
   SmallVector<DictionaryAttr> resultPorts;
-  llvm::StringSet<> resultNames;
+  llvm::StringSet<> resultNames, stateNames;
+  llvm::MapVector<StringRef, State> states;
 };
 } // namespace
 
@@ -210,6 +296,7 @@ static LogicalResult importProgram(Json program, Weights &weights,
   if (failed(symbols))
     return failure();
   MethodImporter method(graph, weights, *symbols, module);
+  method.findStates(signature, options);
   for (Json spec : inputs)
     if (failed(method.importInput(spec.getTag(), spec.getPayload())))
       return failure();

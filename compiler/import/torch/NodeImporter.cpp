@@ -108,6 +108,31 @@ static bool isView(Node &node, Aliasing aliasing, StringRef name,
          (!own || !other || own->walksLike(*other));
 }
 
+llvm::StringSet<> findWrittenInputs(ArrayRef<Json> nodes, const Scope &scope,
+                                    graph::Builder &builder) {
+  llvm::StringSet<> written;
+  llvm::StringMap<StringRef> owners;
+  for (Json json : nodes) {
+    Node node(json, scope, builder);
+    StringRef op = getOpName(json);
+    const Converter *converter = findConverter(op);
+    SmallVector<Json> arguments = node.getArguments();
+    if (!converter || arguments.empty())
+      continue;
+    StringRef first = getValueName(arguments.front());
+    StringRef owner = owners.contains(first) ? owners.at(first) : first;
+    bool writes = isInPlace(op) && converter->aliasing == Aliasing::None;
+    if (writes && !scope.getProducer(owner))
+      written.insert(owner);
+    for (Json output : getResults(json))
+      if (StringRef name = getValueName(output);
+          writes || (!op.ends_with("_copy") &&
+                     isView(node, converter->aliasing, name, first)))
+        owners[name] = owner;
+  }
+  return written;
+}
+
 LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder) {
   graph::Builder builder(opBuilder, NameLoc::get(opBuilder.getStringAttr(
                                         json["name"].getString())));

@@ -12,6 +12,10 @@ LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc);
 /// Converts a supported node whose operands are in `scope`.
 LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder);
 
+/// The inputs of the graph that `nodes` write in place, perhaps through views.
+llvm::StringSet<> findWrittenInputs(ArrayRef<Json> nodes, const Scope &scope,
+                                    graph::Builder &builder);
+
 /// Converts the `Graph` of a higher-order op, and gives its outputs.
 FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
                                              const Symbols &symbols,

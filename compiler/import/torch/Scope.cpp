@@ -53,8 +53,8 @@ LogicalResult Scope::defineMutation(StringRef name, Value value,
   auto found = tensors.find(target);
   if (found == tensors.end() || !memories[found->second.memory].isWritable)
     return emitError(builder.getLoc())
-           << "it changes an input, weight or buffer in place, which is not "
-              "supported";
+           << "it changes an input in place, which is not supported; keep the "
+              "tensor in a buffer, or return its new value";
   Tensor tensor = found->second;
   Memory &memory = memories[tensor.memory];
   if (!value || !tensor.value || !memory.contents ||

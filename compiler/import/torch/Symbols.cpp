@@ -68,7 +68,8 @@ void Symbols::addPlaces(Json input) {
     places.push_back({(name + ":" + Twine(axis)).str(), size, true});
 }
 
-LogicalResult Symbols::assign(StringRef name, int64_t value, Location loc) {
+LogicalResult Symbols::assign(StringRef name, int64_t value,
+                              const ImportOptions &options, Location loc) {
   std::string choices;
   for (const Place &place : places) {
     StringRef symbol = getFirstSymbol(place.size);
@@ -87,6 +88,10 @@ LogicalResult Symbols::assign(StringRef name, int64_t value, Location loc) {
              << " contradicts another --dim; both set " << symbol;
     return success();
   }
+  if (options.onForeignDim) {
+    options.onForeignDim(name);
+    return success();
+  }
   return emitError(loc) << "--dim names \"" << name
                         << "\", but the model's inputs have "
                         << (choices.empty() ? "no symbolic dimensions"
@@ -101,7 +106,8 @@ LogicalResult Symbols::checkPlaces(const ImportOptions &options,
     StringRef symbol = getFirstSymbol(place.size);
     MaybeInt value = evaluate(place.size);
     if (auto given = options.dims.find(place.name);
-        given != options.dims.end() && value != given->second)
+        !symbol.empty() && given != options.dims.end() &&
+        value != given->second)
       return emitError(loc) << place.name << " cannot be " << given->second
                             << ": it is " << getFormula(place.size);
     if (!value && place.isExtent && open.insert(symbol).second)
@@ -144,7 +150,7 @@ FailureOr<Symbols> Symbols::bind(Json program, ArrayRef<Json> inputs,
   for (Json input : inputs)
     symbols.addPlaces(input);
   for (const auto &[name, value] : options.dims)
-    if (failed(symbols.assign(name, value, loc)))
+    if (failed(symbols.assign(name, value, options, loc)))
       return failure();
   if (failed(symbols.checkPlaces(options, loc)) ||
       failed(symbols.checkGuards(loc)))

@@ -36,7 +36,8 @@ private:
   explicit Symbols(Json program) : program(program) {}
 
   void addPlaces(Json input);
-  LogicalResult assign(StringRef name, int64_t value, Location loc);
+  LogicalResult assign(StringRef name, int64_t value,
+                       const ImportOptions &options, Location loc);
   LogicalResult checkPlaces(const ImportOptions &options, Location loc) const;
   LogicalResult checkGuards(Location loc) const;
 

@@ -103,8 +103,8 @@ program.method @unknown_state {
 // -----
 
 program.state @s : !program.buffer<2xf32>
-program.method @state_type {
-  // expected-error @+1 {{expected the state's type}}
+program.method @state_size {
+  // expected-error @+1 {{takes 12 bytes at 0 from a buffer of 8}}
   %0 = program.get_state @s : <3xf32>
   program.return
 }

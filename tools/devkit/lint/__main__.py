@@ -15,8 +15,9 @@ def main() -> int:
     cpp = _files("*.h", "*.c", "*.cpp")
     formatted = cpp + _files("*.m")
     analysed = [file for file in cpp if file.suffix != ".h" and file not in optional.NEED_LIBTORCH]
-    python = _files("*.py")
-    typed_python = _files("*.py", ":!test/")
+    scripts = ["tools/export-causal-lm"]
+    python = _files("*.py", *scripts)
+    typed_python = _files("*.py", *scripts, ":!test/")
     shell = _files("*.sh", "tools/dev", ".ci/run")
     python_module = [sys.executable, "-m"]
     checks: dict[str, Callable[[], bool]] = {

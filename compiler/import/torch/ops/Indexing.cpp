@@ -99,6 +99,17 @@ static Value putUnderMask(Node &node, Expr x, Expr mask, int64_t axis) {
       node.getInt("accumulate", 0) ? x + value : value, x);
 }
 
+/// `x`, with the slices at `indices` along `axis` updated. It moves nothing
+/// else, so a cache stays in place.
+static Value putSlices(Expr x, int64_t axis, Expr indices, Expr updates,
+                       ScatterReduction reduction) {
+  Shape shape(x.getShape()), column(x.getRank() - axis, 1);
+  shape[axis] = column.front() = llvm::product_of(indices.getShape());
+  return buildScatterElements(x.getBuilder(), x,
+                              indices.reshape(column).broadcast(shape),
+                              updates.reshape(shape), axis, reduction);
+}
+
 static Value convertIndexPut(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Expr x = node.get(), values = node.getPromoted("values");
@@ -119,6 +130,13 @@ static Value convertIndexPut(Node &node) {
       graph::getShape(selection->coordinates).drop_back();
   shape.insert(shape.begin() + selection->axesBefore, entries.begin(),
                entries.end());
+  ScatterReduction reduction = node.getInt("accumulate", 0)
+                                   ? ScatterReduction::Add
+                                   : ScatterReduction::Replace;
+  if (selection->countIndexed() == 1)
+    return putSlices(x, selection->order.front(),
+                     x.wrap(selection->coordinates), values.broadcast(shape),
+                     reduction);
   Value updates = values.broadcast(shape);
   for (int64_t axis = selection->axesBefore - 1; axis >= 0; --axis)
     updates = moveAxis(builder, updates, axis, selection->getRank() + axis);
@@ -126,9 +144,7 @@ static Value convertIndexPut(Node &node) {
     return nullptr;
   return builder.transpose(
       buildScatterNd(builder, builder.transpose(x, selection->order),
-                     selection->coordinates, updates,
-                     node.getInt("accumulate", 0) ? ScatterReduction::Add
-                                                  : ScatterReduction::Replace),
+                     selection->coordinates, updates, reduction),
       invertPermutationVector(selection->order));
 }
 
@@ -187,14 +203,12 @@ static Value convertIndexUpdate(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank());
   if (node.hasFailed())
     return nullptr;
-  Shape shape(x.getShape()), column(x.getRank() - axis, 1);
-  shape[axis] = column.front() = llvm::product_of(indices.getShape());
+  Shape shape(x.getShape());
+  shape[axis] = llvm::product_of(indices.getShape());
   Expr updates = node.getPromoted(node.has("source") ? "source" : "value");
   if (node.has("alpha"))
     updates = updates * node.getPromoted("alpha");
-  return buildScatterElements(node.getBuilder(), x,
-                              indices.reshape(column).broadcast(shape),
-                              updates.broadcast(shape), axis, Reduction);
+  return putSlices(x, axis, indices, updates.broadcast(shape), Reduction);
 }
 
 /// The set positions of the mask take the source's elements, in order.
