@@ -1,19 +1,16 @@
 #include "runtime/platform/ThreadPool.h"
 #include "tools/precast-generate/Generate.h"
+#include "tools/precast-run/CommandLine.h"
 #include "tools/precast-run/Json.h"
 
 #include <CLI/CLI.hpp>
 #include <cinttypes>
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 
 using namespace precast::generate;
 using namespace precast::runtime;
 namespace json = precast::run::json;
-
-constexpr int kRefused = 1;
-constexpr int kWrongUsage = 2;
 
 namespace {
 struct Options {
@@ -135,32 +132,11 @@ static Status run(const Options &options) {
   return {};
 }
 
-static int fail(int exitStatus, const char *message, const char *hint = "") {
-  std::fprintf(stderr, "error: %s%s\n", message, hint);
-  return exitStatus;
-}
-
 int main(int argc, char **argv) {
-  // A closed pipe or a file size limit then fails the write, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
   CLI::App app("Generates tokens with a compiled language model.",
                "precast-generate");
   Options options;
   declareOptions(app, options);
-  try {
-    app.parse(argc, argv);
-    if (Status status = run(options); !status.ok())
-      return fail(kRefused, status.message());
-  } catch (const CLI::Success &request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError &error) {
-    return fail(kWrongUsage, error.what(), " (see precast-generate --help)");
-  } catch (const std::bad_alloc &) {
-    return fail(kRefused, "out of memory");
-  }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout))
-    return fail(kRefused, "cannot write to standard output");
-  return 0;
+  return precast::run::runCommand(app, argc, argv,
+                                  [&] { return run(options); });
 }

@@ -1,15 +1,11 @@
 #include "runtime/platform/ThreadPool.h"
+#include "tools/precast-run/CommandLine.h"
 #include "tools/precast-run/Run.h"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
-#include <cstdio>
 #include <filesystem>
 
 using precast::run::Options;
-
-constexpr int kRefused = 1;
-constexpr int kWrongUsage = 2;
 
 static void declareQnnOptions(CLI::App &app, Options &options) {
   namespace qnn = precast::runtime::qnn;
@@ -104,32 +100,10 @@ static void declareOptions(CLI::App &app, Options &options) {
   declareQnnOptions(app, options);
 }
 
-static int fail(int exitStatus, const char *message, const char *hint = "") {
-  std::fprintf(stderr, "error: %s%s\n", message, hint);
-  return exitStatus;
-}
-
 int main(int argc, char **argv) {
-  // A closed pipe or a file size limit then fails the write, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
   CLI::App app("Runs a compiled Precast program.", "precast-run");
   Options options;
   declareOptions(app, options);
-  try {
-    app.parse(argc, argv);
-    precast::runtime::Status status = precast::run::runProgram(options);
-    if (!status.ok())
-      return fail(kRefused, status.message());
-  } catch (const CLI::Success &request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError &error) {
-    return fail(kWrongUsage, error.what(), " (see precast-run --help)");
-  } catch (const std::bad_alloc &) {
-    return fail(kRefused, "out of memory");
-  }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout))
-    return fail(kRefused, "cannot write to standard output");
-  return 0;
+  return precast::run::runCommand(
+      app, argc, argv, [&] { return precast::run::runProgram(options); });
 }

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <set>
 
@@ -29,9 +30,12 @@ static void setModels(const std::vector<std::string> &arguments,
     if (method.empty())
       method = kDefaultMethod;
     if (!methods.insert(method).second)
-      throw CLI::ValidationError("MODEL",
-                                 "two models are the method " + method +
-                                     "; name each, as in NAME=" + argument);
+      throw CLI::ValidationError(
+          "MODEL",
+          llvm::formatv(
+              "two models are the method {0}; name each, as in NAME={1}",
+              method, argument)
+              .str());
   }
 }
 

@@ -1,0 +1,48 @@
+// How the tools that need only the runtime start, fail and exit.
+
+#ifndef PRECAST_TOOLS_PRECAST_RUN_COMMANDLINE_H
+#define PRECAST_TOOLS_PRECAST_RUN_COMMANDLINE_H
+
+#include "runtime/core/Result.h"
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+namespace precast::run {
+
+constexpr int kRefused = 1;
+constexpr int kWrongUsage = 2;
+
+/// Parses the arguments, calls `command` for a Status, and gives the exit
+/// status.
+template <typename Command>
+int runCommand(CLI::App &app, int argc, char **argv, Command command) {
+  auto refuse = [](const char *message) {
+    std::fprintf(stderr, "error: %s\n", message);
+    return kRefused;
+  };
+  // A closed pipe or a file size limit then fails the write, not the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    app.parse(argc, argv);
+    if (runtime::Status status = command(); !status.ok())
+      return refuse(status.message());
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    std::fprintf(stderr, "error: %s (see %s --help)\n", error.what(),
+                 app.get_name().c_str());
+    return kWrongUsage;
+  } catch (const std::bad_alloc &) {
+    return refuse("out of memory");
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    return refuse("cannot write to standard output");
+  return 0;
+}
+
+} // namespace precast::run
+
+#endif // PRECAST_TOOLS_PRECAST_RUN_COMMANDLINE_H
