@@ -16,6 +16,8 @@ SHAPES = [
     (1, 66, 41, 35, 26, [0, 0, 0, 0]),
     (1, 34, 100, 25, 27, [2, 0, 0, 3]),
     (1, 210, 200, 7, 7, [1, 1, 1, 1]),
+    # Few patches, so the inputs come in slices; many inputs, so a wide panel is halved.
+    (1, 192, 184, 7, 6, [1, 1, 1, 1]),
     (7, 96, 72, 9, 10, [1, 1, 1, 1]),
 ]
 

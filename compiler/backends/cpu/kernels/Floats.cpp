@@ -55,6 +55,22 @@ Floats Floats::unless(Value mask, Operand other) const {
           *builder};
 }
 
+// x86 tests the first operand for NaN, which need not wait for the second.
+template <typename Op>
+static Floats getExtreme(Floats soFar, Floats next) {
+  return {Op::create(soFar.getBuilder(), next.get(), soFar.get(),
+                     arith::FastMathFlags::nsz),
+          soFar.getBuilder()};
+}
+
+Floats Floats::getGreater(Floats soFar, Floats next) {
+  return getExtreme<arith::MaximumFOp>(soFar, next);
+}
+
+Floats Floats::getLesser(Floats soFar, Floats next) {
+  return getExtreme<arith::MinimumFOp>(soFar, next);
+}
+
 Floats Floats::clamp(Operand low, Operand high) const {
   Floats raised = unless(*this < low, low);
   return raised.unless(raised > high, high);

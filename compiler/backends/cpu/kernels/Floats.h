@@ -49,6 +49,11 @@ public:
   /// `other` where `mask` is set, and this elsewhere.
   Floats unless(Value mask, Operand other) const;
 
+  /// For a running extreme. NaN wins, and of two zeros either, which spares x86
+  /// half the instructions.
+  static Floats getGreater(Floats soFar, Floats next);
+  static Floats getLesser(Floats soFar, Floats next);
+
   /// Lets NaN through.
   Floats clamp(Operand low, Operand high) const;
   /// Turns NaN into `low`.

@@ -29,7 +29,8 @@ static std::pair<Value, Value> spreadEncoding(graph::Builder &builder,
 }
 
 Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
-               Arithmetic arithmetic, Order order)
+               Arithmetic arithmetic, Order order,
+               std::optional<int64_t> vectors)
     : kernel(kernel), geometry(geometry), arithmetic(arithmetic) {
   graph::Builder &builder = kernel.getGraphBuilder();
   DequantizeBlocksOp blockedFilter = findBlockedFilter(op);
@@ -39,7 +40,11 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
     storage = getStorageType(getElementType(given));
   // The scales of blocks may change from one tap to the next.
   runLength = blockedFilter ? geometry.getGroupInputs() : getRunLength(op);
-  chooseLayout(isPacked(storage));
+  // A byte of nibbles has one for each vector.
+  if (isPacked(storage))
+    vectors = 2;
+  chooseLayout(vectors.value_or(RegisterTile::chooseVectors(
+      kernel.getTarget(), geometry.getGroupOutputs())));
   if (blockedFilter) {
     takeBlocks(blockedFilter);
   } else if (auto blocked = dyn_cast<BlockMatMulOp>(op)) {
@@ -86,14 +91,9 @@ void Panels::takeBlocks(DequantizeBlocksOp filter) {
     zeroPoints = toRows(filter.getZeroPoints());
 }
 
-void Panels::chooseLayout(bool hasNibbles) {
-  int64_t lanes = kernel.getTarget().getLanes();
-  int64_t outputs = geometry.getGroupOutputs();
-  // A byte of nibbles has one for each vector.
-  width = lanes * (hasNibbles ? 2
-                              : RegisterTile::chooseVectors(kernel.getTarget(),
-                                                            outputs));
-  count = llvm::divideCeil(outputs, width);
+void Panels::chooseLayout(int64_t vectors) {
+  width = vectors * kernel.getTarget().getLanes();
+  count = llvm::divideCeil(geometry.getGroupOutputs(), width);
   runsPerRow = geometry.getGroupInputs() * geometry.width.taps / runLength;
   paddedRun = llvm::alignTo(runLength, arithmetic.getDepth());
   depth = geometry.height.taps * runsPerRow * paddedRun;

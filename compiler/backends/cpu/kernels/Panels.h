@@ -22,8 +22,10 @@ public:
   /// together. The second needs whole steps, and one scale for each channel.
   enum class Order : uint8_t { ByTap, ByStep };
 
+  /// A panel is as wide as suits a register tile, or `vectors`.
   Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
-         Arithmetic arithmetic, Order order = Order::ByTap);
+         Arithmetic arithmetic, Order order = Order::ByTap,
+         std::optional<int64_t> vectors = std::nullopt);
 
   bool hasNibbles() const {
     return graph::isPacked(graph::getElementType(weights));
@@ -54,7 +56,7 @@ public:
   Blocking blocks{};
 
 private:
-  void chooseLayout(bool hasNibbles);
+  void chooseLayout(int64_t vectors);
   void takeBlocks(graph::DequantizeBlocksOp filter);
   Value padRuns(Value stored, Value zeroPoints);
   Value gatherTaps(Value rows);

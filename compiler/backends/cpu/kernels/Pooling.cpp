@@ -90,12 +90,13 @@ private:
 
   Floats findMaximum(Index row, Index x, Index channel, int64_t width) {
     if (!graph::isQuantized(input))
-      return {reduce(row, x, channel,
-                     Floats::splat(-INFINITY, width, kernel).get(),
-                     [&](Value greatest, Value next) {
-                       return arith::MaximumFOp::create(kernel, greatest, next);
-                     }),
-              kernel};
+      return {
+          reduce(row, x, channel, Floats::splat(-INFINITY, width, kernel).get(),
+                 [&](Value greatest, Value next) {
+                   return Floats::getGreater({greatest, kernel}, {next, kernel})
+                       .get();
+                 }),
+          kernel};
 
     int64_t lowest = graph::Encoding::get(input).lowest;
     Type type = getElementTypeOrSelf(kernel.getInput(input));

@@ -94,19 +94,13 @@ private:
                          });
   }
 
-  template <typename Op>
-  static Floats choose(Floats lhs, Floats rhs) {
-    return lhs.apply<Op>(rhs);
-  }
-
   void emitExtreme(graph::Combiner kind, Index row) {
     bool isMax = kind == graph::Combiner::Max;
-    Floats extreme =
-        reduce(isMax ? -INFINITY : INFINITY,
-               isMax ? choose<arith::MaximumFOp> : choose<arith::MinimumFOp>,
-               [&](Index column, int64_t width) {
-                 return load(0, row * columns + column, width);
-               });
+    Floats extreme = reduce(isMax ? -INFINITY : INFINITY,
+                            isMax ? Floats::getGreater : Floats::getLesser,
+                            [&](Index column, int64_t width) {
+                              return load(0, row * columns + column, width);
+                            });
     kernel.store(extreme.get(), kernel.getOutput(), row);
   }
 

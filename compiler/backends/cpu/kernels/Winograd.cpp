@@ -28,14 +28,15 @@ public:
         points(plan.getPoints()), arithmetic(plan.arithmetic),
         input(kernel, conv->getOperand(0), plan.patches, arithmetic),
         finisher(kernel, fusion),
-        panels(kernel, conv, geometry, arithmetic, Panels::Order::ByStep),
+        panels(kernel, conv, geometry, arithmetic, Panels::Order::ByStep,
+               plan.tileVectors),
         transforms(kernel, plan.side) {
     Type operand = arithmetic.getOperandType(kernel);
     input.allocate(plan.blocks);
     int64_t skew = kSkewBytes / graph::getElementBytes(operand);
     patchPitch = points * points * geometry.inputChannels + skew;
     patches = kernel.allocateScratch(operand, plan.blocks.size * patchPitch);
-    pointPitch = geometry.inputChannels * panels.width + skew;
+    pointPitch = plan.sliceChannels * panels.width + skew;
     weights = kernel.allocateScratch(operand, points * pointPitch);
     sumType = arithmetic.dot ? kernel.getI32Type() : operand;
     sums = kernel.allocateScratch(sumType, plan.blocks.size * points * points *
@@ -57,10 +58,8 @@ public:
           channelBlocks.getBlock(channelItem), panels.width,
           [&](Index channel) {
             Index panel = channel / panels.width;
-            kernel.loop({0, points}, 1, [&](Index row) {
-              transformWeights(panel, row);
-              multiply(block, panel, row);
-            });
+            kernel.loop({0, points}, 1,
+                        [&](Index row) { sumRow(block, panel, row); });
             kernel.forEachVector(
                 {channel, min(channel + panels.width, geometry.outputChannels)},
                 geometry.outputChannels, panels.width,
@@ -130,16 +129,35 @@ private:
     });
   }
 
-  /// One row of points, as [point, input channel, channel of the panel].
-  void transformWeights(Index panel, Index wanted) {
-    int64_t channels = geometry.inputChannels, depth = arithmetic.getDepth();
+  bool isSliced() const { return plan.sliceChannels < geometry.inputChannels; }
+
+  /// The sums of one row of points, a slice of the input channels at a time.
+  void sumRow(Range block, Index panel, Index row) {
+    int64_t lanes = kernel.getTarget().getLanes();
+    if (isSliced())
+      kernel.loop({0, block.end - block.begin}, 1, [&](Index patch) {
+        Index start = locateSums(patch, row * points);
+        kernel.loop({0, points * panels.width}, lanes, [&](Index offset) {
+          kernel.store(kernel.getZeros(sumType, lanes), sums, start + offset);
+        });
+      });
+    kernel.loop({0, geometry.inputChannels}, plan.sliceChannels,
+                [&](Index slice) {
+                  transformWeights(panel, row, slice);
+                  multiply(block, panel, row, slice);
+                });
+  }
+
+  /// One row of points, as [point, channel of the slice, channel of the panel].
+  void transformWeights(Index panel, Index wanted, Index slice) {
+    int64_t depth = arithmetic.getDepth();
     int64_t vectorSize = kernel.getTarget().getLanes() * depth;
     Panels::Decoding decoding = panels.loadDecoding(panel, 0, 0, 0);
     auto transformStep = [&](int64_t row, Index step) {
       SmallVector<SmallVector<Value>> taps;
       for (int64_t tap : llvm::seq(9))
         taps.push_back(panels.load(
-            panel * panels.depth + step * 9 + tap * depth, decoding));
+            panel * panels.depth + (slice + step) * 9 + tap * depth, decoding));
       for (int64_t vector : llvm::seq<int64_t>(taps.front().size())) {
         Vectors across;
         for (int64_t x : llvm::seq(3))
@@ -153,7 +171,7 @@ private:
     // Each row has code of its own, as the first and the last need one tap.
     for (int64_t row : llvm::seq(points))
       kernel.when(kernel.compare(arith::CmpIPredicate::eq, wanted, row), [&] {
-        kernel.loop({0, channels}, depth,
+        kernel.loop({0, plan.sliceChannels}, depth,
                     [&](Index step) { transformStep(row, step); });
       });
   }
@@ -163,19 +181,19 @@ private:
   }
 
   /// For each point of a row, the patches times its weights.
-  void multiply(Range block, Index panel, Index row) {
+  void multiply(Range block, Index panel, Index row, Index slice) {
     kernel.forEachVector(block, plan.blocks.total, plan.tileRows,
                          [&](Index first, int64_t count) {
                            kernel.loop({0, points}, 1, [&](Index column) {
                              multiplyTile(first - block.begin, count, panel,
-                                          row, column);
+                                          row, column, slice);
                            });
                          });
   }
 
   void multiplyTile(Index first, int64_t count, Index panel, Index row,
-                    Index column) {
-    int64_t channels = geometry.inputChannels,
+                    Index column, Index slice) {
+    int64_t channels = plan.sliceChannels,
             lanes = kernel.getTarget().getLanes();
     int64_t vectorSize = lanes * arithmetic.getDepth();
     Index point = row * points + column;
@@ -185,13 +203,24 @@ private:
                       kernel.getTarget().cacheBytes / 2;
     int64_t tiles = plan.blocks.size / plan.tileRows;
     int64_t share = llvm::divideCeil(9 * panels.width, points * points * tiles);
-    Index done =
-        ((row * tiles + first / plan.tileRows) * points + column) * channels;
+    Index done = (row * geometry.inputChannels + slice) * (tiles * points) +
+                 (first / plan.tileRows * points + column) * channels;
 
     RegisterTile tile(kernel, arithmetic, count, panels.width);
     auto starts = llvm::map_to_vector(llvm::seq(count), [&](int64_t patch) {
-      return (first + patch) * patchPitch + point * channels;
+      return (first + patch) * patchPitch + point * geometry.inputChannels +
+             slice;
     });
+    auto forEachSum = [&](function_ref<void(Value &, Index)> visit) {
+      for (int64_t patch : llvm::seq(count))
+        for (int64_t vector : llvm::seq(tile.getVectorCount()))
+          visit(tile.getSum(patch, vector),
+                locateSums(first + patch, point) + vector * lanes);
+    };
+    if (isSliced())
+      forEachSum([&](Value &sum, Index offset) {
+        sum = kernel.load(sums, offset, lanes);
+      });
     tile.reduce(
         patches, starts, {channels, channels}, 0,
         [&](Index step, bool startsTrip) {
@@ -205,10 +234,8 @@ private:
                                    vectorSize);
               });
         });
-    for (int64_t patch : llvm::seq(count))
-      for (int64_t vector : llvm::seq(tile.getVectorCount()))
-        kernel.store(tile.getSum(patch, vector), sums,
-                     locateSums(first + patch, point) + vector * lanes);
+    forEachSum(
+        [&](Value &sum, Index offset) { kernel.store(sum, sums, offset); });
   }
 
   void emitPixels(ArrayRef<Value> line, Index first, Index channel,

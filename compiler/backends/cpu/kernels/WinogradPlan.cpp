@@ -16,6 +16,12 @@ static constexpr int64_t kMinPatchesPerBlock = 18;
 /// A tile of fewer rows waits for its sums, and takes as long.
 static constexpr int64_t kMinRowsAtFullSpeed = 4;
 
+/// Half of so many channels still make a fast tile.
+static constexpr int64_t kWidePanel = 64;
+
+/// So many steps of transformed weights fit the nearest cache.
+static constexpr int64_t kStepsPerSlice = 16;
+
 /// A smaller gain, or a smaller layer, is not worth the scratch and the code.
 static constexpr double kMaxShareOfDirect = 0.85, kMinMultiplies = 8e6;
 
@@ -45,6 +51,25 @@ static Axis toPatches(Axis axis, int64_t side) {
   return axis;
 }
 
+/// The widest tile loads least, but its transformed weights must leave the
+/// cache room for the patches.
+static int64_t chooseTileVectors(const Target &target, int64_t outputs,
+                                 int64_t bytesPerChannel) {
+  int64_t vectors = RegisterTile::chooseVectors(target, outputs);
+  int64_t width = vectors * target.getLanes();
+  return width >= kWidePanel && width * bytesPerChannel > target.cacheBytes / 4
+             ? vectors / 2
+             : vectors;
+}
+
+/// Slices cost a load and a store of the sums, which only pays where one tile
+/// is all that reads a transformed weight.
+static int64_t chooseSlice(int64_t inputs, Arithmetic arithmetic,
+                           bool isOneTile) {
+  int64_t slice = kStepsPerSlice * arithmetic.getDepth();
+  return isOneTile && inputs % slice == 0 ? slice : inputs;
+}
+
 std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
                                                  const Target &target) {
   std::optional<Geometry> geometry = Geometry::get(conv);
@@ -71,9 +96,10 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
             points = (side + 2) * (side + 2);
     int64_t patchBytes =
         points * geometry->inputChannels * (arithmetic.dot ? 2 : 4);
-    int64_t tileRows = RegisterTile::chooseRows(
-        target, arithmetic,
-        RegisterTile::chooseVectors(target, geometry->outputChannels), count);
+    int64_t tileVectors = chooseTileVectors(target, geometry->outputChannels,
+                                            patchBytes / (side + 2));
+    int64_t tileRows =
+        RegisterTile::chooseRows(target, arithmetic, tileVectors, count);
     Blocking blocks = Blocking::balance(
         count,
         std::max(target.cacheBytes / 2 / patchBytes, kMinPatchesPerBlock),
@@ -85,7 +111,9 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
     if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes &&
         (!arithmetic.dot || isExact(conv, arithmetic, side))) {
       leastCost = cost;
-      best = {arithmetic, side, patches, tileRows, blocks};
+      int64_t slice =
+          chooseSlice(geometry->inputChannels, arithmetic, count <= tileRows);
+      best = {arithmetic, side, patches, tileRows, blocks, tileVectors, slice};
     }
   }
   return best;

@@ -29,6 +29,11 @@ struct WinogradPlan {
   /// The patches that a register tile and a work item take, of the whole batch.
   int64_t tileRows;
   Blocking blocks;
+  /// Of output channels, in a register tile.
+  int64_t tileVectors;
+  /// The input channels whose weights are transformed at once. It divides
+  /// their number.
+  int64_t sliceChannels;
 };
 
 } // namespace mlir::precast::cpu
