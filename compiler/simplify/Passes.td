@@ -96,7 +96,8 @@ def RecomposeAttentionPass : Pass<"recompose-attention", "func::FuncOp"> {
   let description = [{
     It sees through scales on either side of the first product, masks that are
     added or selected, reshapes of the batch, and the two guards that exporters
-    put around a softmax for rows that are wholly masked.
+    put around a softmax for rows that are wholly masked. It drops a constant
+    mask that changes no score.
 
     ```mlir
     %0 = graph.transpose %k {permutation = array<i64: 0, 2, 1>}

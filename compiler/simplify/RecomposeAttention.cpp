@@ -226,12 +226,33 @@ static LogicalResult recomposeAttention(MatMulOp last,
   return success();
 }
 
+static bool changesNoScore(Value mask) {
+  FailureOr<ConstantData> data = evaluate(mask);
+  if (failed(data))
+    return false;
+  if (!getElementType(mask).isF32())
+    return !llvm::is_contained(data->getBytes(), 0);
+  return llvm::all_of(data->getValues<float>(),
+                      [](float addend) { return addend == 0; });
+}
+
+/// Exporters spell out a mask even for a model that sees every key.
+static LogicalResult dropIdleMask(AttentionOp op, PatternRewriter &rewriter) {
+  auto idle = llvm::find_if(op.getMasks(), changesNoScore);
+  if (idle == op.getMasks().end())
+    return failure();
+  rewriter.modifyOpInPlace(
+      op, [&] { op.getMasksMutable().erase(idle.getIndex()); });
+  return success();
+}
+
 namespace {
 struct RecomposeAttentionPass
     : impl::RecomposeAttentionPassBase<RecomposeAttentionPass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(recomposeAttention);
+    patterns.add(dropIdleMask);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

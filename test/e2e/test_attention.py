@@ -162,7 +162,10 @@ def test_weights_that_are_an_output_too_stay_apart():
 @pytest.mark.parametrize("seed", range(10))
 def test_sizes_and_shared_keys(seed):
     g = Graph(seed, opset=23)
-    queries, keys, features, outputs = g.random.choice([1, 3, 8, 16, 21, 150], 4).tolist()
+    # On every target, the last of 65 queries has code of its own.
+    sizes = [1, 3, 8, 16, 21, 65, 150]
+    queries = sizes[seed % len(sizes)]
+    keys, features, outputs = g.random.choice(sizes, 3).tolist()
     shared = int(g.random.choice([1, 2, 6]))
     mask = g.input(*np.where(g.random.random(3) < 0.4, 1, [2, 6, queries]).tolist(), keys)
     query = g.input(2, 6, queries, features)

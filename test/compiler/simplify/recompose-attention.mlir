@@ -41,3 +41,17 @@ func.func @softmax_over_the_queries(%x: !rows, %keys: !columns) -> !rows {
   %2 = graph.matmul %1, %x : (!scores, !rows) -> !rows
   return %2 : !rows
 }
+
+// CHECK-LABEL: @only_idle_masks_are_dropped
+// CHECK-DAG: %[[BIAS:.*]] = graph.constant dense<{{.*}}1.0
+// CHECK-DAG: %[[SEEN:.*]] = graph.constant dense<{{.*}}false
+// CHECK: graph.attention %arg0, %arg0, %arg0, %[[BIAS]], %[[SEEN]] {
+func.func @only_idle_masks_are_dropped(%x: !rows) -> !rows {
+  %zeros = graph.constant dense<0.0> : !mask
+  %bias = graph.constant dense<[[[0.0, 0.0, 1.0, 0.0]]]> : !mask
+  %all = graph.constant dense<true> : tensor<1x1x4xi1>
+  %some = graph.constant dense<[[[true, true, true, false]]]> : tensor<1x1x4xi1>
+  %0 = graph.attention %x, %x, %x, %zeros, %bias, %all, %some {scale = 1.0 : f32, fill = 0.0 : f32}
+      : (!rows, !rows, !rows, !mask, !mask, tensor<1x1x4xi1>, tensor<1x1x4xi1>) -> !rows
+  return %0 : !rows
+}

@@ -15,6 +15,9 @@ static constexpr int64_t kExponentialsAtOnce = 4;
 /// Arm's cores have few slots to spare for a loop's own instructions.
 static constexpr int64_t kKeysPerTrip = 4;
 
+/// The last queries get narrower code of their own, if it saves this much.
+static constexpr double kMinShareSpared = 0.05;
+
 static int64_t getRows(Value matrices) {
   return graph::getShape(matrices).end()[-2];
 }
@@ -36,20 +39,30 @@ public:
 
   void generate() {
     int64_t blocks = llvm::divideCeil(queries, width);
+    int64_t whole = width, spare = (blocks * whole - queries) / lanes * lanes;
     kernel.forEachItem(llvm::product_of(getBatch()) * blocks, [&](Index item) {
       batch = item / blocks;
-      firstQuery = item % blocks * width;
-      kernel.loop({0, width}, lanes, [&](Index lane) { stageQueries(lane); });
-      multiplyKeys();
-      kernel.loop({0, width}, lanes, [&](Index lane) { findGreatest(lane); });
-      exponentiate();
-      multiplyValues();
-      kernel.loop({0, width}, lanes, [&](Index lane) { storeOutputs(lane); });
+      firstQuery = item % blocks * whole;
+      if (spare < kMinShareSpared * queries)
+        return attend(whole);
+      kernel.when(
+          kernel.compare(arith::CmpIPredicate::slt, item % blocks, blocks - 1),
+          [&] { attend(whole); }, [&] { attend(whole - spare); });
     });
   }
 
 private:
   using Values = KernelBuilder::Values;
+
+  void attend(int64_t count) {
+    width = count;
+    kernel.loop({0, width}, lanes, [&](Index lane) { stageQueries(lane); });
+    multiplyKeys();
+    kernel.loop({0, width}, lanes, [&](Index lane) { findGreatest(lane); });
+    exponentiate();
+    multiplyValues();
+    kernel.loop({0, width}, lanes, [&](Index lane) { storeOutputs(lane); });
+  }
 
   ArrayRef<int64_t> getBatch() { return op.getType().getShape().drop_back(2); }
 
