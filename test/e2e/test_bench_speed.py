@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from devkit.bench import chart, record, report, requirements
+from devkit.bench.contention import count_rounds
 from devkit.bench.engines import Cell, Turn
 from devkit.bench.rounds import Timing
 from devkit.bench.scaling import requirements as scaling
@@ -102,3 +103,15 @@ def test_pinning_reaches_a_child_and_then_ends():
     with pinned_to_one_core():
         assert int(subprocess.check_output(count_cores)) == 1
     assert os.sched_getaffinity(0) == before
+
+
+def test_only_a_round_that_the_host_disturbed_is_named(tmp_path, capsys):
+    statistics = tmp_path / "stat"
+    # As proc(5) has it: user, nice, system, idle, iowait, irq, softirq, steal, and two of guests.
+    line = "cpu  {} 0 100 {} 0 0 0 {} 0 0\ncpu0 1 1 1 1 1 1 1 1 1 1\n"
+    statistics.write_text(line.format(1000, 0, 900))
+    ends = {1: (1099, 0, 901), 2: (1174, 5000, 926), 3: (1174, 6000, 926)}
+    for number in count_rounds(3, statistics):
+        statistics.write_text(line.format(*ends[number]))
+    (warning,) = (each for each in capsys.readouterr().err.splitlines() if "warning" in each)
+    assert "25% of the CPU time in round 2" in warning

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from devkit.bench.accuracy import subjects
+from devkit.bench.contention import count_rounds
 from devkit.bench.engines import Cell, Engine, Turn
 
 
@@ -49,8 +50,7 @@ def time_cells(
             prepared[engine, model, precision] = engine.prepare(models[model], precision)
 
     turns = defaultdict(list)
-    for number in range(1, rounds + 1):
-        print(f"Round {number} of {rounds}", file=sys.stderr)
+    for _ in count_rounds(rounds):
         for cell in cells:
             inputs = models[cell.model].timed_inputs
             for engine in engines:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from devkit import binaries
 from devkit.bench.accuracy import subjects
+from devkit.bench.contention import count_rounds
 from devkit.bench.engines import Precast
 from devkit.bench.scaling import requirements
 from devkit.bench.scaling.requirements import BATCH, Comparison
@@ -63,8 +64,7 @@ def compare_settings(
                 names = subject.name, precision, str(trial), str(baseline)
                 pairs.append((Comparison(*names, limit, [], []), trial, baseline))
 
-    for number in range(1, rounds + 1):
-        print(f"Round {number} of {rounds}", file=sys.stderr)
+    for number in count_rounds(rounds):
         for comparison, trial, baseline in pairs:
             turns = [(baseline, comparison.baseline_ms), (trial, comparison.trial_ms)]
             # Neither is always the one that follows the other.
