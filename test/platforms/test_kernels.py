@@ -12,6 +12,7 @@ KERNEL_TESTS = [
     "batches",
     "chained_rows",
     "concat",
+    "extremes",
     "float",
     "gather",
     "headroom",
