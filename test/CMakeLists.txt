@@ -5,7 +5,8 @@ add_executable(precast-compiler-tests
   compiler/place/CostModelTest.cpp
   compiler/quantize/NumericsTest.cpp
   compiler/support/ArenaPlannerTest.cpp
-  compiler/support/SchedulerTest.cpp)
+  compiler/support/SchedulerTest.cpp
+  dialects/graph/ExtentTest.cpp)
 target_link_libraries(precast-compiler-tests PRIVATE PrecastPartition
   PrecastQuantize PrecastSupport GTest::gtest_main)
 add_test(NAME compiler COMMAND precast-compiler-tests)

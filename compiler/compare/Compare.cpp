@@ -10,6 +10,7 @@
 #include "compiler/support/Diagnostics.h"
 #include "compiler/support/Progress.h"
 #include "dialects/graph/States.h"
+#include "runtime/core/SchemaViews.h"
 #include "llvm/Support/Threading.h"
 
 namespace mlir::precast {
@@ -33,21 +34,33 @@ loadProgram(const std::string &path, Location loc) {
   return error;
 }
 
+static bool hasListedSizes(const runtime::Method &program) {
+  const auto *symbols = program.getSchema().symbols();
+  return symbols && llvm::any_of(*symbols, [](const auto *symbol) {
+           return symbol->values() != nullptr;
+         });
+}
+
+/// Without `--dim`, it takes the program's sizes: all of them if it can, and
+/// else the greatest.
 static OwningOpRef<ModuleOp> importFor(const runtime::Method &program,
-                                       const ModelOptions &given,
+                                       ModelOptions given,
                                        MLIRContext *context) {
-  if (given.dims.empty()) {
-    ModelOptions greatest = given;
+  given.ranges = RangePolicy::Exact;
+  for (bool takesAll : {true, false}) {
+    if (!given.dims.empty() || (takesAll && hasListedSizes(program)))
+      continue;
+    ModelOptions own = given;
     for (size_t index = 0; index < program.getInputCount(); ++index) {
       runtime::PortInfo port = program.getInput(index);
-      for (uint32_t axis = 0; axis < port.tensor.rank; ++axis)
-        greatest.dims[(port.name + (":" + Twine(axis))).str()] = {
-            port.tensor.extents[axis]};
+      for (auto [axis, range] :
+           llvm::enumerate(ArrayRef(port.extents, port.tensor.rank)))
+        own.dims[(port.name + (":" + Twine(axis))).str()] = {
+            {takesAll ? range.min : range.max, range.max}};
     }
     // If the model does not take these, the errors below say more.
     ScopedDiagnosticHandler silence(context, [](Diagnostic &) {});
-    if (auto module =
-            importModels(greatest, {}, Coverage::SomeMethods, context))
+    if (auto module = importModels(own, {}, Coverage::SomeMethods, context))
       return module;
   }
   return importModels(given, {}, Coverage::SomeMethods, context);
@@ -60,7 +73,7 @@ static FailureOr<runtime::Method> chooseMethod(const runtime::Program &program,
       llvm::any_of(models.dims,
                    [](const auto &dim) { return dim.second.size() != 1; }))
     return emitError(loc)
-           << "compare takes one model, and one extent for each --dim";
+           << "compare takes one model, and one extent or range for each --dim";
   const std::string &name = models.files.front().method;
   if (name.empty() && program.getMethodCount() == 1)
     return program.getMethod(0);
@@ -161,8 +174,8 @@ static FailureOr<llvm::json::Object> measure(ModuleOp module,
     outputs.add(*expected, ports->toModelOutputs(*actual));
     progress.advance();
   }
-  return describeComparison(samples->size(), outputs.getResults(),
-                            layers.getResults());
+  return describeComparison(method.getName(), samples->size(),
+                            outputs.getResults(), layers.getResults());
 }
 
 FailureOr<llvm::json::Object> compare(const CompareOptions &options,

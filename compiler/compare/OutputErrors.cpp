@@ -40,14 +40,8 @@ OutputErrors::OutputErrors(func::FuncOp method) {
         index, graph::GraphDialect::kNameAttrName);
     output.name = name ? name.str() : "output" + std::to_string(index);
     output.isReal = holdsReals(value);
-    output.elementCount = graph::getElementCount(value);
-    output.rowLength = output.rowStride = 1;
-    if (ArrayRef<int64_t> shape = graph::getShape(value);
-        output.isReal && !shape.empty()) {
-      size_t axis = findClassAxis(value);
-      output.rowLength = shape[axis];
-      output.rowStride = llvm::product_of(shape.drop_front(axis + 1));
-    }
+    if (output.isReal && !graph::getShape(value).empty())
+      output.classAxis = findClassAxis(value);
     output.parts = findParts(value);
   }
   reset();
@@ -59,7 +53,8 @@ void OutputErrors::reset() {
 }
 
 void OutputErrors::Output::addRow(ArrayRef<double> expected,
-                                  ArrayRef<double> actual, size_t first) {
+                                  ArrayRef<double> actual, size_t first,
+                                  size_t length, size_t stride) {
   struct Choice {
     size_t options = 0, expected = 0, actual = 0;
   };
@@ -72,8 +67,8 @@ void OutputErrors::Output::addRow(ArrayRef<double> expected,
     if (choice.options++ == 0 || actual[index] > actual[choice.actual])
       choice.actual = index;
   };
-  for (size_t step = 0; step < rowLength; ++step) {
-    size_t index = first + step * rowStride;
+  for (size_t step = 0; step < length; ++step) {
+    size_t index = first + step * stride;
     include(0, index);
     if (!parts.owners.empty())
       include(1 + parts.owners[index], index);
@@ -86,19 +81,26 @@ void OutputErrors::Output::addRow(ArrayRef<double> expected,
     }
 }
 
-void OutputErrors::Output::add(ArrayRef<double> expected,
-                               ArrayRef<double> actual) {
-  if (expected.size() != elementCount || actual.size() != elementCount)
+void OutputErrors::Output::add(const runtime::Value &wanted,
+                               const runtime::Value &found) {
+  std::vector<double> expected = readReals(wanted), actual = readReals(found);
+  if (expected.size() != actual.size())
     return tallies.front().sums.add(0, NAN);
-  for (size_t block = 0; block < elementCount; block += rowLength * rowStride)
-    for (size_t offset = 0; offset < rowStride; ++offset)
-      addRow(expected, actual, block + offset);
+  size_t length = 1, stride = 1;
+  if (ArrayRef shape(wanted.tensor.extents, wanted.tensor.rank);
+      classAxis && *classAxis < shape.size()) {
+    length = shape[*classAxis];
+    stride = llvm::product_of(shape.drop_front(*classAxis + 1));
+  }
+  for (size_t block = 0; block < expected.size(); block += length * stride)
+    for (size_t offset = 0; offset < stride; ++offset)
+      addRow(expected, actual, block + offset, length, stride);
 }
 
 void OutputErrors::add(ArrayRef<runtime::Value> expected,
                        ArrayRef<runtime::Value> actual) {
   for (auto [output, wanted, found] : llvm::zip(outputs, expected, actual))
-    output.add(readReals(wanted), readReals(found));
+    output.add(wanted, found);
 }
 
 OutputError OutputErrors::Tally::summarize(std::string name) const {

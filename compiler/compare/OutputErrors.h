@@ -50,15 +50,14 @@ private:
   };
 
   struct Output {
-    void add(ArrayRef<double> expected, ArrayRef<double> actual);
+    void add(const runtime::Value &wanted, const runtime::Value &found);
     void addRow(ArrayRef<double> expected, ArrayRef<double> actual,
-                size_t first);
+                size_t first, size_t length, size_t stride);
 
     std::string name;
     bool isReal;
-    size_t elementCount;
-    /// Of the rows in which the greatest element is sought.
-    size_t rowLength, rowStride;
+    /// Along which the greatest element is sought.
+    std::optional<size_t> classAxis;
     Parts parts;
     /// For the whole, and then for each part.
     std::vector<Tally> tallies;

@@ -67,7 +67,8 @@ class PartFinder {
 public:
   const Parts &find(Value value, int depth) {
     auto [entry, isNew] = found.try_emplace(value.getAsOpaquePointer());
-    if (Operation *op = value.getDefiningOp(); isNew && op && depth < kMaxDepth)
+    if (Operation *op = value.getDefiningOp();
+        isNew && op && depth < kMaxDepth && !hasVaryingTypes(op))
       entry->second = dropUnused(trace(op, depth + 1));
     return entry->second;
   }

@@ -26,7 +26,8 @@ static json::Array describeNodes(ArrayRef<std::string> nodes) {
   return json::Array(llvm::map_range(nodes, toJsonText));
 }
 
-json::Object describeComparison(size_t samples, ArrayRef<OutputError> outputs,
+json::Object describeComparison(std::string_view method, size_t samples,
+                                ArrayRef<OutputError> outputs,
                                 ArrayRef<LayerError> layers) {
   json::Array outputList, layerList;
   for (const OutputError &output : outputs) {
@@ -47,7 +48,8 @@ json::Object describeComparison(size_t samples, ArrayRef<OutputError> outputs,
                      {"instruction", layer.position},
                      {"own", describeSums(layer.own)},
                      {"accumulated", describeSums(layer.accumulated)}});
-  return json::Object{{"samples", samples},
+  return json::Object{{"method", toJsonText(method)},
+                      {"samples", samples},
                       {"outputs", std::move(outputList)},
                       {"layers", std::move(layerList)}};
 }

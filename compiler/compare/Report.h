@@ -7,7 +7,7 @@
 
 namespace mlir::precast {
 
-llvm::json::Object describeComparison(size_t samples,
+llvm::json::Object describeComparison(std::string_view method, size_t samples,
                                       ArrayRef<OutputError> outputs,
                                       ArrayRef<LayerError> layers);
 

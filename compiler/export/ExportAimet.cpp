@@ -57,12 +57,9 @@ static void writeEncodings(const aimet::Encodings &encodings,
 
 LogicalResult exportAimet(ModuleOp module, const std::string &path) {
   Location loc = UnknownLoc::get(module.getContext());
-  auto methods = module.getOps<func::FuncOp>();
-  if (!llvm::hasSingleElement(methods))
-    return emitError(loc)
-           << "only one model, with one extent for each --dim, can be exported";
+  func::FuncOp method = findMethodToExport(module);
   AimetGraph onnx;
-  if (failed(addMethod(*methods.begin(), onnx)))
+  if (!method || failed(addMethod(method, onnx)))
     return failure();
   if (Value weights = onnx.getInexpressible())
     return emitError(weights.getLoc())

@@ -127,11 +127,10 @@ static FailureOr<std::string> write(func::FuncOp method) {
 }
 
 FailureOr<std::string> exportQdq(ModuleOp module) {
-  auto methods = module.getOps<func::FuncOp>();
-  if (!llvm::hasSingleElement(methods))
-    return emitError(UnknownLoc::get(module.getContext()))
-           << "only one model, with one extent for each --dim, can be exported";
-  OwningOpRef<func::FuncOp> copy = (*methods.begin()).clone();
+  func::FuncOp method = findMethodToExport(module);
+  if (!method)
+    return failure();
+  OwningOpRef<func::FuncOp> copy = method.clone();
   return write(*copy);
 }
 

@@ -10,6 +10,22 @@ namespace mlir::precast {
 using namespace graph;
 using Kind = onnx::AttributeKind;
 
+func::FuncOp findMethodToExport(ModuleOp module) {
+  Location loc = UnknownLoc::get(module.getContext());
+  auto methods = module.getOps<func::FuncOp>();
+  if (!llvm::hasSingleElement(methods) ||
+      llvm::any_of((*methods.begin()).getArguments(), varies)) {
+    emitError(
+        loc, "only one model, with one extent for each --dim, can be exported");
+    return nullptr;
+  }
+  WalkResult walk = module.walk([](BindOp op) -> WalkResult {
+    return emitError(op.getLoc(),
+                     "a size that depends on the data cannot be exported");
+  });
+  return walk.wasInterrupted() ? nullptr : *methods.begin();
+}
+
 /// Protobuf's limit, less room for the nodes.
 static constexpr size_t kMaxWeightBytes = 2'000'000'000;
 

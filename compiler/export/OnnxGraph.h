@@ -4,6 +4,8 @@
 #include "compiler/import/onnx/proto/Messages.h"
 #include "dialects/graph/Builder.h"
 #include "dialects/graph/Constants.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <deque>
@@ -95,6 +97,10 @@ private:
   Operation *current = nullptr;
   bool hasFailed = false;
 };
+
+/// The one function of `module`, or null after reporting that there are several
+/// or that its extents vary.
+func::FuncOp findMethodToExport(ModuleOp module);
 
 } // namespace mlir::precast
 

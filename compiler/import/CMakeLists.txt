@@ -2,11 +2,13 @@ add_subdirectory(onnx/proto)
 
 precast_library(PrecastImport
   Dimensions.cpp
+  GrowingStates.cpp
   Import.cpp
   MappedFile.cpp
   Models.cpp
   StatePairs.cpp
   UnsupportedOps.cpp
+  Variants.cpp
   aimet/EncodingsFile.cpp
   aimet/GivenEncodings.cpp
   decompose/Activations.cpp
@@ -32,7 +34,9 @@ precast_library(PrecastImport
   decompose/Reductions.cpp
   decompose/Regions.cpp
   decompose/Resampling.cpp
+  decompose/Selection.cpp
   decompose/SlidingWindows.cpp
+  decompose/VaryingResize.cpp
   decompose/WindowTaps.cpp
   onnx/Containers.cpp
   onnx/Converter.cpp
@@ -71,6 +75,7 @@ precast_library(PrecastImport
   onnx/ops/Reductions.cpp
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp
+  onnx/ops/Selection.cpp
   onnx/ops/Spatial.cpp
   onnx/ops/WindowAttributes.cpp
   onnx/ops/Windows.cpp

@@ -8,16 +8,17 @@ static std::string quoteAll(ArrayRef<std::string> names) {
   return '"' + llvm::join(names, "\", \"") + '"';
 }
 
-int64_t DimensionBinder::bind(const std::string &symbol) {
+graph::Extent DimensionBinder::bind(const std::string &symbol) {
   symbols.insert(symbol);
   auto found = options.dims.find(symbol);
-  return found == options.dims.end() ? ShapedType::kDynamic : found->second;
+  return found == options.dims.end() ? 0
+                                     : options.getExtent(symbol, found->second);
 }
 
 LogicalResult DimensionBinder::verify(Location loc) const {
   SmallVector<std::string> unknown;
   for (const std::string &name : llvm::make_first_range(options.dims))
-    if (!symbols.contains(name))
+    if (!symbols.contains(name) && !optional.count(name))
       unknown.push_back(name);
   if (options.onForeignDim) {
     llvm::for_each(unknown, options.onForeignDim);

@@ -14,7 +14,14 @@ public:
   explicit DimensionBinder(const ImportOptions &options) : options(options) {}
 
   /// The extent of `symbol`. It means nothing unless `verify` then succeeds.
-  int64_t bind(const std::string &symbol);
+  graph::Extent bind(const std::string &symbol);
+
+  bool knows(const std::string &symbol) const {
+    return symbols.contains(symbol);
+  }
+
+  /// Lets `--dim` name something that needs no extent from it.
+  void allow(const std::string &name) { optional.insert(name); }
 
   /// Reports the options that named no symbol, or else the symbols left open.
   LogicalResult verify(Location loc) const;
@@ -23,6 +30,7 @@ private:
   const ImportOptions &options;
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       symbols;
+  std::set<std::string> optional;
 };
 
 } // namespace mlir::precast

@@ -1,6 +1,8 @@
 #ifndef PRECAST_COMPILER_IMPORT_IMPORT_H
 #define PRECAST_COMPILER_IMPORT_IMPORT_H
 
+#include "compiler/import/ModelOptions.h"
+#include "dialects/graph/Extent.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
@@ -10,8 +12,19 @@
 namespace mlir::precast {
 
 struct ImportOptions {
-  /// The extent that each symbolic dimension is to have.
-  std::map<std::string, int64_t> dims;
+  /// A symbol for a dimension that has this range.
+  graph::Extent getExtent(StringRef name, DimRange range) const {
+    return graph::Extent::getSymbol(
+        name, range.low, name == singleSymbol ? range.low : range.high);
+  }
+  /// The most entries that the user allows a result whose size depends on data.
+  int64_t getLimit(const std::string &name) const {
+    auto found = dims.find(name);
+    return found == dims.end() ? INT64_MAX : found->second.high;
+  }
+
+  /// The extents that each symbolic dimension is to have.
+  std::map<std::string, DimRange> dims;
   /// Tensors at which to cut the model. Empty for its own outputs.
   std::vector<std::string> outputs;
   /// Is told of each further file that the model refers to. It may be null.
@@ -23,6 +36,8 @@ struct ImportOptions {
   std::function<void(StringRef name)> onForeignDim = nullptr;
   /// Buffers of a .pt2 that are states even if this model never changes them.
   std::set<std::string> sharedStates = {};
+  /// A symbol that is to have just the least extent of its range, or empty.
+  std::string singleSymbol = {};
 };
 
 /// Reads an ONNX model, a PyTorch .pt2 or MLIR text into a verified module.

@@ -64,6 +64,22 @@ static void printOverview(const json::Object &program, raw_ostream &stream) {
         *program.get("weight_multiplies")->getAsUINT64());
 }
 
+/// Only a program that was just calibrated has any.
+static void printErrors(const json::Object &program, raw_ostream &stream) {
+  const json::Array *errors = program.getArray("errors");
+  if (!errors)
+    return;
+  for (const json::Value &error : *errors) {
+    const json::Object &fields = *error.getAsObject();
+    std::optional<double> sqnr = fields.getNumber("sqnr_db");
+    stream << "SQNR   "
+           << (sqnr ? llvm::formatv("{0:F1}", *sqnr).str()
+                    : getText(error, "sqnr_db"))
+           << " dB in the worst output of " << getText(error, "method")
+           << ", over " << *fields.get("samples") << " calibration sample(s)\n";
+  }
+}
+
 static std::string describeDecliner(const std::string &backend) {
   return backend == kQuantizer ? "not quantized" : "not on " + backend;
 }
@@ -177,6 +193,7 @@ static void printPort(StringRef role, const json::Value &port,
 
 void printSummary(const json::Object &program, raw_ostream &stream) {
   printOverview(program, stream);
+  printErrors(program, stream);
   SmallVector<const json::Value *> fallbacks = getFallbacks(program);
   if (fallbacks.size() > kFallbacksInSummary)
     return printDigest(fallbacks, stream);

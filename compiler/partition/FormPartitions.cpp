@@ -37,7 +37,8 @@ LogicalResult formPartitions(Block &block, ArrayRef<NamedBackend> backends,
                              PartitionReport &report) {
   for (Operation &op : block.without_terminator()) {
     if (!isa<graph::KernelOp, graph::ConstantOp, graph::IfOp, graph::RepeatOp,
-             graph::WhileOp>(op))
+             graph::WhileOp, graph::BindOp, graph::RequireOp, graph::SizesOp>(
+            op))
       return op.emitOpError("cannot be partitioned; expected the ops of a "
                             "model as it is imported");
     StringAttr placement = getPlacement(&op);

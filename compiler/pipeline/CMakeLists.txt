@@ -1,5 +1,6 @@
 precast_library(PrecastPipeline
   Compile.cpp
+  FileLedger.cpp
   Registration.cpp
   LINK PrecastCpuBackend PrecastEmit PrecastExport PrecastImport PrecastLower
        PrecastPartition PrecastPlan PrecastPorts PrecastQnnBackend

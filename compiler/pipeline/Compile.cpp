@@ -3,6 +3,7 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Target.h"
+#include "compiler/backends/qnn/Soc.h"
 #include "compiler/emit/Emit.h"
 #include "compiler/emit/PendingFile.h"
 #include "compiler/export/ExportAimet.h"
@@ -10,16 +11,16 @@
 #include "compiler/import/Models.h"
 #include "compiler/lower/Passes.h"
 #include "compiler/partition/Passes.h"
+#include "compiler/pipeline/FileLedger.h"
 #include "compiler/pipeline/Registration.h"
 #include "compiler/place/Passes.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/ports/Passes.h"
 #include "compiler/quantize/Passes.h"
-#include "compiler/quantize/RecipeFile.h"
 #include "compiler/simplify/Passes.h"
+#include "compiler/support/Json.h"
 #include "compiler/support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -122,6 +123,16 @@ std::string checkTarget(const std::string &target) {
   return llvm::toString(cpu::parseTargets(target).takeError());
 }
 
+void printTargets(raw_ostream &stream) {
+  stream << "For --target, which also takes TRIPLE+FEATURE:\n  host, which is "
+         << cpu::resolveHost("host") << "\n  " << kPortable << '\n';
+  for (StringRef name : cpu::getTargetNames())
+    stream << "  " << name << '\n';
+  stream << "For --soc, which also takes a .json profile:\n";
+  for (const qnn::Soc &soc : qnn::getKnownSocs())
+    stream << "  " << soc.describe() << '\n';
+}
+
 std::vector<std::string> getStageNames() {
   std::vector<std::string> names = {kImportStage.str()};
   for (const Stage &stage :
@@ -218,57 +229,6 @@ static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
   return result;
 }
 
-/// Even if it does not exist yet.
-static bool isSameFile(const std::string &path, const std::string &other) {
-  namespace sys = llvm::sys;
-  auto getFolder = [](StringRef file) {
-    return sys::path::has_parent_path(file) ? sys::path::parent_path(file)
-                                            : ".";
-  };
-  return path == other || sys::fs::equivalent(path, other) ||
-         (sys::path::filename(path) == sys::path::filename(other) &&
-          sys::fs::equivalent(getFolder(path), getFolder(other)));
-}
-
-/// No file that is written may be one that is read, or be written twice.
-static LogicalResult checkOutput(const EmitOptions &emission,
-                                 const CompileOptions &options,
-                                 ArrayRef<std::string> modelFiles,
-                                 Location loc) {
-  const QuantizeOptions &quantize = options.quantize;
-  std::vector<std::string> written = getOutputPaths(emission);
-  if (!options.emitQdq.empty())
-    written.push_back(options.emitQdq);
-  std::vector<std::string> samples = {quantize.calibration.path}, encodings;
-  llvm::append_range(samples, llvm::make_second_range(quantize.methodSamples));
-  if (!quantize.encodings.empty() &&
-      !isSameFile(quantize.encodings, quantize.saveEncodings))
-    encodings = {quantize.encodings, getRecipeArraysPath(quantize.encodings)};
-  if (!quantize.saveEncodings.empty())
-    written.insert(
-        written.end(),
-        {quantize.saveEncodings, getRecipeArraysPath(quantize.saveEncodings)});
-  if (!quantize.exportAimet.empty())
-    written.insert(
-        written.end(),
-        {quantize.exportAimet, getAimetEncodingsPath(quantize.exportAimet)});
-  for (const std::string &path : written) {
-    auto isSame = [&](const std::string &other) {
-      return isSameFile(path, other);
-    };
-    StringRef victim = llvm::any_of(modelFiles, isSame)  ? "a file of the model"
-                       : llvm::any_of(samples, isSame)   ? "the samples"
-                       : llvm::any_of(encodings, isSame) ? "the encodings"
-                       : llvm::any_of(options.socs, isSame)  ? "a SoC's profile"
-                       : llvm::count_if(written, isSame) > 1 ? "another output"
-                                                             : "";
-    if (!victim.empty())
-      return emitError(loc) << "writing " << path << " would replace " << victim
-                            << "; choose another name";
-  }
-  return success();
-}
-
 static void printIfAsked(ModuleOp module, StringRef stage,
                          const CompileOptions &options) {
   if (stage.empty() || stage != options.printIrAfter)
@@ -299,8 +259,9 @@ static LogicalResult writeQdq(ModuleOp module, PendingFile &file) {
   return file.close();
 }
 
-FailureOr<llvm::json::Object> compile(const CompileOptions &options,
+FailureOr<llvm::json::Object> compile(const CompileOptions &given,
                                       raw_ostream &diagnostics) {
+  CompileOptions options = given;
   UserContext user(diagnostics);
   MLIRContext &context = user.context;
   Location loc = UnknownLoc::get(&context);
@@ -308,20 +269,31 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
   if (failed(output))
     return failure();
 
-  std::vector<std::string> modelFiles = {options.aimetEncodings};
-  for (const ModelFile &file : options.models.files)
-    modelFiles.push_back(file.path);
+  FileLedger files(options, getOutputPaths(*output));
+  options.quantize.calibration.onFile = [&](const std::string &path) {
+    files.addSampleFile(path);
+  };
+  llvm::json::Array errors;
+  if (options.measuresErrors && options.printIrAfter.empty())
+    options.quantize.onError = [&](StringRef method, double sqnr,
+                                   size_t samples) {
+      errors.push_back(llvm::json::Object{{"method", toJsonText(method)},
+                                          {"sqnr_db", toJsonNumber(sqnr)},
+                                          {"samples", samples}});
+    };
   OwningOpRef<ModuleOp> module = [&] {
     Progress progress("reading the model");
     ImportOptions common;
     common.onExternalFile = [&](StringRef path) {
-      modelFiles.emplace_back(path);
+      files.addModelFile(path.str());
     };
     common.aimetEncodings = options.aimetEncodings;
+    if (!options.delegate.empty())
+      options.models.ranges = RangePolicy::Variants;
     return importModels(options.models, common, Coverage::WholeProgram,
                         &context);
   }();
-  if (!module || failed(checkOutput(*output, options, modelFiles, loc)))
+  if (!module || failed(files.verify(loc)))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);
@@ -333,10 +305,16 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &options,
       (emitsQdq && failed(writeQdq(*module, qdq))) ||
       failed(runStages(kLoweringStages, *module, options)))
     return failure();
+  PendingFile depfile(options.depfile, &context);
+  if (failed(files.verify(loc)) ||
+      (!options.depfile.empty() && failed(files.writeRule(depfile, loc))))
+    return failure();
   Progress progress("writing the program");
   FailureOr<llvm::json::Object> description = emit(*module, *output);
-  if (failed(description) || (emitsQdq && failed(qdq.move())))
+  if (failed(description) || (emitsQdq && failed(qdq.move())) ||
+      (!options.depfile.empty() && failed(depfile.move())))
     return failure();
+  (*description)["errors"] = std::move(errors);
   printIfAsked(*module, kEmitStage, options);
   return description;
 }

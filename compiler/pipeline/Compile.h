@@ -54,6 +54,10 @@ struct CompileOptions {
   std::string symbolPrefix;
   bool externalWeights = false;
   std::optional<uint64_t> maxRam, maxFlash;
+  /// Where to list the files that were read, as a rule of Make's, or empty.
+  std::string depfile;
+  /// Whether to measure the `errors` below, which takes two more compiles.
+  bool measuresErrors = true;
 
   /// One of `getStageNames`, after which the IR goes to standard output.
   std::string printIrAfter;
@@ -61,12 +65,15 @@ struct CompileOptions {
 
 /// Why no code can be generated for `target`, or else nothing.
 std::string checkTarget(const std::string &target);
+/// Prints the names that `target` and `socs` may have.
+void printTargets(llvm::raw_ostream &stream);
 std::vector<std::string> getStageNames();
 /// The registered backends that `delegate` may name.
 std::vector<std::string> getDelegateNames();
 
 /// Prints any errors to `diagnostics`, and then leaves the output as it was.
-/// The result describes the program, as `describeProgram` does.
+/// The result describes the program, as `describeProgram` does, and has the
+/// `errors` of the methods that were calibrated.
 llvm::FailureOr<llvm::json::Object> compile(const CompileOptions &options,
                                             llvm::raw_ostream &diagnostics);
 

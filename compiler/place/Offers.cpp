@@ -49,7 +49,9 @@ void offer(Operation *op, ArrayRef<NamedBackend> backends, Types types) {
   for (const auto &[name, backend] : backends) {
     std::optional<std::string> reason =
         pin && pin != name ? "it is pinned to " + pin.str()
-                           : backend->whyUnsupported(op, types);
+        : !backend->isHost() && hasVaryingTypes(op)
+            ? "its extents vary"
+            : backend->whyUnsupported(op, types);
     if (!reason)
       return GraphDialect::PlacementAttrHelper(op->getContext())
           .setAttr(op, name);

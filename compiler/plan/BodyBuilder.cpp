@@ -1,5 +1,7 @@
 #include "compiler/plan/BodyBuilder.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace mlir::precast {
 
 using namespace program;
@@ -24,11 +26,23 @@ Value lookThroughViews(Value tensor) {
   return tensor;
 }
 
+BufferType BodyBuilder::getBufferType(Value tensor) {
+  graph::Shape shape(graph::getShape(tensor)), bounds;
+  for (auto [bound, extent] : llvm::zip(shape, graph::getExtents(tensor)))
+    if (extent.varies())
+      bounds.push_back(std::exchange(bound, ShapedType::kDynamic));
+  return BufferType::get(
+      tensor.getContext(),
+      RankedTensorType::get(shape, graph::getElementType(tensor)), bounds);
+}
+
 bool BodyBuilder::setDestination(Value value, Value buffer, Block &block) {
   value = lookThroughViews(value);
   Operation *source = value.getDefiningOp();
   return source && source->getBlock() == &block &&
          !isa<graph::ConstantOp>(source) &&
+         getBufferType(value).getByteSize() <=
+             cast<BufferType>(buffer.getType()).getByteSize() &&
          destinations.try_emplace(value, buffer).second;
 }
 
@@ -42,13 +56,19 @@ LogicalResult BodyBuilder::convertBlock(Block &block, ValueRange results) {
     if (failed(convert(&op)))
       return failure();
   for (auto [value, buffer] : copies)
-    createCopy(value.getLoc(), buffers.at(value), buffer);
+    createCopy(value.getLoc(), buffers.at(value), createView(buffer, value));
   return success();
 }
 
 Value BodyBuilder::createView(Value buffer, Value tensor) {
-  return builder.createOrFold<ViewOp>(tensor.getLoc(), getBufferType(tensor),
-                                      buffer, 0, ValueRange());
+  return builder.createOrFold<ViewOp>(
+      tensor.getLoc(), getBufferType(tensor), buffer, 0,
+      registers.getVarying(graph::getExtents(tensor)));
+}
+
+Value BodyBuilder::createAlloc(Location loc, Value tensor) {
+  return AllocOp::create(builder, loc, getBufferType(tensor), IntegerAttr(),
+                         registers.getVarying(graph::getExtents(tensor)));
 }
 
 Value BodyBuilder::createAlloc(Location loc, BufferType type) {
@@ -99,9 +119,8 @@ void BodyBuilder::branch(Location loc, Value flag, Block *ifTrue,
 SmallVector<Value> BodyBuilder::allocateResults(Operation *op) {
   return llvm::map_to_vector(op->getResults(), [&](Value result) {
     Value destination = destinations.lookup(result);
-    return buffers[result] =
-               destination ? createView(destination, result)
-                           : createAlloc(op->getLoc(), getBufferType(result));
+    return buffers[result] = destination ? createView(destination, result)
+                                         : createAlloc(op->getLoc(), result);
   });
 }
 
@@ -123,9 +142,55 @@ void BodyBuilder::convertDispatch(graph::DispatchOp op) {
     outputs.push_back(createAlloc(
         op.getLoc(), BufferType::get(RankedTensorType::get(
                          *bytes, builder.getIntegerType(8, false)))));
+  SmallVector<Value> scalars;
+  if (graph::ExtentsAttr extents = op.getScalarsAttr())
+    for (const graph::Extent &extent : extents.getValues())
+      scalars.push_back(registers.get(extent));
   CallOp::create(builder, op.getLoc(), TypeRange(), op.getDelegate(),
-                 op.getEntry(), getBuffers(op.getInputs()), outputs,
-                 ValueRange(), getReusableInputs(op));
+                 op.getEntry(), getBuffers(op.getInputs()), outputs, scalars,
+                 getReusableInputs(op));
+}
+
+void BodyBuilder::convertSizes(graph::SizesOp op) {
+  Value whole = allocateResults(op).front();
+  auto type = BufferType::get(op.getType().clone(graph::Shape()));
+  for (auto [index, extent] : llvm::enumerate(op.getElements().getValues())) {
+    Value element = builder.createOrFold<ViewOp>(
+        op.getLoc(), type, whole, index * type.getByteSize(), ValueRange());
+    createCall(op.getLoc(), "fill_scalar", {}, element, registers.get(extent));
+  }
+}
+
+void BodyBuilder::convertBind(graph::BindOp op) {
+  graph::Extent symbol = op.getSymbol();
+  std::string message =
+      symbol.str() +
+      (registers.knows(symbol)
+           ? " differs from what the inputs make it"
+           : " is outside its bounds of " + std::to_string(symbol.getMin()) +
+                 " to " + std::to_string(symbol.getMax()) +
+                 ", as when a cache is full; --dim sets them");
+  Value value = readScalar(op.getLoc(), buffers.at(op.getValue()));
+  CheckOp::create(builder, op.getLoc(), registers.match(symbol, value),
+                  message);
+}
+
+void BodyBuilder::convertRequire(graph::RequireOp op) {
+  const graph::Extents &extents = op.getExtents().getValues();
+  for (const graph::Extent &other : llvm::drop_begin(extents, !extents.empty()))
+    CheckOp::create(builder, op.getLoc(),
+                    registers.match(extents.front(), registers.get(other)),
+                    op.getMessage());
+}
+
+LogicalResult BodyBuilder::checkSymbols(Operation *op) {
+  for (const graph::Extent &symbol : graph::getUsedSymbols(op))
+    if (!registers.knows(symbol))
+      return emitError(op->getLoc())
+             << "this needs " << symbol.str()
+             << ", which neither an input nor an earlier op gives; a size that "
+                "a branch or a loop finds cannot leave it";
+  return success();
 }
 
 /// Runs the first region of `op` unless `flag` is zero, and else the second.
@@ -133,12 +198,13 @@ LogicalResult BodyBuilder::convertChoice(Operation *op, Value flag) {
   SmallVector<Value> results = allocateResults(op);
   auto [thenBlock, elseBlock, done] = addBlocks<3>();
   branch(op->getLoc(), flag, thenBlock, elseBlock);
-  if (failed(convertBlock(op->getRegion(0).front(), results)))
-    return failure();
-  jump(op->getLoc(), done, elseBlock);
-  if (failed(convertBlock(op->getRegion(1).front(), results)))
-    return failure();
-  jump(op->getLoc(), done, done);
+  for (auto [region, next] :
+       llvm::zip(op->getRegions(), std::array{elseBlock, done})) {
+    llvm::SaveAndRestore outside(registers);
+    if (failed(convertBlock(region.front(), results)))
+      return failure();
+    jump(op->getLoc(), done, next);
+  }
   return success();
 }
 
@@ -172,9 +238,9 @@ void BodyBuilder::startCarrying(ValueRange initial, ValueRange arguments,
 LogicalResult BodyBuilder::convertStep(Block &body, ValueRange carried,
                                        function_ref<void()> beforeEnd) {
   Location loc = body.getParentOp()->getLoc();
-  auto next = llvm::map_to_vector(carried, [&](Value buffer) {
-    return createAlloc(loc, cast<BufferType>(buffer.getType()));
-  });
+  auto next = llvm::map_to_vector(
+      body.getTerminator()->getOperands().take_front(carried.size()),
+      [&](Value tensor) { return createAlloc(loc, tensor); });
   if (failed(convertBlock(body, next)))
     return failure();
   beforeEnd();
@@ -186,6 +252,7 @@ LogicalResult BodyBuilder::convertStep(Block &body, ValueRange carried,
 LogicalResult BodyBuilder::convertWhile(graph::WhileOp op) {
   Location loc = op.getLoc();
   SmallVector<Value> carried = allocateResults(op);
+  llvm::SaveAndRestore outside(registers);
   startCarrying(op.getInitial(), op.getBody()->getArguments(), carried);
   auto [test, step, done] = addBlocks<3>();
   jump(loc, test, test);
@@ -200,16 +267,17 @@ LogicalResult BodyBuilder::convertRepeat(graph::RepeatOp op) {
   Location loc = op.getLoc();
   Block &body = *op.getBody();
   SmallVector<Value> results = allocateResults(op);
+  llvm::SaveAndRestore outside(registers);
   ValueRange carried = ValueRange(results).take_front(op.getInitial().size());
   startCarrying(op.getInitial(), body.getArguments().drop_front(), carried);
-  auto compute = [&](Operator kind, Value lhs, int64_t rhs) -> Value {
-    return ComputeOp::create(builder, loc, lhs.getType(), kind, lhs,
-                             createScalar(loc, rhs));
-  };
+  Value count =
+      registers.get(results.size() > carried.size()
+                        ? graph::getExtents(op.getResults().back()).front()
+                        : op.getCount());
   auto [test, step, done] = addBlocks<3>();
   Value index = test->addArgument(builder.getI64Type(), loc);
   jump(loc, test, test, createScalar(loc, 0));
-  branch(loc, compute(Operator::Less, index, op.getCount()), step, done);
+  branch(loc, registers.compute(Operator::Less, index, count), step, done);
 
   Value number = body.getArgument(0);
   buffers[number] = createAlloc(loc, getBufferType(number));
@@ -221,11 +289,14 @@ LogicalResult BodyBuilder::convertRepeat(graph::RepeatOp op) {
           createCall(loc, "store_row", buffers.at(row), stack, index);
       })))
     return failure();
-  jump(loc, test, done, compute(Operator::Add, index, 1));
+  jump(loc, test, done,
+       registers.compute(Operator::Add, index, registers.get(1)));
   return success();
 }
 
 LogicalResult BodyBuilder::convert(Operation *op) {
+  if (failed(checkSymbols(op)))
+    return failure();
   if (auto choice = dyn_cast<graph::IfOp>(op))
     return convertChoice(
         op, readScalar(op->getLoc(), buffers.at(choice.getCondition())));
@@ -242,6 +313,12 @@ LogicalResult BodyBuilder::convert(Operation *op) {
   else if (graph::isView(op))
     setBuffer(op->getResult(0),
               createView(buffers.at(op->getOperand(0)), op->getResult(0)));
+  else if (auto sizes = dyn_cast<graph::SizesOp>(op))
+    convertSizes(sizes);
+  else if (auto bind = dyn_cast<graph::BindOp>(op))
+    convertBind(bind);
+  else if (auto requirement = dyn_cast<graph::RequireOp>(op))
+    convertRequire(requirement);
   else if (auto dispatch = dyn_cast<graph::DispatchOp>(op))
     convertDispatch(dispatch);
   else if (auto portable = dyn_cast<graph::KernelOp>(op))

@@ -1,8 +1,7 @@
 #ifndef PRECAST_COMPILER_PLAN_BODYBUILDER_H
 #define PRECAST_COMPILER_PLAN_BODYBUILDER_H
 
-#include "dialects/graph/GraphOps.h"
-#include "dialects/program/ProgramOps.h"
+#include "compiler/plan/ExtentRegisters.h"
 
 namespace mlir::precast {
 
@@ -18,13 +17,14 @@ Value lookThroughViews(Value tensor);
 class BodyBuilder {
 public:
   /// `builder` inserts at the end of a method's block, and moves on to others.
-  explicit BodyBuilder(OpBuilder &builder) : builder(builder) {}
+  explicit BodyBuilder(OpBuilder &builder)
+      : builder(builder), registers(builder) {}
 
   OpBuilder &getOpBuilder() const { return builder; }
 
-  static program::BufferType getBufferType(Value tensor) {
-    return program::BufferType::get(graph::getTensorType(tensor));
-  }
+  ExtentRegisters &getRegisters() { return registers; }
+
+  static program::BufferType getBufferType(Value tensor);
 
   Value getBuffer(Value tensor) const { return buffers.at(tensor); }
   void setBuffer(Value tensor, Value buffer) { buffers[tensor] = buffer; }
@@ -33,13 +33,14 @@ public:
   /// somewhere else: an argument, a constant, another result, or from above.
   bool setDestination(Value value, Value buffer, Block &block);
 
-  /// Leaves what `block` gives in `results`, which it must not read. A null
-  /// result is left where it is.
+  /// Leaves what `block` gives at the start of `results`, which it must not
+  /// read. A null result is left where it is.
   LogicalResult convertBlock(Block &block, ValueRange results);
 
   /// The start of `buffer`, with the type of `tensor`.
   Value createView(Value buffer, Value tensor);
   Value createAlloc(Location loc, program::BufferType type);
+  Value createAlloc(Location loc, Value tensor);
   void createCopy(Location loc, Value source, Value target);
   /// Of a portable kernel with no attributes.
   void createCall(Location loc, StringRef kernel, ValueRange inputs,
@@ -70,6 +71,10 @@ private:
                      ValueRange carried);
 
   LogicalResult convert(Operation *op);
+  LogicalResult checkSymbols(Operation *op);
+  void convertSizes(graph::SizesOp op);
+  void convertBind(graph::BindOp op);
+  void convertRequire(graph::RequireOp op);
   void convertKernel(graph::KernelOp op);
   void convertDispatch(graph::DispatchOp op);
   LogicalResult convertChoice(Operation *op, Value flag);
@@ -79,6 +84,7 @@ private:
   LogicalResult convertRepeat(graph::RepeatOp op);
 
   OpBuilder &builder;
+  ExtentRegisters registers;
   DenseMap<Value, Value> buffers;
   /// The buffer in which a tensor is to be computed.
   DenseMap<Value, Value> destinations;

@@ -3,6 +3,7 @@ precast_library(PrecastPlan
   AssignOffsets.cpp
   BodyBuilder.cpp
   ConvertToProgram.cpp
+  ExtentRegisters.cpp
   Lifetimes.cpp
   Pipeline.cpp
   ReuseBuffers.cpp

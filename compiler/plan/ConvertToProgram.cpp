@@ -21,7 +21,7 @@ class MethodBuilder {
 public:
   MethodBuilder(const graph::MethodVariants &method, const StateMemory &states)
       : method(method), states(states), lead(method.getLead()), builder(lead),
-        body(builder), choice(method, body) {}
+        body(builder), choice(method, builder) {}
 
   LogicalResult build() {
     auto op = MethodOp::create(builder, lead.getLoc(), method.name);
@@ -30,11 +30,19 @@ public:
 
     for (unsigned index : llvm::seq(lead.getNumArguments()))
       inputs.push_back(declareInput(index));
-    choice.choose();
+    if (failed(choice.choose()))
+      return failure();
+    // The order of outputs is that of their declarations, so all wait or none.
+    outputsWait =
+        !llvm::all_of(llvm::seq(lead.getNumResults()), [&](unsigned index) {
+          return choice.knowsShape(getResults(index));
+        });
     for (unsigned index : llvm::seq(lead.getNumResults()))
       outputs.push_back(declareOutput(index));
     if (failed(convertVariants()))
       return failure();
+    if (outputsWait)
+      copyOutputs();
     size_t position = 0;
     for (auto [index, output] : llvm::enumerate(outputs)) {
       if (output && lead.getResultAttr(index, kScalarKey))
@@ -90,7 +98,7 @@ private:
       buildScalarInput(builder, argument, name, scalars.front(), buffer);
       return buffer;
     }
-    VariantChoice::Column values =
+    SmallVector<int64_t> values =
         llvm::map_to_vector(scalars, [](Attribute fixed) {
           return cast<IntegerAttr>(fixed).getInt();
         });
@@ -101,52 +109,95 @@ private:
     return buffer;
   }
 
+  /// One for each variant.
+  SmallVector<Value> getResults(unsigned index) const {
+    return collect([&](func::FuncOp each) {
+      return each.front().getTerminator()->getOperand(index);
+    });
+  }
+
+  bool givesTensor(unsigned index) {
+    return !graph::isStateResult(lead, index) &&
+           !lead.getResultAttr(index, kScalarKey);
+  }
+
   /// Null for a state. A scalar waits in the arena until the method ends.
   Value declareOutput(unsigned index) {
     if (graph::isStateResult(lead, index))
       return nullptr;
-    SmallVector<Value> values = collect([&](func::FuncOp each) {
-      return each.front().getTerminator()->getOperand(index);
-    });
+    SmallVector<Value> values = getResults(index);
     Location loc = values.back().getLoc();
+    if (outputsWait || !givesTensor(index)) {
+      BufferType type = VariantChoice::describe(values, [](auto &, size_t) {
+                          return Value();
+                        }).type;
+      return body.createAlloc(loc, BufferType::get(type.getCapacity()));
+    }
     auto [type, extents] = choice.addOutput(values);
-    if (lead.getResultAttr(index, kScalarKey))
-      return body.createAlloc(loc, type);
     return OutputOp::create(builder, loc, type, getOutputName(index), extents);
   }
 
+  /// What a variant hands to `copyOutputs`.
+  SmallVector<Value> getOutputExtents(size_t variant) {
+    SmallVector<Value> extents;
+    for (unsigned index : llvm::seq(lead.getNumResults()))
+      if (outputsWait && givesTensor(index))
+        extents.append(VariantChoice::describe(
+                           getResults(index),
+                           [&](const VariantChoice::Column &values, size_t) {
+                             return body.getRegisters().get(values[variant]);
+                           })
+                           .extents);
+    return extents;
+  }
+
+  void copyOutputs() {
+    Block *block = builder.getInsertionBlock();
+    for (unsigned index : llvm::seq(lead.getNumResults())) {
+      if (!givesTensor(index))
+        continue;
+      Location loc = outputs[index].getLoc();
+      auto [type, extents] =
+          VariantChoice::describe(getResults(index), [&](auto &, size_t) {
+            return block->addArgument(builder.getI64Type(), loc);
+          });
+      Value filled =
+          ViewOp::create(builder, loc, type, outputs[index], 0, extents);
+      body.createCopy(
+          loc, filled,
+          OutputOp::create(builder, loc, type, getOutputName(index), extents));
+    }
+  }
+
   LogicalResult convertVariants() {
-    if (method.functions.size() == 1)
-      return convert(lead);
+    size_t last = method.functions.size() - 1;
+    if (last == 0 && !outputsWait)
+      return convert(0);
     Location loc = builder.getUnknownLoc();
     auto [done] = body.addBlocks<1>();
-    for (auto [variant, function] :
-         llvm::enumerate(ArrayRef(method.functions).drop_back())) {
-      auto [chosen, others] = body.addBlocks<2>();
-      body.branch(loc, choice.isChosen(variant), chosen, others);
-      if (failed(convert(function)))
+    for (size_t variant = 0; variant <= last; ++variant) {
+      Block *next = done;
+      if (variant < last) {
+        auto [chosen, others] = body.addBlocks<2>();
+        body.branch(loc, choice.isChosen(variant), chosen, others);
+        next = others;
+      }
+      if (failed(convert(variant)))
         return failure();
-      body.jump(loc, done, others);
+      body.jump(loc, done, next, getOutputExtents(variant));
     }
-    if (failed(convert(lead)))
-      return failure();
-    body.jump(loc, done, done);
     return success();
   }
 
-  LogicalResult convert(func::FuncOp function) {
-    auto narrow = [&](Value port, Value tensor) {
-      return port ? body.createView(port, tensor) : nullptr;
-    };
+  LogicalResult convert(size_t variant) {
+    func::FuncOp function = method.functions[variant];
+    body.getRegisters() = choice.getRegisters(variant);
     for (auto [argument, input] : llvm::zip(function.getArguments(), inputs))
-      body.setBuffer(argument, narrow(input, argument));
-    SmallVector<Value> results;
-    for (auto [value, output] :
-         llvm::zip(function.front().getTerminator()->getOperands(), outputs))
-      results.push_back(narrow(output, value));
+      body.setBuffer(argument,
+                     input ? body.createView(input, argument) : nullptr);
     states.enter(function, body);
     StateMemory::updateInPlace(function, body);
-    if (failed(body.convertBlock(function.front(), results)))
+    if (failed(body.convertBlock(function.front(), outputs)))
       return failure();
     StateMemory::leave(function, body);
     return success();
@@ -160,6 +211,8 @@ private:
   VariantChoice choice;
   /// For each argument and each result.
   SmallVector<Value> inputs, outputs;
+  /// Whether they are in the arena until the data has told their shapes.
+  bool outputsWait = false;
 };
 } // namespace
 
@@ -167,8 +220,7 @@ static LogicalResult verifyFunction(func::FuncOp function) {
   if (!function.getBody().hasOneBlock() ||
       !llvm::all_of(function.getArgumentTypes(), graph::isValidTensor) ||
       !llvm::all_of(function.getResultTypes(), graph::isValidTensor))
-    return function.emitError(
-        "expected one block, over statically shaped tensors");
+    return function.emitError("expected one block, over bounded tensors");
   return verifyScalarPorts(function);
 }
 

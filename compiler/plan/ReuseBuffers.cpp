@@ -20,8 +20,7 @@ public:
     if (call.getReusable().empty())
       return;
     auto output = call.getOutputs().front().template getDefiningOp<AllocOp>();
-    if (!output || !output.getExtents().empty() ||
-        output->getBlock() != call->getBlock() ||
+    if (!output || output->getBlock() != call->getBlock() ||
         lifetimes[output].first != position)
       return;
     for (int32_t index : call.getReusable()) {
@@ -75,7 +74,7 @@ struct ReuseBuffersPass : impl::ReuseBuffersPassBase<ReuseBuffersPass> {
     for (auto [output, input] : finder.reuses) {
       Value view = OpBuilder(output).createOrFold<ViewOp>(
           output.getLoc(), output.getType(),
-          replaced.lookupOrDefault(getOwner(input)), 0, ValueRange());
+          replaced.lookupOrDefault(getOwner(input)), 0, output.getExtents());
       replaced.map(output.getResult(), getOwner(view));
       output.replaceAllUsesWith(view);
     }

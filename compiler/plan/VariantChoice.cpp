@@ -2,11 +2,14 @@
 
 #include "dialects/graph/Reports.h"
 #include "dialects/graph/States.h"
-#include "llvm/Support/InterleavedRange.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
 
 namespace mlir::precast {
 
 using namespace program;
+using graph::Extent;
 using Column = VariantChoice::Column;
 
 /// What a port must have in common with those of other variants.
@@ -74,63 +77,103 @@ NamedAttrList mergeReports(const graph::MethodVariants &method) {
   return attributes;
 }
 
-/// Ascending, and each once.
-static Column getDistinct(Column values) {
-  llvm::sort(values);
-  values.erase(llvm::unique(values), values.end());
-  return values;
+/// The least and greatest values of each entry, ascending and each once.
+static std::set<std::pair<int64_t, int64_t>> getRanges(const Column &values) {
+  std::set<std::pair<int64_t, int64_t>> ranges;
+  for (const Extent &value : values)
+    ranges.emplace(value.getMin(), value.getMax());
+  return ranges;
+}
+
+static SymbolOp createSymbol(OpBuilder &builder, StringRef name,
+                             const Column &values) {
+  constexpr int64_t kMaxListed = 4096;
+  auto ranges = getRanges(values);
+  int64_t least = std::max<int64_t>(ranges.begin()->first, 0), greatest = least;
+  bool isListed = !values.varies();
+  for (auto [low, high] : ranges) {
+    isListed |= low > greatest + 1;
+    greatest = std::max(greatest, high);
+  }
+  std::set<int64_t> listed;
+  if (isListed && (!values.varies() || greatest <= kMaxListed))
+    for (auto [low, high] : ranges)
+      for (int64_t value = low; value <= high; ++value)
+        listed.insert(value);
+  return SymbolOp::create(
+      builder, builder.getUnknownLoc(), builder.getI64Type(), name, least,
+      greatest,
+      listed.empty() ? nullptr
+                     : builder.getDenseI64ArrayAttr(llvm::to_vector(listed)));
+}
+
+/// As in "1,8..16".
+static std::string format(const Column &values) {
+  SmallVector<std::string> parts;
+  for (auto [low, high] : getRanges(values))
+    parts.push_back(std::to_string(low) +
+                    (low == high ? "" : ".." + std::to_string(high)));
+  const Extent &last = values.back();
+  if (last.varies() && last.getSymbolName().empty())
+    parts.back() += " as " + last.str();
+  return llvm::join(parts, ",");
 }
 
 VariantChoice::Port
 VariantChoice::describe(ArrayRef<Value> tensors,
                         function_ref<Value(const Column &, size_t)> getExtent) {
-  RankedTensorType type = graph::getTensorType(tensors.front());
-  graph::Shape shape(type.getShape()), bounds;
+  graph::Shape shape(graph::getShape(tensors.front())), bounds;
   Port port;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    Column values = llvm::map_to_vector(
-        tensors, [&](Value tensor) { return graph::getShape(tensor)[axis]; });
-    if (llvm::all_equal(values))
+    Column values;
+    for (Value tensor : tensors)
+      values.push_back(graph::getExtents(tensor)[axis]);
+    if (llvm::all_equal(values) && !values.varies())
       continue;
     shape[axis] = ShapedType::kDynamic;
-    bounds.push_back(*llvm::max_element(values));
+    bounds.push_back(*llvm::max_element(graph::getBounds(values)));
     port.extents.push_back(getExtent(values, axis));
   }
-  port.type = BufferType::get(type.getContext(), type.clone(shape), bounds);
+  Type element = graph::getElementType(tensors.front());
+  port.type = BufferType::get(element.getContext(),
+                              RankedTensorType::get(shape, element), bounds);
   return port;
 }
 
 /// The name of the dimension that has these values, or else empty.
 StringRef VariantChoice::findDim(const Column &values) const {
+  if (StringRef name = values.back().getSymbolName(); !name.empty())
+    return name;
   for (NamedAttribute dim : graph::getVariantDims(method.getLead()))
     if (llvm::equal(method.functions, values,
-                    [&](func::FuncOp function, int64_t value) {
-                      auto own =
-                          graph::getVariantDims(function).getAs<IntegerAttr>(
-                              dim.getName());
-                      return own && own.getInt() == value;
+                    [&](func::FuncOp function, const Extent &value) {
+                      Attribute own =
+                          graph::getVariantDims(function).get(dim.getName());
+                      return own &&
+                             graph::getDimRange(own) ==
+                                 std::pair(value.getMin(), value.getMax());
                     }))
       return dim.getName();
   return {};
 }
 
+Value VariantChoice::findScalar(const Column &values) const {
+  const Criterion *found = llvm::find_if(criteria, [&](const Criterion &each) {
+    return each.values == values && each.scalar.getDefiningOp<SymbolOp>();
+  });
+  return found == criteria.end() ? nullptr : found->scalar;
+}
+
 VariantChoice::Port VariantChoice::addInput(ArrayRef<Value> tensors,
                                             StringRef name) {
   return describe(tensors, [&](const Column &values, size_t axis) {
-    Value &extent = extents[values];
-    if (extent)
+    if (Value extent = findScalar(values))
       return extent;
     std::string symbol = findDim(values).str();
     if (symbol.empty())
       symbol = (name + ":" + Twine(axis)).str();
-    OpBuilder &builder = body.getOpBuilder();
-    Column distinct = getDistinct(values);
-    extent =
-        SymbolOp::create(builder, builder.getUnknownLoc(), builder.getI64Type(),
-                         symbol, distinct.front(), distinct.back(),
-                         builder.getDenseI64ArrayAttr(distinct));
-    criteria.push_back({symbol, values, extent});
-    return extent;
+    criteria.push_back({symbol, values, createSymbol(builder, symbol, values)});
+    return criteria.back().scalar;
   });
 }
 
@@ -139,49 +182,61 @@ void VariantChoice::addScalarInput(Value scalar, const Column &values,
   criteria.push_back({name.str(), values, scalar});
 }
 
-Value VariantChoice::compute(Operator kind, Value lhs, Value rhs) {
-  if (!lhs)
-    return rhs;
-  OpBuilder &builder = body.getOpBuilder();
-  return ComputeOp::create(builder, builder.getUnknownLoc(), lhs.getType(),
-                           kind, lhs, rhs);
+/// Whether the inputs suit a variant, or null if they must.
+FailureOr<Value> VariantChoice::matchInputs(size_t variant) {
+  ExtentRegisters &own = registers[variant];
+  auto left = llvm::to_vector(llvm::make_pointer_range(criteria));
+  Value suits;
+  while (!left.empty()) {
+    auto *next = llvm::find_if(left, [&](const Criterion *each) {
+      return own.canMatch(each->values[variant]);
+    });
+    if (next == left.end())
+      return emitError(builder.getUnknownLoc())
+             << "the inputs' shapes do not tell the symbols of "
+             << left.front()->values[variant].str();
+    suits = own.compute(Operator::Min, suits,
+                        own.match((*next)->values[variant], (*next)->scalar));
+    left.erase(next);
+  }
+  return suits;
 }
 
-Value VariantChoice::compute(Operator kind, Value lhs, int64_t rhs) {
-  return compute(kind, lhs,
-                 body.createScalar(body.getOpBuilder().getUnknownLoc(), rhs));
-}
-
-void VariantChoice::choose() {
-  if (method.functions.size() == 1)
-    return;
-  OpBuilder &builder = body.getOpBuilder();
+LogicalResult VariantChoice::choose() {
   Value any;
-  for (size_t variant = 0; variant < method.functions.size(); ++variant) {
+  for (auto [variant, own] : llvm::enumerate(registers)) {
+    FailureOr<Value> suits = matchInputs(variant);
+    if (failed(suits) || (!*suits && registers.size() == 1))
+      return suits;
     // The first that suits wins, should two take the same inputs.
-    Value all = any ? compute(Operator::Equal, any, int64_t(0))
-                    : body.createScalar(builder.getUnknownLoc(), 1);
-    for (const Criterion &each : criteria)
-      all =
-          compute(Operator::Min, all,
-                  compute(Operator::Equal, each.scalar, each.values[variant]));
-    flags.push_back(all);
-    any = compute(Operator::Max, any, all);
+    Value isFirst =
+        any ? own.compute(Operator::Equal, any, own.get(0)) : own.get(1);
+    flags.push_back(own.compute(Operator::Min, isFirst, *suits));
+    any = own.compute(Operator::Max, any, flags.back());
   }
   std::string message = "the inputs suit no variant; it was compiled for";
   for (const Criterion &each : criteria)
-    message += " " + each.name + "=" +
-               llvm::interleaved(getDistinct(each.values), ",").str();
+    message += (" " + Twine(each.name) + "=" + format(each.values)).str();
   CheckOp::create(builder, builder.getUnknownLoc(), any, message);
+  return success();
+}
+
+bool VariantChoice::knowsShape(ArrayRef<Value> tensors) const {
+  for (auto [tensor, own] : llvm::zip(tensors, registers))
+    for (const Extent &extent : graph::getExtents(tensor))
+      if (!own.knows(extent))
+        return false;
+  return true;
 }
 
 VariantChoice::Port VariantChoice::addOutput(ArrayRef<Value> tensors) {
   return describe(tensors, [&](const Column &values, size_t) {
-    Value &extent = extents[values];
-    if (!extent)
-      for (auto [flag, value] : llvm::zip(flags, values))
-        extent =
-            compute(Operator::Add, extent, compute(Operator::Mul, flag, value));
+    Value extent = findScalar(values);
+    if (extent || registers.size() == 1)
+      return extent ? extent : registers.front().get(values.front());
+    for (auto [flag, own, value] : llvm::zip(flags, registers, values))
+      extent = own.compute(Operator::Add, extent,
+                           own.compute(Operator::Mul, flag, own.get(value)));
     return extent;
   });
 }

@@ -76,7 +76,7 @@ static LogicalResult takeFrames(BlockArgument input, const PixelFormat &format,
   auto method = cast<func::FuncOp>(input.getOwner()->getParentOp());
   Location loc = UnknownLoc::get(method.getContext());
   int64_t channels = format.channels;
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   if (!getElementType(input).isF32() || shape.size() != 4 ||
       (shape[1] != channels && shape[3] != channels))
     return emitError(loc) << format.name
@@ -89,7 +89,7 @@ static LogicalResult takeFrames(BlockArgument input, const PixelFormat &format,
       return emitError(loc) << "expected 1 or " << channels
                             << " finite numbers as a frame's mean or scale";
   bool isChannelsFirst = shape[1] == channels;
-  ArrayRef<int64_t> image = shape.slice(isChannelsFirst ? 2 : 1, 2);
+  Extents image = shape.slice(isChannelsFirst ? 2 : 1, 2);
 
   auto ops = OpBuilder::atBlockBegin(&method.front());
   auto own = method.getArgAttrOfType<StringAttr>(input.getArgNumber(),
@@ -97,9 +97,9 @@ static LogicalResult takeFrames(BlockArgument input, const PixelFormat &format,
   graph::Builder builder(ops, own ? NameLoc::get(own) : input.getLoc());
   auto uses = llvm::to_vector(llvm::make_pointer_range(input.getUses()));
   // Quantized with a scale of 1, since an NPU takes no plain integers.
-  input.setType(RankedTensorType::get(
-      {shape[0], image[0], image[1], format.bytes},
-      Encoding{{1}, {0}}.toType(ops.getIntegerType(8, false))));
+  input.setType(
+      getTensorType({shape[0], image[0], image[1], format.bytes},
+                    Encoding{{1}, {0}}.toType(ops.getIntegerType(8, false))));
   Value pixels =
       builder.slice(input, {0, 0, 0, format.isReversed ? channels - 1 : 0},
                     {1, 1, 1, format.isReversed ? -1 : 1},

@@ -188,8 +188,10 @@ void Calibration::study(Student &student, const SampleRunner::Results &results,
   constexpr double kGolden = 0.6180339887498949;
   constexpr int64_t kPatchesAtOnce = 256;
   Layer layer = student.layers[results.variant];
-  ArrayRef<float> input = taps.read(*taps.find(layer.getInput()), results);
-  int64_t all = layer.getPatchCount();
+  const runtime::Tensor &input =
+      taps.getTensor(*taps.find(layer.getInput()), results);
+  Shape resultShape = layer.getResultShape(input);
+  int64_t all = llvm::product_of(ArrayRef(resultShape).drop_back());
   int64_t count =
       std::min<int64_t>(all, llvm::divideCeil(kPatchesForMoments, sampleCount));
   ArrayRef<float> factors = student.recipe->inputFactors;
@@ -200,7 +202,8 @@ void Calibration::study(Student &student, const SampleRunner::Results &results,
          llvm::seq(first, std::min(first + kPatchesAtOnce, count))) {
       double fraction =
           std::fmod((results.position * count + index) * kGolden, 1);
-      layer.appendPatch(input, count == all ? index : int64_t(fraction * all),
+      layer.appendPatch(input, resultShape,
+                        count == all ? index : int64_t(fraction * all),
                         patches);
     }
     for (size_t start = 0; !factors.empty() && start < patches.size();
@@ -310,8 +313,10 @@ void Calibration::findExtremes(const SampleRunner::Results &results) {
       return;
     tap.isSeen = true;
     tap.channels.include(taps.read(tap, results));
-    if (tap.lowestPeak && !getShape(value).empty())
-      tap.lowestPeak->include(taps.read(tap, results), getShape(value).back());
+    const runtime::Tensor &tensor = taps.getTensor(tap, results);
+    if (tap.lowestPeak && tensor.rank > 0 && !taps.read(tap, results).empty())
+      tap.lowestPeak->include(taps.read(tap, results),
+                              tensor.extents[tensor.rank - 1]);
   });
 }
 

@@ -39,7 +39,9 @@ EncodingPlan::EncodingPlan(func::FuncOp method, const Recipe &recipe,
       plans[op] = {{},
                    nullptr,
                    widths.scalesTokens(op) && !keptFloat.contains(op),
-                   format};
+                   format,
+                   std::nullopt,
+                   isAskedFor};
     } else if (isa<MatMulOp>(op) && !keptFloat.contains(op) &&
                recipe.getPrecision(op, names).weightBits != kFloatBits &&
                llvm::any_of(op->getOperands().take_front(2), isFloatConstant)) {

@@ -18,6 +18,9 @@ struct OpPlan {
   WeightFormat weights = {kFloatBits};
   /// For an integer norm.
   std::optional<OperandFormat> normScale = std::nullopt;
+  /// Whether a layer's kernel may round a float input, as it may unless the
+  /// scheme gives activations a width.
+  bool mayRoundInput = false;
 };
 
 /// Decides which ops of a float method are quantized, and to what encodings.

@@ -21,8 +21,12 @@ FailureOr<Judge> Judge::create(const graph::MethodVariants &method,
   if (failed(runner))
     return failure();
   Judge judge(method, options, narrow);
+  constexpr size_t kFew = 4;
   judge.indices =
-      SampleSplit(runner->getSampleCount(), /*setsAside=*/true).setAside;
+      options.minSqnr
+          ? SampleSplit(runner->getSampleCount(), /*setsAside=*/true).setAside
+          : llvm::to_vector(
+                llvm::seq(std::min(runner->getSampleCount(), kFew)));
   auto keep = [&](const SampleRunner::Results &results) {
     for (runtime::Value &value :
          judge.expected.emplace_back(results.values.vec())) {

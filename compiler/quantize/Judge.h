@@ -7,7 +7,7 @@
 namespace mlir::precast {
 
 /// Measures recipes, by compiling and running them on the samples that were set
-/// aside from calibration.
+/// aside from calibration, or else on the first few.
 class Judge {
 public:
   /// It refers to all three for as long as it lives.

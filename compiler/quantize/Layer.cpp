@@ -2,6 +2,7 @@
 
 #include "dialects/graph/Constants.h"
 #include "dialects/graph/Window.h"
+#include "runtime/core/Sizes.h"
 #include "llvm/Support/xxhash.h"
 
 namespace mlir::precast {
@@ -49,8 +50,21 @@ int64_t Layer::getGroups() const {
   return conv ? conv.getGroups() : 1;
 }
 
-void Layer::appendPatch(ArrayRef<float> input, int64_t patch,
+Shape Layer::getResultShape(const runtime::Tensor &input) const {
+  Shape shape(ArrayRef(input.extents, input.rank));
+  if (auto conv = dyn_cast<ConvOp>(op))
+    shape = getBounds(Window::ofConv(conv)
+                          .inferShape(shape, std::nullopt)
+                          .value_or(Extents{0, 0}));
+  shape.back() = getColumns();
+  return shape;
+}
+
+void Layer::appendPatch(const runtime::Tensor &tensor,
+                        ArrayRef<int64_t> resultShape, int64_t patch,
                         std::vector<float> &patches) const {
+  ArrayRef input(static_cast<const float *>(tensor.data),
+                 runtime::getElementCount(tensor));
   int64_t channels = getInputChannels();
   auto conv = dyn_cast<ConvOp>(op);
   if (!conv) {
@@ -58,8 +72,8 @@ void Layer::appendPatch(ArrayRef<float> input, int64_t patch,
     return;
   }
   Window window = Window::ofConv(conv);
-  ArrayRef<int64_t> inputs = getShape(getInput()).drop_front();
-  ArrayRef<int64_t> outputs = getShape(conv).drop_front();
+  ArrayRef<int64_t> inputs = ArrayRef(tensor.extents).drop_front();
+  ArrayRef<int64_t> outputs = resultShape.drop_front();
   for (int64_t tap : llvm::seq(getTaps())) {
     int64_t position = patch, pixel = 0, stride = 1;
     bool isInside = true;

@@ -50,9 +50,11 @@ public:
   int64_t getPatchCount() const {
     return graph::getElementCount(op->getResult(0)) / getColumns();
   }
-  /// Appends the [taps, channels] values of `input` that one of those takes.
-  void appendPatch(ArrayRef<float> input, int64_t patch,
-                   std::vector<float> &patches) const;
+  /// The shape of the result for an input that a run has given.
+  graph::Shape getResultShape(const runtime::Tensor &input) const;
+  /// Appends the [taps, channels] values of its input that one of those takes.
+  void appendPatch(const runtime::Tensor &tensor, ArrayRef<int64_t> resultShape,
+                   int64_t patch, std::vector<float> &patches) const;
 
 private:
   explicit Layer(Operation *op) : op(op) {}

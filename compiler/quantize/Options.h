@@ -89,6 +89,10 @@ struct QuantizeOptions {
   std::string encodings, saveEncodings;
   /// An ONNX model to write, with AIMET's encodings beside it.
   std::string exportAimet;
+  /// Is told how far the worst output of each method that has samples is from
+  /// float. If it is null, that is not measured.
+  std::function<void(llvm::StringRef method, double sqnr, size_t samples)>
+      onError;
 };
 
 } // namespace mlir::precast

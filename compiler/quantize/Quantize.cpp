@@ -2,6 +2,7 @@
 #include "compiler/export/ExportAimet.h"
 #include "compiler/quantize/ApplyRecipe.h"
 #include "compiler/quantize/Calibrate.h"
+#include "compiler/quantize/Judge.h"
 #include "compiler/quantize/Passes.h"
 #include "compiler/quantize/RaisePrecision.h"
 #include "compiler/quantize/RecipeFile.h"
@@ -90,6 +91,21 @@ static LogicalResult checkLayers(ModuleOp module, const NodeNames &names,
   return success();
 }
 
+/// A method that this machine cannot run gets no figure, and still compiles.
+static void reportError(const graph::MethodVariants &method,
+                        const QuantizeOptions &options, const Recipe &recipe,
+                        NarrowWeights &narrow) {
+  if (!options.onError || graph::getOutputs(method.getLead()).empty())
+    return;
+  ScopedDiagnosticHandler ignoreAll(method.name.getContext(),
+                                    [](Diagnostic &) {});
+  FailureOr<Judge> judge = Judge::create(method, options, narrow);
+  if (failed(judge))
+    return;
+  if (FailureOr<OutputError> error = judge->measure(recipe); succeeded(error))
+    options.onError(method.name, error->sqnr, judge->getSampleCount());
+}
+
 static LogicalResult quantize(ModuleOp module, const QuantizeOptions &options) {
   for (auto function : module.getOps<func::FuncOp>())
     if (!function.getBody().hasOneBlock())
@@ -120,6 +136,8 @@ static LogicalResult quantize(ModuleOp module, const QuantizeOptions &options) {
         failed(
             raisePrecision(method, names, *backends, options, *recipe, narrow)))
       return failure();
+  for (const graph::MethodVariants &method : *methods)
+    reportError(method, options, *recipe, narrow);
   // First, so that a refused export does not lose the calibration.
   if (!options.saveEncodings.empty() &&
       failed(saveRecipe(*recipe, module, options.saveEncodings)))

@@ -151,7 +151,8 @@ static Value buildWithTokenScales(const Operands &operands,
 }
 
 static Value buildWithFloatInput(const Operands &operands,
-                                 const RoundedWeights &weights) {
+                                 const RoundedWeights &weights,
+                                 bool mayRoundInput) {
   graph::Builder &builder = operands.builder;
   if (weights.format.groupSize == 0)
     return operands.apply(NarrowWeights::getEncoded(builder, weights),
@@ -163,7 +164,7 @@ static Value buildWithFloatInput(const Operands &operands,
       builder.getOpBuilder().getIntegerType(weights.format.bits));
   Value product = builder.create<BlockMatMulOp>(
       operands.input, matrix, NarrowWeights::getScales(builder, weights),
-      Value(), std::min(weights.format.groupSize, rows));
+      Value(), std::min(weights.format.groupSize, rows), mayRoundInput);
   // They say why it has a float input.
   if (auto op = product ? product.getDefiningOp<BlockMatMulOp>() : nullptr)
     op->setDiscardableAttrs(
@@ -208,8 +209,9 @@ Value buildLayer(graph::Builder &builder, Layer layer, Value input,
     return buildSimulated(operands, *weights, plan.result);
   if (isQuantized(input))
     return buildInteger(operands, *weights, plan.result);
-  return plan.scalesTokens ? buildWithTokenScales(operands, *weights)
-                           : buildWithFloatInput(operands, *weights);
+  return plan.scalesTokens
+             ? buildWithTokenScales(operands, *weights)
+             : buildWithFloatInput(operands, *weights, plan.mayRoundInput);
 }
 
 Value buildTableLookup(graph::Builder &builder, GatherOp lookup,
@@ -234,10 +236,15 @@ Value buildTableLookup(graph::Builder &builder, GatherOp lookup,
   Value stored = pick(builder.convert<CastOp>(
       builder.transposeMatrices(builder.constant(columns->values)),
       builder.getOpBuilder().getIntegerType(format.bits)));
-  Value scales = pick(
-      builder.transposeMatrices(NarrowWeights::getScales(builder, *columns)));
+  Value scales =
+      builder.transposeMatrices(NarrowWeights::getScales(builder, *columns));
   if (format.groupSize == 0)
-    return builder.binary<MulOp>(builder.convert<CastOp>(stored, f32), scales);
+    return builder.binary<MulOp>(builder.convert<CastOp>(stored, f32),
+                                 pick(scales));
+  // The scales of groups are chosen among the values that this type has.
+  Type bf16 = builder.getOpBuilder().getBF16Type();
+  scales =
+      builder.convert<CastOp>(pick(builder.convert<CastOp>(scales, bf16)), f32);
   Shape block(getShape(lookup).size(), 1);
   block.back() = format.groupSize;
   return builder.dequantizeBlocks(stored, scales, nullptr, block);

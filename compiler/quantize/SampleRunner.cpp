@@ -13,6 +13,7 @@ using namespace graph;
 /// updates its states.
 static func::FuncOp createTappedCopy(func::FuncOp function,
                                      ArrayRef<Value> taps,
+                                     ArrayRef<size_t> ranks,
                                      std::optional<int64_t> variant) {
   IRMapping mapping;
   func::FuncOp copy = function.clone(mapping);
@@ -20,13 +21,10 @@ static func::FuncOp createTappedCopy(func::FuncOp function,
   OpBuilder ops(terminator);
   graph::Builder builder(ops, ops.getUnknownLoc());
   SmallVector<Value> results;
-  for (Value tap : taps) {
-    Value value =
-        tap ? mapping.lookup(tap) : builder.constant(ArrayRef<float>(), {0});
-    // The variants of a method must agree on the ranks of its outputs.
-    results.push_back(variant ? builder.reshape(value, getElementCount(value))
-                              : value);
-  }
+  for (auto [tap, rank] : llvm::zip(taps, ranks))
+    results.push_back(
+        tap ? builder.expandToRank(mapping.lookup(tap), rank)
+            : builder.constant(ArrayRef<float>(), Shape(rank, 0)));
   if (variant)
     results.push_back(builder.indices(*variant, {}));
 
@@ -78,9 +76,14 @@ FailureOr<SampleRunner> SampleRunner::create(const MethodVariants &method,
     for (func::FuncOp function : each.functions)
       module->push_back(function.clone());
   bool hasVariants = method.functions.size() > 1;
+  // The variants of a method must agree on the ranks of its outputs.
+  SmallVector<size_t> ranks(taps.front().size());
+  for (ArrayRef<Value> own : taps)
+    for (auto [rank, tap] : llvm::zip(ranks, own))
+      rank = std::max(rank, tap ? getShape(tap).size() : 1);
   for (auto [variant, function] : llvm::enumerate(method.functions))
     module->push_back(createTappedCopy(
-        function, taps[variant],
+        function, taps[variant], ranks,
         hasVariants ? std::optional<int64_t>(variant) : std::nullopt));
   std::unique_ptr<runtime::Module> program = compileForHost(*module);
   if (!program)

@@ -20,7 +20,7 @@ public:
     size_t position;
     /// The one that ran.
     size_t variant;
-    /// The taps. Their shapes are lost if there are several variants.
+    /// The taps. Each has the greatest rank that it has in any variant.
     ArrayRef<::precast::runtime::Value> values;
   };
 

@@ -44,7 +44,8 @@ Tap &Taps::add(Value value, size_t variant, StringRef name) {
                      ? taps.size()
                      : byName.try_emplace(name, taps.size()).first->second;
   index = byValue.try_emplace(value, index).first->second;
-  size_t channels = getShape(value).empty() ? 1 : getShape(value).back();
+  size_t channels =
+      getExtents(value).take_back().getProduct().getConstant().value_or(1);
   if (index == taps.size())
     taps.push_back(
         {SmallVector<Value, 1>(variantCount), ChannelIntervals(channels)});
@@ -68,9 +69,14 @@ SmallVector<SmallVector<Value>> Taps::getValuesByVariant() const {
   return lists;
 }
 
+runtime::Tensor Taps::getTensor(const Tap &tap,
+                                const SampleRunner::Results &results) const {
+  return results.values[&tap - taps.data()].tensor;
+}
+
 ArrayRef<float> Taps::read(const Tap &tap,
                            const SampleRunner::Results &results) const {
-  const runtime::Tensor &tensor = results.values[&tap - taps.data()].tensor;
+  runtime::Tensor tensor = getTensor(tap, results);
   return {static_cast<const float *>(tensor.data),
           size_t(runtime::getElementCount(tensor))};
 }

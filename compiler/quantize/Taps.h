@@ -44,6 +44,8 @@ public:
   SmallVector<SmallVector<Value>> getValuesByVariant() const;
 
   /// What a run gave for `tap`. Nothing if its variant lacks that tensor.
+  runtime::Tensor getTensor(const Tap &tap,
+                            const SampleRunner::Results &results) const;
   ArrayRef<float> read(const Tap &tap,
                        const SampleRunner::Results &results) const;
 

@@ -57,6 +57,15 @@ public:
     return paths[index * batch];
   }
 
+  /// With their folders, which change when a sample is added.
+  std::vector<std::string> getFiles() const override {
+    std::vector<std::string> files = paths;
+    for (const std::string &path : paths)
+      if (path != options.path)
+        files.emplace_back(llvm::sys::path::parent_path(path));
+    return files;
+  }
+
   bool startsSequence(size_t index) const override {
     return llvm::sys::path::parent_path(paths[index * batch]) !=
            llvm::sys::path::parent_path(paths[(index - 1) * batch]);

@@ -35,6 +35,14 @@ public:
     return text;
   }
 
+  std::vector<std::string> getFiles() const override {
+    std::vector<std::string> files;
+    for (const Line &line : lines)
+      for (const Item &item : line.items)
+        files.push_back(item.path);
+    return files;
+  }
+
   Result<std::vector<Array>> read(size_t index,
                                   const Method &method) const override {
     std::vector<Array> arrays;

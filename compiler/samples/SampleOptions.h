@@ -4,6 +4,7 @@
 #define PRECAST_COMPILER_SAMPLES_SAMPLEOPTIONS_H
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,8 @@ struct SampleOptions {
   ImageOptions image = {};
   /// Raw files have axis 1 of an input of rank 4 last.
   bool isRawChannelsLast = false;
+  /// Is told of each file and folder that holds samples. It may be null.
+  std::function<void(const std::string &path)> onFile = nullptr;
 };
 
 } // namespace mlir::precast

@@ -40,6 +40,8 @@ FailureOr<Samples> Samples::open(const SampleOptions &options,
     return mlir::emitError(loc) << Twine(source.status().message());
   if ((*source)->size() == 0)
     return mlir::emitError(loc) << options.path << " holds no samples";
+  if (options.onFile)
+    llvm::for_each((*source)->getFiles(), options.onFile);
   return Samples(std::move(*source), loc);
 }
 

@@ -32,6 +32,8 @@ public:
   virtual size_t size() const = 0;
   /// How messages name a sample.
   virtual std::string describe(size_t index) const = 0;
+  /// What it reads, besides the path that the user gave.
+  virtual std::vector<std::string> getFiles() const { return {}; }
   /// Whether a sample after the first starts from fresh state too.
   virtual bool startsSequence(size_t index) const { return false; }
   /// Each array has the name of an input, or none if there is just one input.

@@ -8,18 +8,24 @@ namespace mlir::precast {
 #include "compiler/simplify/Passes.h.inc"
 
 namespace {
-/// While it lives, each op that is pinned to the CPU is replaced by an opaque
-/// one, so that no pattern can rewrite it or merge it into a neighbour.
+/// While it lives, each op that is pinned to the CPU, or whose extents vary, is
+/// replaced by an opaque one, so that no pattern can rewrite it or merge it
+/// into a neighbour.
 class PinnedOpsHider {
 public:
   PinnedOpsHider(func::FuncOp method, ArrayRef<NamedBackend> backends)
       : method(method),
         mark(FlatSymbolRefAttr::get(method.getContext(), "pinned op")) {
-    method.walk([&](Operation *op) {
+    auto delegates =
+        llvm::make_filter_range(backends, [](const NamedBackend &each) {
+          return !each.backend->isHost();
+        });
+    method.walk([&](graph::KernelOp op) {
       StringAttr pin = getPin(op);
-      if (pin && llvm::none_of(backends, [&](const NamedBackend &each) {
-            return each.name == pin && !each.backend->isHost();
-          }))
+      if ((!delegates.empty() && graph::hasVaryingTypes(op)) ||
+          (pin && llvm::none_of(delegates, [&](const NamedBackend &each) {
+             return each.name == pin;
+           })))
         hide(op);
     });
   }
@@ -40,8 +46,8 @@ private:
   void hide(Operation *op) {
     OpBuilder builder(op);
     op->replaceAllUsesWith(graph::DispatchOp::create(
-        builder, op->getLoc(), op->getResultTypes(), mark,
-        builder.getI32IntegerAttr(hidden.size()), op->getOperands(),
+        builder, op->getLoc(), op->getResultTypes(), mark.getValue(),
+        hidden.size(), op->getOperands(),
         /*workspace=*/nullptr, /*reusable=*/nullptr));
     op->dropAllReferences();
     op->remove();

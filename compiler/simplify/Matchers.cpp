@@ -7,6 +7,9 @@ namespace mlir::precast {
 using namespace graph;
 
 std::optional<float> matchScalar(Value value) {
+  // It does not fold if its extents vary.
+  if (auto spread = value.getDefiningOp<BroadcastOp>())
+    return matchScalar(spread.getInput());
   Attribute attribute = getConstantAttr(value);
   // A large constant is a recipe, which may only spread a small one out.
   while (auto deferred = dyn_cast_if_present<DeferredAttr>(attribute)) {

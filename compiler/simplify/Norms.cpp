@@ -42,7 +42,8 @@ static std::optional<Mean> matchMean(Value value) {
   if (!sum || sum.getKind() != Combiner::Add || sum.getAxes().size() != 1)
     return std::nullopt;
   int64_t axis = sum.getAxes().front();
-  if (matchScalar(div.getRhs()) != getShape(sum.getInput())[axis])
+  Extent count = getExtents(sum.getInput())[axis];
+  if (count.varies() || matchScalar(div.getRhs()) != count.getMax())
     return std::nullopt;
   return Mean{sum.getInput(), axis};
 }
@@ -135,6 +136,7 @@ static std::optional<Gain> matchGain(Value value) {
 static Value buildNorm(const Gain &gain, Value like, graph::Builder &builder) {
   Type type = getElementType(like);
   if (getShape(gain.input) != getShape(like) ||
+      getExtents(like)[gain.axis].varies() ||
       getElementType(gain.input).isF64())
     return nullptr;
   auto order = llvm::to_vector(llvm::seq<int64_t>(getShape(like).size()));

@@ -97,7 +97,8 @@ def RecomposeAttentionPass : Pass<"recompose-attention", "func::FuncOp"> {
     It sees through scales on either side of the first product, masks that are
     added or selected, reshapes of the batch, and the two guards that exporters
     put around a softmax for rows that are wholly masked. It drops a constant
-    mask that changes no score.
+    mask that changes no score. Keys and values that were repeated for the heads
+    that share them broadcast instead.
 
     ```mlir
     %0 = graph.transpose %k {permutation = array<i64: 0, 2, 1>}

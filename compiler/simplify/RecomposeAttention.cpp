@@ -12,15 +12,15 @@ namespace mlir::precast {
 
 using namespace graph;
 
-static ArrayRef<int64_t> getBatch(Value matrices) {
-  return getShape(matrices).drop_back(2);
+static Extents getBatch(Value matrices) {
+  return getExtents(matrices).drop_back(2);
 }
 
 /// The input of a reshape that only regroups a batch of matrices, or null.
 static Value matchRebatch(Value value) {
   auto reshape = value.getDefiningOp<ReshapeOp>();
-  return reshape && getShape(reshape.getInput()).take_back(2) ==
-                        getShape(value).take_back(2)
+  return reshape && getExtents(reshape.getInput()).take_back(2) ==
+                        getExtents(value).take_back(2)
              ? reshape.getInput()
              : nullptr;
 }
@@ -47,7 +47,7 @@ namespace {
 struct Mask {
   Value value;
   /// The batch of the scores to which it was applied.
-  ArrayRef<int64_t> batch;
+  Extents batch;
   /// For a mask of i1 that is true where a key is hidden.
   bool isInverted = false;
   /// For one that was added before the scores were scaled.
@@ -136,7 +136,7 @@ static Value takeScale(graph::Builder &builder, Value value, float &scale) {
 
 /// Transposes before any regrouping, where it cancels the model's own.
 static Value transposeKeys(graph::Builder &builder, Value keys) {
-  Shape shape(getShape(keys));
+  Extents shape = getExtents(keys);
   std::swap(shape.end()[-2], shape.back());
   return builder.reshape(builder.transposeMatrices(skipRebatch(keys)), shape);
 }
@@ -144,21 +144,19 @@ static Value transposeKeys(graph::Builder &builder, Value keys) {
 /// Matrices that broadcast to the batch `from`, so that they broadcast to `to`
 /// instead. They are repeated only if `to` does not just split axes of `from`.
 static Value rebatch(graph::Builder &builder, Value matrices,
-                     ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
-  ArrayRef<int64_t> matrix = getShape(matrices).take_back(2);
-  auto over = [&](ArrayRef<int64_t> batch) {
-    return llvm::to_vector(llvm::concat<const int64_t>(batch, matrix));
-  };
-  Shape batch(to.size(), 1);
+                     const Extents &from, const Extents &to) {
+  Extents matrix = getExtents(matrices).take_back(2), batch(to.size(), 1);
   size_t next = 0;
   for (auto [own, whole] : llvm::zip(getBatch(matrices), from)) {
-    int64_t covered = 1;
-    for (; covered < whole && next < to.size(); covered *= to[next++])
+    Extent covered = 1;
+    for (; covered != whole && next < to.size(); covered = covered * to[next++])
       batch[next] = own == 1 ? 1 : to[next];
     if (covered != whole)
-      return builder.reshape(builder.broadcast(matrices, over(from)), over(to));
+      return builder.reshape(
+          builder.broadcast(matrices, from.followedBy(matrix)),
+          to.followedBy(matrix));
   }
-  return builder.reshape(matrices, over(batch));
+  return builder.reshape(matrices, batch.followedBy(matrix));
 }
 
 /// A mask that is spread out for nothing, as it was before that.
@@ -170,7 +168,7 @@ static Value skipBroadcast(Value mask) {
 static Value buildAttention(graph::Builder &builder, Scores scores,
                             MatMulOp last, bool zeroBlind) {
   // The batch with the most axes lets the most operands broadcast.
-  ArrayRef<int64_t> batch = getBatch(scores.product);
+  Extents batch = getBatch(scores.product);
   for (const Mask &mask : scores.masks)
     if (mask.batch.size() >= batch.size())
       batch = mask.batch;
@@ -187,7 +185,7 @@ static Value buildAttention(graph::Builder &builder, Scores scores,
     return rebatch(builder, value, mask.batch, batch);
   });
 
-  ArrayRef<int64_t> first = getBatch(scores.product);
+  Extents first = getBatch(scores.product);
   Value query = takeScale(builder, scores.product.getLhs(), scores.scale);
   query = rebatch(builder, query, first, batch);
   Value key = takeScale(builder, scores.product.getRhs(), scores.scale);
@@ -196,7 +194,7 @@ static Value buildAttention(graph::Builder &builder, Scores scores,
   return builder.reshape(builder.create<AttentionOp>(
                              query, key, value, masks, APFloat(scores.scale),
                              APFloat(scores.fill.value_or(0)), zeroBlind),
-                         getShape(last));
+                         getExtents(last));
 }
 
 static LogicalResult recomposeAttention(MatMulOp last,
@@ -246,6 +244,58 @@ static LogicalResult dropIdleMask(AttentionOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// A broadcast that only repeats whole matrices, under any regrouping, or null.
+static BroadcastOp matchRepeated(Value matrices) {
+  auto repeated = skipRebatch(matrices).getDefiningOp<BroadcastOp>();
+  return repeated && getExtents(repeated.getInput()).take_back(2) ==
+                         getExtents(matrices).take_back(2)
+             ? repeated
+             : nullptr;
+}
+
+/// Models repeat their keys and values for the heads that share them.
+static LogicalResult shareRepeatedKeys(AttentionOp op,
+                                       PatternRewriter &rewriter) {
+  BroadcastOp keys = matchRepeated(op.getKey()),
+              values = matchRepeated(op.getValue());
+  if (!keys || !values || getBatch(keys) != getBatch(values) ||
+      !llvm::all_equal({getBatch(op), getBatch(op.getQuery()),
+                        getBatch(op.getKey()), getBatch(op.getValue())}) ||
+      getElementCount(op) == 0)
+    return failure();
+  graph::Builder builder(rewriter, op.getLoc());
+  auto regroup = [&](Value matrices) {
+    return rebatch(builder, matrices, getBatch(op), getBatch(keys));
+  };
+  SmallVector<Value> operands = {regroup(op.getQuery()), keys.getInput(),
+                                 values.getInput()};
+  llvm::append_range(operands, llvm::map_range(op.getMasks(), regroup));
+  rewriter.replaceOp(
+      op, builder.reshape(builder.rebuild(op, operands), getExtents(op)));
+  return success();
+}
+
+/// The first rows of a cache are taken last, where a kernel can take them by
+/// reading no further.
+static LogicalResult sliceCacheLast(ReshapeOp op, PatternRewriter &rewriter) {
+  Value input = matchRebatch(op);
+  auto slice = input ? input.getDefiningOp<SliceOp>() : nullptr;
+  if (!slice || !varies(slice) || !op->hasOneUse() ||
+      !isa<AttentionOp>(*op->user_begin()) || op.getType().getRank() < 2 ||
+      getBatch(slice) != getBatch(slice.getInput()) ||
+      slice.getStarts() != ArrayRef(Shape(slice.getStarts().size(), 0)) ||
+      slice.getSteps() != ArrayRef(Shape(slice.getSteps().size(), 1)))
+    return failure();
+  graph::Builder builder(rewriter, op.getLoc());
+  Value cache = builder.reshape(
+      slice.getInput(),
+      getBatch(op).followedBy(getExtents(slice.getInput()).take_back(2)));
+  size_t rank = op.getType().getRank();
+  rewriter.replaceOp(op, builder.slice(cache, Shape(rank, 0), Shape(rank, 1),
+                                       getExtents(op.getType())));
+  return success();
+}
+
 namespace {
 struct RecomposeAttentionPass
     : impl::RecomposeAttentionPassBase<RecomposeAttentionPass> {
@@ -253,6 +303,8 @@ struct RecomposeAttentionPass
     RewritePatternSet patterns(&getContext());
     patterns.add(recomposeAttention);
     patterns.add(dropIdleMask);
+    patterns.add(shareRepeatedKeys);
+    patterns.add(sliceCacheLast);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

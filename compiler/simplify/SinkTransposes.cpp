@@ -68,8 +68,10 @@ static void renumberAxes(Operation *op, ArrayRef<int64_t> permutation) {
       .Case([&](SliceOp slice) {
         slice.setStarts(applyPermutation(slice.getStarts(), inverse));
         slice.setSteps(applyPermutation(slice.getSteps(), inverse));
-        slice.getResult().setType(slice.getType().clone(
-            applyPermutation(slice.getType().getShape(), inverse)));
+        slice.getResult().setType(getTensorType(
+            applyPermutation(ArrayRef<Extent>(getExtents(slice.getType())),
+                             inverse),
+            getElementType(slice)));
       });
 }
 

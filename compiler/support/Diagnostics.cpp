@@ -1,5 +1,6 @@
 #include "compiler/support/Diagnostics.h"
 
+#include "compiler/support/Colors.h"
 #include "compiler/support/Progress.h"
 #include "dialects/graph/GraphOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,14 +32,14 @@ static void print(Diagnostic &diagnostic, raw_ostream &stream) {
   Progress::clear();
   switch (diagnostic.getSeverity()) {
   case DiagnosticSeverity::Error:
-    stream << "error: ";
+    printSeverity(stream, "error: ", raw_ostream::RED);
     break;
   case DiagnosticSeverity::Warning:
-    stream << "warning: ";
+    printSeverity(stream, "warning: ", raw_ostream::MAGENTA);
     break;
   case DiagnosticSeverity::Note:
   case DiagnosticSeverity::Remark:
-    stream << "note: ";
+    printSeverity(stream, "note: ", raw_ostream::CYAN);
     break;
   }
   Location loc = diagnostic.getLocation();

@@ -1,21 +1,102 @@
 #include "dialects/graph/Builder.h"
 
+#include "dialects/graph/Agreement.h"
 #include "dialects/graph/Constants.h"
+#include "dialects/graph/SizeFolding.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::precast::graph {
 
-RankedTensorType Builder::withShape(Value input, ArrayRef<int64_t> shape) {
+RankedTensorType Builder::withShape(Value input, const Extents &shape) {
   if (!input)
     return nullptr;
-  if (isValidShape(shape))
-    return getTensorType(input).clone(shape);
+  if (isValidShape(getBounds(shape)))
+    return getTensorType(shape, getElementType(input));
   emitError(loc) << "the shape " << formatShape(shape)
                  << " is negative or too large: a tensor has at most "
                  << runtime::kMaxRank << " axes and " << kMaxElements
                  << " elements";
   return nullptr;
+}
+
+LogicalResult Builder::require(const Extent &lhs, const Extent &rhs,
+                               const Twine &message) {
+  Extent difference = lhs - rhs;
+  if (difference.getMin() > 0 || difference.getMax() < 0)
+    return emitError(loc, message);
+  if (difference != 0)
+    RequireOp::create(builder, loc,
+                      builder.getAttr<ExtentsAttr>(Extents{lhs, rhs}),
+                      message.str());
+  return success();
+}
+
+Value Builder::conform(Value input, size_t axis, const Extent &extent) {
+  if (!input)
+    return nullptr;
+  Extents shape = getExtents(input);
+  if (shape[axis] == extent)
+    return input;
+  if (failed(require(shape[axis], extent,
+                     "axis " + Twine(axis) + " of " + formatShape(shape) +
+                         " must be as long as " + extent.str())))
+    return nullptr;
+  shape[axis] = extent;
+  RankedTensorType type = withShape(input, shape);
+  return type ? finish(ReshapeOp::create(builder, loc, type, input)) : nullptr;
+}
+
+FailureOr<Extent> Builder::bind(Value value, StringRef name, int64_t max) {
+  if (!value)
+    return failure();
+  // A loop that is unrolled binds one name again and again.
+  Region *outermost = builder.getInsertionBlock()->getParent();
+  while (outermost->getParentOp() &&
+         !isa<FunctionOpInterface>(outermost->getParentOp()) &&
+         outermost->getParentRegion())
+    outermost = outermost->getParentRegion();
+  llvm::StringSet<> taken;
+  outermost->walk(
+      [&](BindOp op) { taken.insert(op.getSymbol().getSymbolName()); });
+  // The region of an op that is yet to be built cannot see the names around it.
+  std::string own =
+      ((outermost->getParentOp() ? "count(" : "inner_count(") + name + ")")
+          .str();
+  while (taken.contains(own))
+    own += '\'';
+  Extent symbol = Extent::getSymbol(own, 0, max);
+  if (symbol.varies())
+    BindOp::create(builder, loc, builder.getAttr<ExtentsAttr>(symbol), value);
+  return symbol;
+}
+
+/// The largest operand keeps its extents, so that it is not parted from the ops
+/// around it.
+LogicalResult Builder::reconcile(Operation *op) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(op);
+  for (SmallVector<OperandAxis> &group : getAgreeingAxes(op)) {
+    llvm::erase_if(group, [](const OperandAxis &each) {
+      return !each.getExtent().varies();
+    });
+    if (group.size() < 2)
+      continue;
+    Extent wanted = llvm::max_element(group, [](const OperandAxis &lhs,
+                                                const OperandAxis &rhs) {
+                      return getElementCount(lhs.operand->get()) <
+                             getElementCount(rhs.operand->get());
+                    })->getExtent();
+    for (auto [operand, axis] : group) {
+      Value conformed = conform(operand->get(), axis, wanted);
+      if (!conformed)
+        return failure();
+      operand->set(conformed);
+    }
+  }
+  return success();
 }
 
 Value Builder::finish(Operation *op) {
@@ -26,8 +107,10 @@ Value Builder::finish(Operation *op) {
   };
 
   Value result = op->getResult(0);
+  if (hasVaryingTypes(op) && failed(reconcile(op)))
+    return discard(nullptr);
   if (isa<InferShapedTypeOpInterface>(op)) {
-    FailureOr<Shape> shape = inferResultShape(op);
+    FailureOr<Extents> shape = inferResultShape(op);
     Type type = succeeded(shape) ? withShape(result, *shape) : nullptr;
     if (!type)
       return discard(nullptr);
@@ -36,6 +119,8 @@ Value Builder::finish(Operation *op) {
   if (failed(op->getName().verifyInvariants(op)))
     return discard(nullptr);
 
+  if (std::optional<Extents> elements = foldSizes(op))
+    return discard(sizesAs(getTensorType(result), *elements));
   SmallVector<Value, 1> folded;
   if (succeeded(builder.tryFold(op, folded)) && !folded.empty())
     return discard(folded.front());
@@ -79,6 +164,18 @@ Value Builder::indices(ArrayRef<int64_t> values, ArrayRef<int64_t> shape) {
                               values.size() * sizeof(int64_t)}));
 }
 
+Value Builder::sizesAs(RankedTensorType type, const Extents &values) {
+  if (values.varies())
+    return SizesOp::create(builder, loc, type,
+                           builder.getAttr<ExtentsAttr>(values));
+  return convert<CastOp>(indices(getBounds(values), type.getShape()),
+                         type.getElementType());
+}
+
+Value Builder::sizes(const Extents &values, ArrayRef<int64_t> shape) {
+  return sizesAs(RankedTensorType::get(shape, builder.getI64Type()), values);
+}
+
 Value Builder::castResult(Value input, Type elementType) {
   return createAs<CastOp>(elementType, input,
                           /*provisional=*/input && isShortFloat(elementType) &&
@@ -110,12 +207,23 @@ Value Builder::select(Value condition, Value ifTrue, Value ifFalse) {
                                  operands[1], operands[2]));
 }
 
-Value Builder::topK(Value input, int64_t axis, int64_t k, bool largest) {
+Value Builder::topK(Value input, int64_t axis, const Extent &k, bool largest) {
   if (!input)
     return nullptr;
-  return finish(TopKOp::create(builder, loc,
-                               RankedTensorType::get({}, builder.getI64Type()),
-                               input, axis, k, largest));
+  Value best = finish(TopKOp::create(
+      builder, loc, RankedTensorType::get({}, builder.getI64Type()), input,
+      axis,
+      std::min(k.getMax(), k.varies() ? getShape(input)[axis] : INT64_MAX),
+      largest));
+  if (!best || getExtents(best)[axis] == k)
+    return best;
+  Extents shape = getExtents(input);
+  if (failed(require(min(k, shape[axis]), k,
+                     "cannot take " + k.str() + " of " + shape[axis].str() +
+                         " elements")))
+    return nullptr;
+  shape[axis] = k;
+  return slice(best, Shape(shape.size(), 0), Shape(shape.size(), 1), shape);
 }
 
 Value Builder::dequantizeBlocks(Value input, Value scales, Value zeroPoints,
@@ -127,24 +235,39 @@ Value Builder::dequantizeBlocks(Value input, Value scales, Value zeroPoints,
       scales, zeroPoints, block));
 }
 
-Value Builder::broadcast(Value input, ArrayRef<int64_t> shape) {
+Value Builder::broadcast(Value input, const Extents &shape) {
   input = expandToRank(input, shape.size());
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    if (input && extent.varies() && getExtents(input)[axis].varies())
+      input = conform(input, axis, extent);
   RankedTensorType type = withShape(input, shape);
   return type ? finish(BroadcastOp::create(builder, loc, type, input))
               : nullptr;
 }
 
-Value Builder::reshape(Value input, ArrayRef<int64_t> shape) {
+Value Builder::reshape(Value input, const Extents &shape) {
   RankedTensorType type = withShape(input, shape);
-  return type ? finish(ReshapeOp::create(builder, loc, type, input)) : nullptr;
+  if (!type)
+    return nullptr;
+  if (shape.varies() || varies(input)) {
+    Extents own = getExtents(input);
+    std::string message =
+        "cannot reshape " + formatShape(own) + " to " + formatShape(shape);
+    // Otherwise the model works at one size at most.
+    if (own.getProduct().varies() != shape.getProduct().varies())
+      return emitError(loc, message), nullptr;
+    if (failed(require(own.getProduct(), shape.getProduct(), message)))
+      return nullptr;
+  }
+  return finish(ReshapeOp::create(builder, loc, type, input));
 }
 
 Value Builder::expandToRank(Value input, size_t rank) {
   if (!input || getShape(input).size() >= rank)
     return input;
-  Shape shape(rank - getShape(input).size(), 1);
-  llvm::append_range(shape, getShape(input));
-  return reshape(input, shape);
+  return reshape(
+      input,
+      Extents(rank - getShape(input).size(), 1).followedBy(getExtents(input)));
 }
 
 Value Builder::transpose(Value input, ArrayRef<int64_t> permutation) {
@@ -171,7 +294,7 @@ Value Builder::concat(ValueRange inputs, int64_t axis) {
 }
 
 Value Builder::slice(Value input, ArrayRef<int64_t> starts,
-                     ArrayRef<int64_t> steps, ArrayRef<int64_t> shape) {
+                     ArrayRef<int64_t> steps, const Extents &shape) {
   RankedTensorType type = withShape(input, shape);
   if (!type)
     return nullptr;

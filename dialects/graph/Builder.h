@@ -11,6 +11,9 @@ namespace mlir::precast::graph {
 /// A null operand gives a null value too, so a caller need only check its last
 /// result; an optional operand must be checked before it is passed. Operands
 /// that fold away are left for dead code elimination.
+///
+/// Extents that must be equal, but vary and are not known to be, are required
+/// to be when the program runs.
 class Builder {
 public:
   Builder(OpBuilder &builder, Location loc) : builder(builder), loc(loc) {}
@@ -62,7 +65,7 @@ public:
   Value compare(Comparison kind, Value lhs, Value rhs);
   Value select(Value condition, Value ifTrue, Value ifFalse);
 
-  Value topK(Value input, int64_t axis, int64_t k, bool largest);
+  Value topK(Value input, int64_t axis, const Extent &k, bool largest);
 
   /// `zeroPoints` may be null.
   Value dequantizeBlocks(Value input, Value scales, Value zeroPoints,
@@ -82,16 +85,28 @@ public:
   /// A constant of i64.
   Value indices(ArrayRef<int64_t> values, ArrayRef<int64_t> shape);
 
-  Value reshape(Value input, ArrayRef<int64_t> shape);
+  /// The same, unless some of the values vary.
+  Value sizes(const Extents &values, ArrayRef<int64_t> shape);
+
+  /// Fails each run in which the two differ, and fails now if all would.
+  LogicalResult require(const Extent &lhs, const Extent &rhs,
+                        const Twine &message);
+  /// `input`, where `axis` is required to have `extent`.
+  Value conform(Value input, size_t axis, const Extent &extent);
+  /// A new symbol for the i64 `value`, which is required to be from 0 to `max`.
+  /// Its name starts with `name`.
+  FailureOr<Extent> bind(Value value, StringRef name, int64_t max);
+
+  Value reshape(Value input, const Extents &shape);
   Value expandToRank(Value input, size_t rank);
   /// Adds leading axes if it must.
-  Value broadcast(Value input, ArrayRef<int64_t> shape);
+  Value broadcast(Value input, const Extents &shape);
   Value transpose(Value input, ArrayRef<int64_t> permutation);
   /// Swaps the last two axes.
   Value transposeMatrices(Value input);
   Value concat(ValueRange inputs, int64_t axis);
   Value slice(Value input, ArrayRef<int64_t> starts, ArrayRef<int64_t> steps,
-              ArrayRef<int64_t> shape);
+              const Extents &shape);
   Value pad(Value input, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
             float value = 0);
   Value clamp(Value input, float min, float max);
@@ -118,7 +133,9 @@ private:
 
   /// The type of `input` under `shape`, or null after reporting that it is
   /// invalid.
-  RankedTensorType withShape(Value input, ArrayRef<int64_t> shape);
+  RankedTensorType withShape(Value input, const Extents &shape);
+  Value sizesAs(RankedTensorType type, const Extents &values);
+  LogicalResult reconcile(Operation *op);
   Value finish(Operation *op);
 
   OpBuilder &builder;

@@ -12,11 +12,14 @@ precast_tablegen(GraphInterfaces.td
   GraphInterfaces.cpp.inc -gen-op-interface-defs)
 
 precast_library(PrecastGraphDialect
+  Agreement.cpp
   Builder.cpp
   Constants.cpp
   ControlOps.cpp
   ElementwiseOps.cpp
   Expansion.cpp
+  Extent.cpp
+  ExtentOps.cpp
   GraphDialect.cpp
   KernelInvocation.cpp
   LinearOps.cpp
@@ -24,6 +27,7 @@ precast_library(PrecastGraphDialect
   MovementOps.cpp
   ReductionOps.cpp
   Reports.cpp
+  SizeFolding.cpp
   States.cpp
   StructureOps.cpp
   Types.cpp

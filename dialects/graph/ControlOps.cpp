@@ -36,6 +36,8 @@ LogicalResult RepeatOp::verify() {
                          << carried << ")";
   for (Value stacked : getResults().drop_front(carried.size()))
     if (getShape(stacked).take_front() != ArrayRef<int64_t>(getCount()) ||
+        getExtents(stacked).front() !=
+            getExtents(getResults().back()).front() ||
         isPacked(getElementType(stacked)))
       return emitOpError() << "cannot stack " << getCount() << " steps as "
                            << stacked.getType();
@@ -45,8 +47,8 @@ LogicalResult RepeatOp::verify() {
 SmallVector<Type> RepeatOp::getYieldedTypes() {
   SmallVector<Type> types(getOperandTypes());
   for (Value stacked : getResults().drop_front(types.size()))
-    types.push_back(
-        getTensorType(stacked).clone(getShape(stacked).drop_front()));
+    types.push_back(getTensorType(getExtents(stacked).drop_front(),
+                                  getElementType(stacked)));
   return types;
 }
 

@@ -76,7 +76,8 @@ def Graph_RepeatOp : Graph_ControlOp<"repeat"> {
   let summary = "Takes a fixed number of steps, and stacks values from each";
   let description = [{
     The region gets the step's number and the carried values. It yields their
-    replacements, and then any values to stack along a new first axis.
+    replacements, and then any values to stack along a new first axis. If the
+    extent of that varies, it is the number of steps, and `count` is its bound.
 
     ```mlir
     %sum, %sums = graph.repeat 100 (%zero) : (tensor<f32>)

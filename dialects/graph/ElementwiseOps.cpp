@@ -3,11 +3,11 @@
 
 namespace mlir::precast::graph {
 
-std::optional<Shape> detail::broadcast(ArrayRef<int64_t> lhs,
-                                       ArrayRef<int64_t> rhs) {
+std::optional<Extents> detail::broadcast(const Extents &lhs,
+                                         const Extents &rhs) {
   if (lhs.size() != rhs.size())
     return std::nullopt;
-  Shape result;
+  Extents result;
   for (auto [left, right] : llvm::zip(lhs, rhs)) {
     if (left != right && left != 1 && right != 1)
       return std::nullopt;
@@ -16,14 +16,14 @@ std::optional<Shape> detail::broadcast(ArrayRef<int64_t> lhs,
   return result;
 }
 
-FailureOr<Shape> detail::inferPointwiseShape(ValueRange operands,
-                                             std::optional<Location> loc) {
-  Shape result(getShape(operands.front()));
+FailureOr<Extents> detail::inferPointwiseShape(ValueRange operands,
+                                               std::optional<Location> loc) {
+  Extents result = getExtents(operands.front());
   for (Value operand : operands.drop_front()) {
-    std::optional<Shape> both = broadcast(result, getShape(operand));
+    std::optional<Extents> both = broadcast(result, getExtents(operand));
     if (!both)
       return emitOptionalError(loc, "the shapes ", formatShape(result), " and ",
-                               formatShape(getShape(operand)),
+                               formatShape(getExtents(operand)),
                                " do not broadcast");
     result = std::move(*both);
   }
@@ -92,9 +92,9 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
-FailureOr<Shape> DequantizeBlocksOp::inferShape(Adaptor op,
-                                                std::optional<Location>) {
-  return Shape(getShape(op.getInput()));
+FailureOr<Extents> DequantizeBlocksOp::inferShape(Adaptor op,
+                                                  std::optional<Location>) {
+  return getExtents(op.getInput());
 }
 
 KernelSpec DequantizeBlocksOp::getKernel() {

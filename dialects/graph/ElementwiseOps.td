@@ -8,8 +8,8 @@ class Graph_PointwiseOp<string mnemonic, list<Trait> traits, string ints = "",
                         string floats = "">
     : Graph_InferredOp<mnemonic, !listconcat([Graph_Pointwise], traits)> {
   let extraClassDefinition = inferenceDefinition # [{
-    FailureOr<Shape> $cppClass::inferShape(Adaptor op,
-                                           std::optional<Location> loc) {
+    FailureOr<Extents> $cppClass::inferShape(Adaptor op,
+                                             std::optional<Location> loc) {
       return detail::inferPointwiseShape(op.getOperands(), loc);
     }
     KernelSpec $cppClass::getKernel() {

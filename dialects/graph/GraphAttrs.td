@@ -39,6 +39,22 @@ def Graph_DeferredAttr : Graph_Attr<"Deferred", "deferred",
   let genVerifyDecl = 1;
 }
 
+def Graph_ExtentsAttr : Graph_Attr<"Extents", "extents"> {
+  let summary = "Extents, which may depend on symbols";
+  let description = [{
+    As a tensor's encoding it has one for each axis. The tensor's own shape then
+    holds bounds, so what counts bytes or picks tiles need not know of symbols.
+    The bound of an extent that varies is at least 2, so that a 1 always
+    broadcasts.
+
+    ```mlir
+    tensor<8x16x4xf32, #graph.extents<"n" from 1 to 8, 2 * "n" from 1 to 8, 4>>
+    ```
+  }];
+  let parameters = (ins AttrParameter<"Extents", "", "const Extents &">:$values);
+  let hasCustomAssemblyFormat = 1;
+}
+
 def Graph_BackendAttr : Graph_Attr<"Backend", "backend"> {
   let summary = "A backend, and the hardware that it compiles for";
   let description = [{

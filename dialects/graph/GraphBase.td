@@ -53,8 +53,8 @@ def Graph_Dialect : Dialect {
 }
 
 def Graph_Tensor : Type<CPred<"::mlir::precast::graph::isValidTensor($_self)">,
-    "statically shaped tensor of a rank, size and element type that the "
-    "runtime can hold", "::mlir::RankedTensorType">;
+    "bounded tensor of a rank, size and element type that the runtime can "
+    "hold", "::mlir::RankedTensorType">;
 
 class Graph_Op<string mnemonic, list<Trait> traits = []>
     : Op<Graph_Dialect, mnemonic, traits>;
@@ -74,17 +74,20 @@ class Graph_InferredOp<string mnemonic, list<Trait> traits = []>
         DeclareOpInterfaceMethods<InferShapedTypeOpInterface,
                                   ["inferReturnTypeComponents"]>])> {
   let extraClassDeclaration = [{
-    static FailureOr<Shape> inferShape(Adaptor op, std::optional<Location> loc);
+    static FailureOr<Extents> inferShape(Adaptor op,
+                                         std::optional<Location> loc);
   }];
   code inferenceDefinition = [{
     LogicalResult $cppClass::inferReturnTypeComponents(
-        MLIRContext *, std::optional<Location> loc, ValueShapeRange operands,
-        DictionaryAttr attributes, OpaqueProperties properties,
-        RegionRange regions, SmallVectorImpl<ShapedTypeComponents> &results) {
-      FailureOr<Shape> shape =
+        MLIRContext *context, std::optional<Location> loc,
+        ValueShapeRange operands, DictionaryAttr attributes,
+        OpaqueProperties properties, RegionRange regions,
+        SmallVectorImpl<ShapedTypeComponents> &results) {
+      FailureOr<Extents> shape =
           inferShape(Adaptor(operands, attributes, properties, regions), loc);
       if (succeeded(shape))
-        results.emplace_back(*shape);
+        results.emplace_back(getBounds(*shape), /*elementType=*/nullptr,
+                             encodeExtents(context, *shape));
       return shape;
     }
   }];

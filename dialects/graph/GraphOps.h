@@ -24,18 +24,26 @@ struct Expandable : OpTrait::TraitBase<Op, Expandable> {};
 
 namespace detail {
 LogicalResult verifyKernelOp(Operation *op);
-LogicalResult verifyAxis(int64_t axis, ArrayRef<int64_t> shape,
+LogicalResult verifyAxis(int64_t axis, const Extents &shape,
                          std::optional<Location> loc);
-FailureOr<Shape> inferPointwiseShape(ValueRange operands,
-                                     std::optional<Location> loc);
+FailureOr<Extents> inferPointwiseShape(ValueRange operands,
+                                       std::optional<Location> loc);
 /// Nothing unless the ranks are equal and unequal extents include a 1.
-std::optional<Shape> broadcast(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs);
+std::optional<Extents> broadcast(const Extents &lhs, const Extents &rhs);
 /// The first operand of `op`, if it has the type of the result.
 OpFoldResult foldIfSameType(Operation *op);
 } // namespace detail
 
 /// The shape of the result of an op that implements shape inference.
-FailureOr<Shape> inferResultShape(Operation *op);
+FailureOr<Extents> inferResultShape(Operation *op);
+
+bool hasVaryingTypes(Operation *op);
+
+/// The symbols that must have values before `op` can run, some perhaps twice.
+SmallVector<Extent, 2> getUsedSymbols(Operation *op);
+
+/// Whether a `graph.sizes` can have this type.
+bool holdsSizes(RankedTensorType type);
 
 /// Whether the result of `op`, which may be null, is the bytes of its operand,
 /// so that it costs nothing.

@@ -3,6 +3,7 @@
 
 include "dialects/graph/ControlOps.td"
 include "dialects/graph/ElementwiseOps.td"
+include "dialects/graph/ExtentOps.td"
 include "dialects/graph/GraphAttrs.td"
 include "dialects/graph/LinearOps.td"
 include "dialects/graph/MovementOps.td"

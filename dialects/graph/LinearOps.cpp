@@ -3,22 +3,23 @@
 
 namespace mlir::precast::graph {
 
-static LogicalResult verifyBias(Value bias, int64_t channels,
+static LogicalResult verifyBias(Value bias, const Extent &channels,
                                 std::optional<Location> loc) {
-  if (!bias || getShape(bias) == ArrayRef(channels))
+  if (!bias || getExtents(bias) == Extents(channels))
     return success();
-  return emitOptionalError(loc, "expected a bias of shape [", channels,
-                           "], found ", formatShape(getShape(bias)));
+  return emitOptionalError(loc, "expected a bias of shape [", channels.str(),
+                           "], found ", formatShape(getExtents(bias)));
 }
 
-FailureOr<Shape> ConvOp::inferShape(Adaptor op, std::optional<Location> loc) {
+FailureOr<Extents> ConvOp::inferShape(Adaptor op, std::optional<Location> loc) {
   ArrayRef<int64_t> input = getShape(op.getInput());
   ArrayRef<int64_t> filter = getShape(op.getFilter());
   if (filter.size() != input.size() || filter.size() < 3)
     return emitOptionalError(
         loc, "expected an input and a filter of one rank, at least 3, found ",
         formatShape(input), " and ", formatShape(filter));
-  FailureOr<Shape> result = Window::ofConv(op).inferShape(input, loc);
+  FailureOr<Extents> result =
+      Window::ofConv(op).inferShape(getExtents(op.getInput()), loc);
   if (failed(result))
     return failure();
 
@@ -45,10 +46,11 @@ KernelSpec ConvOp::getKernel() {
   return spec;
 }
 
-FailureOr<Shape> MatMulOp::inferShape(Adaptor op, std::optional<Location> loc) {
-  ArrayRef<int64_t> lhs = getShape(op.getLhs());
-  ArrayRef<int64_t> rhs = getShape(op.getRhs());
-  std::optional<Shape> result;
+FailureOr<Extents> MatMulOp::inferShape(Adaptor op,
+                                        std::optional<Location> loc) {
+  Extents lhs = getExtents(op.getLhs());
+  Extents rhs = getExtents(op.getRhs());
+  std::optional<Extents> result;
   if (lhs.size() >= 2 && rhs.size() >= 2 && lhs.back() == rhs[rhs.size() - 2])
     result = detail::broadcast(lhs.drop_back(2), rhs.drop_back(2));
   if (!result)
@@ -62,10 +64,10 @@ FailureOr<Shape> MatMulOp::inferShape(Adaptor op, std::optional<Location> loc) {
 
 KernelSpec MatMulOp::getKernel() { return {"matmul", {false, false}}; }
 
-FailureOr<Shape> BlockMatMulOp::inferShape(Adaptor op,
-                                           std::optional<Location> loc) {
-  Shape result(getShape(op.getLhs()));
-  ArrayRef<int64_t> weights = getShape(op.getWeights());
+FailureOr<Extents> BlockMatMulOp::inferShape(Adaptor op,
+                                             std::optional<Location> loc) {
+  Extents result = getExtents(op.getLhs());
+  Extents weights = getExtents(op.getWeights());
   if (result.empty() || weights.size() != 2 || weights[0] != result.back())
     return emitOptionalError(loc, "cannot multiply ", formatShape(result),
                              " by ", formatShape(weights));
@@ -77,13 +79,13 @@ KernelSpec BlockMatMulOp::getKernel() {
   return {"block_matmul", {static_cast<int64_t>(getBlockSize())}};
 }
 
-FailureOr<Shape> AttentionOp::inferShape(Adaptor op,
-                                         std::optional<Location> loc) {
-  ArrayRef<int64_t> query = getShape(op.getQuery());
-  std::optional<Shape> result =
-      Shape(query.drop_back(query.size() < 2 ? 0 : 2));
+FailureOr<Extents> AttentionOp::inferShape(Adaptor op,
+                                           std::optional<Location> loc) {
+  Extents query = getExtents(op.getQuery());
+  std::optional<Extents> result =
+      Extents(query.drop_back(query.size() < 2 ? 0 : 2));
   for (Value operand : op.getOperands()) {
-    ArrayRef<int64_t> shape = getShape(operand);
+    Extents shape = getExtents(operand);
     result = shape.size() < 2 ? std::nullopt
                               : detail::broadcast(*result, shape.drop_back(2));
     if (!result)
@@ -92,7 +94,7 @@ FailureOr<Shape> AttentionOp::inferShape(Adaptor op,
                                "broadcast, found ",
                                formatShape(query), " and ", formatShape(shape));
   }
-  result->append({query[query.size() - 2], getShape(op.getValue()).back()});
+  result->append({query[query.size() - 2], getExtents(op.getValue()).back()});
   return *result;
 }
 

@@ -41,12 +41,13 @@ def Graph_BlockMatMulOp : Graph_InferredOp<"block_matmul", [Graph_PlainOnly]> {
   let summary = "[..., K] times a [K, N] that `dequantize_blocks` would give";
   let description = [{
     A block is `block_size` neighbours in a column. The real weights are never
-    all in memory.
+    all in memory. With `may_round_input`, a backend may first round each 32
+    neighbouring inputs to 8 bits, under a scale of their own.
   }];
   let arguments = (ins Graph_Tensor:$lhs, Graph_Tensor:$weights,
                        Graph_Tensor:$scales,
                        Optional<Graph_Tensor>:$zero_points,
-                       I64Attr:$block_size);
+                       I64Attr:$block_size, UnitAttr:$may_round_input);
 }
 
 def Graph_AttentionOp : Graph_InferredOp<"attention", [Graph_PlainOnly]> {

@@ -32,6 +32,8 @@ bool isVariantAttr(Attribute attribute) {
   auto dims = variant ? variant.getAs<DictionaryAttr>(kDimsKey) : nullptr;
   return dims && variant.getAs<StringAttr>(kMethodKey) &&
          llvm::all_of(dims, [](NamedAttribute dim) {
+           if (auto range = dyn_cast<DenseI64ArrayAttr>(dim.getValue()))
+             return range.size() == 2;
            auto extent = dyn_cast<IntegerAttr>(dim.getValue());
            return extent && extent.getType().isSignlessInteger(64);
          });
@@ -43,11 +45,19 @@ DictionaryAttr getVariantDims(func::FuncOp function) {
                  : DictionaryAttr::get(function.getContext());
 }
 
+std::pair<int64_t, int64_t> getDimRange(Attribute dim) {
+  if (auto range = dyn_cast<DenseI64ArrayAttr>(dim))
+    return {range[0], range[1]};
+  return {cast<IntegerAttr>(dim).getInt(), cast<IntegerAttr>(dim).getInt()};
+}
+
 std::string formatDims(DictionaryAttr dims) {
   SmallVector<std::string> parts;
-  for (NamedAttribute dim : dims)
-    parts.push_back(dim.getName().str() + "=" +
-                    std::to_string(cast<IntegerAttr>(dim.getValue()).getInt()));
+  for (NamedAttribute dim : dims) {
+    auto [low, high] = getDimRange(dim.getValue());
+    parts.push_back(dim.getName().str() + "=" + std::to_string(low) +
+                    (low == high ? "" : ".." + std::to_string(high)));
+  }
   return llvm::join(parts, ", ");
 }
 

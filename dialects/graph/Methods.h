@@ -9,7 +9,8 @@
 namespace mlir::precast::graph {
 
 /// `{method = "forward", dims = {length = 64}}`, on a function that is one of
-/// several for a method. The shapes of the inputs decide which of them runs.
+/// several for a method. The shapes of the inputs decide which of them runs. A
+/// range of extents is `array<i64: LO, HI>`.
 constexpr StringLiteral kVariantAttrName = "graph.variant";
 
 /// An entry point of the program.
@@ -30,7 +31,10 @@ bool isVariantAttr(Attribute attribute);
 /// The symbols that a variant fixes, and their extents. It may be empty.
 DictionaryAttr getVariantDims(func::FuncOp function);
 
-/// As in "batch=1, length=64".
+/// The least and the greatest extent of one of those.
+std::pair<int64_t, int64_t> getDimRange(Attribute dim);
+
+/// As in "batch=1, length=2..64".
 std::string formatDims(DictionaryAttr dims);
 
 } // namespace mlir::precast::graph

@@ -40,7 +40,10 @@ bool isView(Operation *op) {
   if (auto conversion = dyn_cast_if_present<CastOp>(op))
     return getStorageType(conversion.getInput().getType()) ==
            getStorageType(conversion.getType());
-  return isa_and_present<BitcastOp, ReshapeOp>(op);
+  // The bounds of equal counts may differ.
+  if (auto reshape = dyn_cast_if_present<ReshapeOp>(op))
+    return getElementCount(reshape) <= getElementCount(reshape.getInput());
+  return isa_and_present<BitcastOp>(op);
 }
 
 bool keepsElementOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> permutation) {
@@ -48,9 +51,9 @@ bool keepsElementOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> permutation) {
       permutation, [&](int64_t axis) { return shape[axis] != 1; }));
 }
 
-FailureOr<Shape> TransposeOp::inferShape(Adaptor op,
-                                         std::optional<Location> loc) {
-  ArrayRef<int64_t> shape = getShape(op.getInput());
+FailureOr<Extents> TransposeOp::inferShape(Adaptor op,
+                                           std::optional<Location> loc) {
+  Extents shape = getExtents(op.getInput());
   ArrayRef<int64_t> permutation = op.getPermutation();
   auto axes = llvm::to_vector(llvm::seq<int64_t>(shape.size()));
   if (!std::is_permutation(axes.begin(), axes.end(), permutation.begin(),
@@ -58,7 +61,7 @@ FailureOr<Shape> TransposeOp::inferShape(Adaptor op,
     return emitOptionalError(loc, formatShape(permutation),
                              " is not a permutation of the axes of ",
                              formatShape(shape));
-  return Shape(applyPermutation(shape, permutation));
+  return Extents(applyPermutation(ArrayRef<Extent>(shape), permutation));
 }
 
 KernelSpec TransposeOp::getKernel() {
@@ -86,22 +89,23 @@ LogicalResult TransposeOp::canonicalize(TransposeOp op,
   return success();
 }
 
-FailureOr<Shape> ConcatOp::inferShape(Adaptor op, std::optional<Location> loc) {
+FailureOr<Extents> ConcatOp::inferShape(Adaptor op,
+                                        std::optional<Location> loc) {
   if (op.getInputs().empty())
     return emitOptionalError(loc, "expected at least one input");
-  ArrayRef<int64_t> first = getShape(op.getInputs().front());
+  Extents first = getExtents(op.getInputs().front());
   int64_t axis = op.getAxis();
   if (failed(detail::verifyAxis(axis, first, loc)))
     return failure();
-  Shape result(first);
+  Extents result(first);
   for (Value input : op.getInputs().drop_front()) {
-    ArrayRef<int64_t> shape = getShape(input);
+    Extents shape = getExtents(input);
     if (shape.size() != first.size() ||
         shape.take_front(axis) != first.take_front(axis) ||
         shape.drop_front(axis + 1) != first.drop_front(axis + 1))
       return emitOptionalError(loc, "cannot join ", formatShape(first), " and ",
                                formatShape(shape), " along axis ", axis);
-    result[axis] += shape[axis];
+    result[axis] = result[axis] + shape[axis];
   }
   return result;
 }
@@ -124,17 +128,17 @@ OpFoldResult SliceOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
-FailureOr<Shape> PadOp::inferShape(Adaptor op, std::optional<Location> loc) {
-  Shape result(getShape(op.getInput()));
+FailureOr<Extents> PadOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  Extents result = getExtents(op.getInput());
   for (ArrayRef<int64_t> pads : {op.getBefore(), op.getAfter()}) {
     if (pads.size() != result.size() || llvm::any_of(pads, [](int64_t pad) {
           return pad < 0 || pad > kMaxElements;
         }))
       return emitOptionalError(loc, "cannot pad ",
-                               formatShape(getShape(op.getInput())), " by ",
+                               formatShape(getExtents(op.getInput())), " by ",
                                formatShape(pads));
     for (auto [extent, pad] : llvm::zip(result, pads))
-      extent += pad;
+      extent = extent + pad;
   }
   return result;
 }
@@ -145,13 +149,14 @@ KernelSpec PadOp::getKernel() {
 
 OpFoldResult PadOp::fold(FoldAdaptor) { return detail::foldIfSameType(*this); }
 
-FailureOr<Shape> GatherOp::inferShape(Adaptor op, std::optional<Location> loc) {
-  ArrayRef<int64_t> shape = getShape(op.getInput());
+FailureOr<Extents> GatherOp::inferShape(Adaptor op,
+                                        std::optional<Location> loc) {
+  Extents shape = getExtents(op.getInput());
   int64_t axis = op.getAxis();
   if (failed(detail::verifyAxis(axis, shape, loc)))
     return failure();
-  Shape result(shape.take_front(axis));
-  llvm::append_range(result, getShape(op.getIndices()));
+  Extents result(shape.take_front(axis));
+  result.append(getExtents(op.getIndices()));
   llvm::append_range(result, shape.drop_front(axis + 1));
   return result;
 }
@@ -166,18 +171,18 @@ OpFoldResult BroadcastOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
-FailureOr<Shape> GatherElementsOp::inferShape(Adaptor op,
-                                              std::optional<Location>) {
-  return Shape(getShape(op.getIndices()));
+FailureOr<Extents> GatherElementsOp::inferShape(Adaptor op,
+                                                std::optional<Location>) {
+  return getExtents(op.getIndices());
 }
 
 KernelSpec GatherElementsOp::getKernel() {
   return {"gather_elements", {static_cast<int64_t>(getAxis())}};
 }
 
-FailureOr<Shape> ScatterElementsOp::inferShape(Adaptor op,
-                                               std::optional<Location>) {
-  return Shape(getShape(op.getInput()));
+FailureOr<Extents> ScatterElementsOp::inferShape(Adaptor op,
+                                                 std::optional<Location>) {
+  return getExtents(op.getInput());
 }
 
 KernelSpec ScatterElementsOp::getKernel() {

@@ -5,6 +5,10 @@ include "dialects/graph/GraphBase.td"
 
 def Graph_ReshapeOp : Graph_KernelOp<"reshape", [Graph_KeepsEncoding]> {
   let summary = "The same elements in the same order, under another shape";
+  let description = [{
+    Where extents vary and do not show that the counts are equal, a
+    `graph.require` must come first.
+  }];
   let arguments = (ins Graph_Tensor:$input);
   let hasFolder = 1;
   let hasVerifier = 1;

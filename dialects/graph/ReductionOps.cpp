@@ -9,30 +9,30 @@ static KernelSpec withWindow(KernelSpec spec, const Window &window) {
   return spec;
 }
 
-FailureOr<Shape> MaxPoolOp::inferShape(Adaptor op,
-                                       std::optional<Location> loc) {
-  return Window::ofPool(op).inferShape(getShape(op.getInput()), loc);
+FailureOr<Extents> MaxPoolOp::inferShape(Adaptor op,
+                                         std::optional<Location> loc) {
+  return Window::ofPool(op).inferShape(getExtents(op.getInput()), loc);
 }
 
 KernelSpec MaxPoolOp::getKernel() {
   return withWindow({"max_pool"}, Window::ofPool(*this));
 }
 
-FailureOr<Shape> AvgPoolOp::inferShape(Adaptor op,
-                                       std::optional<Location> loc) {
-  return Window::ofPool(op).inferShape(getShape(op.getInput()), loc);
+FailureOr<Extents> AvgPoolOp::inferShape(Adaptor op,
+                                         std::optional<Location> loc) {
+  return Window::ofPool(op).inferShape(getExtents(op.getInput()), loc);
 }
 
 KernelSpec AvgPoolOp::getKernel() {
   return withWindow({"avg_pool", {getCountPads()}}, Window::ofPool(*this));
 }
 
-static FailureOr<Shape> inferReducedShape(Value input, ArrayRef<int64_t> axes,
-                                          std::optional<Location> loc) {
-  Shape result(getShape(input));
+static FailureOr<Extents> inferReducedShape(Value input, ArrayRef<int64_t> axes,
+                                            std::optional<Location> loc) {
+  Extents result = getExtents(input);
   int64_t previous = -1;
   for (int64_t axis : axes) {
-    if (failed(detail::verifyAxis(axis, getShape(input), loc)))
+    if (failed(detail::verifyAxis(axis, getExtents(input), loc)))
       return failure();
     if (axis <= std::exchange(previous, axis))
       return emitOptionalError(loc, "expected ascending axes, found ",
@@ -42,7 +42,8 @@ static FailureOr<Shape> inferReducedShape(Value input, ArrayRef<int64_t> axes,
   return result;
 }
 
-FailureOr<Shape> ReduceOp::inferShape(Adaptor op, std::optional<Location> loc) {
+FailureOr<Extents> ReduceOp::inferShape(Adaptor op,
+                                        std::optional<Location> loc) {
   return inferReducedShape(op.getInput(), op.getAxes(), loc);
 }
 
@@ -56,8 +57,8 @@ OpFoldResult ReduceOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
-FailureOr<Shape> ReduceMeanOp::inferShape(Adaptor op,
-                                          std::optional<Location> loc) {
+FailureOr<Extents> ReduceMeanOp::inferShape(Adaptor op,
+                                            std::optional<Location> loc) {
   return inferReducedShape(op.getInput(), op.getAxes(), loc);
 }
 
@@ -69,14 +70,15 @@ OpFoldResult ReduceMeanOp::fold(FoldAdaptor) {
   return detail::foldIfSameType(*this);
 }
 
-static FailureOr<Shape> inferShapeAlong(Value input, int64_t axis,
-                                        std::optional<Location> loc) {
-  if (failed(detail::verifyAxis(axis, getShape(input), loc)))
+static FailureOr<Extents> inferShapeAlong(Value input, int64_t axis,
+                                          std::optional<Location> loc) {
+  if (failed(detail::verifyAxis(axis, getExtents(input), loc)))
     return failure();
-  return Shape(getShape(input));
+  return getExtents(input);
 }
 
-FailureOr<Shape> CumSumOp::inferShape(Adaptor op, std::optional<Location> loc) {
+FailureOr<Extents> CumSumOp::inferShape(Adaptor op,
+                                        std::optional<Location> loc) {
   return inferShapeAlong(op.getInput(), op.getAxis(), loc);
 }
 
@@ -84,10 +86,12 @@ KernelSpec CumSumOp::getKernel() {
   return {"cum_sum", {static_cast<int64_t>(getAxis())}};
 }
 
-FailureOr<Shape> TopKOp::inferShape(Adaptor op, std::optional<Location> loc) {
-  FailureOr<Shape> result = inferShapeAlong(op.getInput(), op.getAxis(), loc);
-  if (succeeded(result))
-    (*result)[op.getAxis()] = op.getK();
+FailureOr<Extents> TopKOp::inferShape(Adaptor op, std::optional<Location> loc) {
+  FailureOr<Extents> result = inferShapeAlong(op.getInput(), op.getAxis(), loc);
+  if (failed(result))
+    return failure();
+  Extent &extent = (*result)[op.getAxis()];
+  extent = extent.varies() ? min(extent, op.getK()) : op.getK();
   return result;
 }
 
@@ -95,8 +99,22 @@ KernelSpec TopKOp::getKernel() {
   return {"top_k", {static_cast<int64_t>(getAxis()), getLargest()}};
 }
 
-FailureOr<Shape> SoftmaxOp::inferShape(Adaptor op,
-                                       std::optional<Location> loc) {
+FailureOr<Extents> OrderRowsOp::inferShape(Adaptor op,
+                                           std::optional<Location>) {
+  return getExtents(op.getInput()).take_front();
+}
+
+KernelSpec OrderRowsOp::getKernel() { return {"order_rows"}; }
+
+FailureOr<Extents> SuppressBoxesOp::inferShape(Adaptor op,
+                                               std::optional<Location>) {
+  return getExtents(op.getScores());
+}
+
+KernelSpec SuppressBoxesOp::getKernel() { return {"suppress_boxes"}; }
+
+FailureOr<Extents> SoftmaxOp::inferShape(Adaptor op,
+                                         std::optional<Location> loc) {
   return inferShapeAlong(op.getInput(), op.getAxis(), loc);
 }
 

@@ -48,8 +48,30 @@ def Graph_CumSumOp : Graph_InferredOp<"cum_sum", [Graph_PlainOnly]> {
 
 def Graph_TopKOp : Graph_InferredOp<"top_k", Graph_QuantizedByDelegates> {
   let summary = "The i64 indices of the `k` largest or smallest, best first";
+  let description = [{
+    An axis whose extent varies gives fewer when it has fewer.
+  }];
   let arguments = (ins Graph_Tensor:$input, I64Attr:$axis, I64Attr:$k,
                        BoolAttr:$largest);
+}
+
+def Graph_OrderRowsOp : Graph_InferredOp<"order_rows", [Graph_PlainOnly]> {
+  let summary = "The i64 indices that sort a matrix's rows as words, stably";
+  let arguments = (ins Graph_Tensor:$input);
+}
+
+def Graph_SuppressBoxesOp
+    : Graph_InferredOp<"suppress_boxes", [Graph_PlainOnly]> {
+  let summary = "Non-maximum suppression";
+  let description = [{
+    The boxes are [batch, N, 4], as two opposite corners, and the scores are
+    [batch, classes, N]. Each row of the result lists at most `limit` boxes, best
+    first, and then holds -1. They score above `min_score`, and no intersection
+    of two, over their union, is above `max_overlap`.
+  }];
+  let arguments = (ins Graph_Tensor:$boxes, Graph_Tensor:$scores,
+                       Graph_Tensor:$limit, Graph_Tensor:$max_overlap,
+                       Graph_Tensor:$min_score);
 }
 
 // The scale and the bias have an element for each position on the last axis.
@@ -59,8 +81,9 @@ class Graph_NormOp<string mnemonic, string what>
   let arguments = (ins Graph_Tensor:$input, Graph_Tensor:$scale,
                        Optional<Graph_Tensor>:$bias, F32Attr:$epsilon);
   let extraClassDefinition = inferenceDefinition # [{
-    FailureOr<Shape> $cppClass::inferShape(Adaptor op, std::optional<Location>) {
-      return Shape(getShape(op.getInput()));
+    FailureOr<Extents> $cppClass::inferShape(Adaptor op,
+                                             std::optional<Location>) {
+      return getExtents(op.getInput());
     }
     KernelSpec $cppClass::getKernel() {
       return {"}] # mnemonic # [{", {}, {getEpsilon().convertToFloat()}};

@@ -67,11 +67,11 @@ static InFlightDiagnostic emitErrorAbout(const StateUse &use) {
 /// As in "[1, 8] of 'f32'".
 static Diagnostic &describe(InFlightDiagnostic &error, Value value) {
   return *error.getUnderlyingDiagnostic()
-         << formatShape(getShape(value)) << " of " << getElementType(value);
+         << formatShape(getExtents(value)) << " of " << getElementType(value);
 }
 
 static LogicalResult verifyUse(const StateUse &use) {
-  if (!isValidTensor(use.before.getType()) ||
+  if (!isValidTensor(use.before.getType()) || varies(use.before) ||
       (use.after && !isValidTensor(use.after->get().getType())))
     return emitErrorAbout(use) << "must be a tensor of a static shape";
   Attribute initial =

@@ -7,7 +7,7 @@ LogicalResult ConstantOp::verify() {
   if (!isConstantAttr(getValue()))
     return emitOpError("expected dense, resource or deferred elements");
   Type expected = getStorageType(getType());
-  if (getValue().getType() != expected)
+  if (getValue().getType() != expected || varies(getResult()))
     return emitOpError() << "expected a value of type " << expected
                          << ", found " << getValue().getType();
   return success();

@@ -1,7 +1,7 @@
 #ifndef PRECAST_DIALECTS_GRAPH_STRUCTUREOPS_TD
 #define PRECAST_DIALECTS_GRAPH_STRUCTUREOPS_TD
 
-include "dialects/graph/GraphBase.td"
+include "dialects/graph/GraphAttrs.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/SymbolInterfaces.td"
 
@@ -68,7 +68,8 @@ def Graph_DispatchOp : Graph_Op<"dispatch",
   let description = [{
     This is what a backend leaves in place of its ops. A `workspace`, in bytes,
     is planned for the duration of the call and passed as one more output. The
-    first result may be computed over any of the `reusable` inputs.
+    first result may be computed over any of the `reusable` inputs. The call
+    gets the values of any `scalars`.
 
     ```mlir
     %y = graph.dispatch @cpu[3](%x, %w)
@@ -78,8 +79,15 @@ def Graph_DispatchOp : Graph_Op<"dispatch",
   let arguments = (ins FlatSymbolRefAttr:$delegate, I32Attr:$entry,
                        Variadic<Graph_Tensor>:$inputs,
                        OptionalAttr<I64Attr>:$workspace,
-                       OptionalAttr<DenseI32ArrayAttr>:$reusable);
+                       OptionalAttr<DenseI32ArrayAttr>:$reusable,
+                       OptionalAttr<Graph_ExtentsAttr>:$scalars);
   let results = (outs Variadic<Graph_Tensor>:$results);
+  let builders = [OpBuilder<(ins "TypeRange":$results, "StringRef":$delegate,
+      "uint32_t":$entry, "ValueRange":$inputs, "IntegerAttr":$workspace,
+      "DenseI32ArrayAttr":$reusable), [{
+    build($_builder, $_state, results, delegate, entry, inputs, workspace,
+          reusable, /*scalars=*/nullptr);
+  }]>];
   let assemblyFormat = [{
     $delegate `[` $entry `]` `` `(` $inputs `)` (`workspace` $workspace^)?
     attr-dict `:` functional-type($inputs, $results)

@@ -1,5 +1,6 @@
 #include "dialects/graph/Types.h"
 
+#include "dialects/graph/GraphOps.h"
 #include "runtime/kernels/Arithmetic.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -20,6 +21,10 @@ bool isValidTensor(Type type) {
   if (!tensor || !isValidShape(tensor.getShape()) ||
       !getRuntimeType(tensor.getElementType()))
     return false;
+  if (Attribute encoding = tensor.getEncoding())
+    if (!isa<ExtentsAttr>(encoding) ||
+        getTensorType(getExtents(tensor), tensor.getElementType()) != tensor)
+      return false;
   auto perAxis =
       dyn_cast<quant::UniformQuantizedPerAxisType>(tensor.getElementType());
   return !perAxis || (perAxis.getQuantizedDimension() < tensor.getRank() &&
@@ -27,8 +32,31 @@ bool isValidTensor(Type type) {
                           static_cast<int64_t>(perAxis.getScales().size()));
 }
 
-std::string formatShape(ArrayRef<int64_t> shape) {
-  return llvm::interleaved_array(shape);
+std::string formatShape(const Extents &shape) {
+  return llvm::interleaved_array(
+      llvm::map_range(shape, [](const Extent &each) { return each.str(); }));
+}
+
+Shape getBounds(const Extents &extents) {
+  return llvm::map_to_vector<4>(extents, [](const Extent &each) {
+    bool isPadded = each.varies() && each.getMax() >= 0 && each.getMax() < 2;
+    return isPadded ? 2 : each.getMax();
+  });
+}
+
+Attribute encodeExtents(MLIRContext *context, const Extents &extents) {
+  return extents.varies() ? ExtentsAttr::get(context, extents) : Attribute();
+}
+
+RankedTensorType getTensorType(const Extents &extents, Type elementType) {
+  return RankedTensorType::get(
+      getBounds(extents), elementType,
+      encodeExtents(elementType.getContext(), extents));
+}
+
+Extents getExtents(RankedTensorType type) {
+  auto extents = dyn_cast_if_present<ExtentsAttr>(type.getEncoding());
+  return extents ? extents.getValues() : Extents(type.getShape());
 }
 
 Type getStorageType(Type elementType) {

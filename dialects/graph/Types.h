@@ -3,6 +3,7 @@
 #ifndef PRECAST_DIALECTS_GRAPH_TYPES_H
 #define PRECAST_DIALECTS_GRAPH_TYPES_H
 
+#include "dialects/graph/Extent.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
@@ -23,12 +24,26 @@ constexpr int64_t kMaxElements = int64_t(1) << 40;
 bool isValidShape(ArrayRef<int64_t> shape);
 bool isValidTensor(Type type);
 
-/// As in "[1, 3, 224, 224]".
-std::string formatShape(ArrayRef<int64_t> shape);
+/// As in "[batch, 3, 224, 224]".
+std::string formatShape(const Extents &shape);
+
+/// The shape and the encoding of a tensor type; see `#graph.extents`.
+Shape getBounds(const Extents &extents);
+Attribute encodeExtents(MLIRContext *context, const Extents &extents);
+RankedTensorType getTensorType(const Extents &extents, Type elementType);
+Extents getExtents(RankedTensorType type);
 
 inline RankedTensorType getTensorType(Value value) {
   return cast<RankedTensorType>(value.getType());
 }
+inline Extents getExtents(Value value) {
+  return getExtents(getTensorType(value));
+}
+inline bool varies(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.getEncoding();
+}
+/// For an extent that varies, this and the count below have its bound.
 inline ArrayRef<int64_t> getShape(Value value) {
   return getTensorType(value).getShape();
 }

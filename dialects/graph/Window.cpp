@@ -21,8 +21,8 @@ static LogicalResult checkList(StringRef name, ArrayRef<int64_t> values,
   return success();
 }
 
-FailureOr<Shape> Window::inferShape(ArrayRef<int64_t> input,
-                                    std::optional<Location> loc) const {
+FailureOr<Extents> Window::inferShape(const Extents &input,
+                                      std::optional<Location> loc) const {
   if (input.size() < 3 || input.size() > 5)
     return emitOptionalError(loc, "expected an input of rank 3 to 5, found ",
                              formatShape(input));
@@ -34,19 +34,20 @@ FailureOr<Shape> Window::inferShape(ArrayRef<int64_t> input,
       failed(checkList("pads", padsAfter, axes, 0, loc)))
     return failure();
 
-  Shape result(input);
+  Extents result(input);
   for (size_t axis = 0; axis < axes; ++axis) {
-    int64_t end = padsBefore[axis] + input[axis + 1];
-    int64_t padded = end + padsAfter[axis];
-    int64_t slack = padded - getSpan(axis);
-    int64_t steps = ceilMode ? llvm::divideCeilSigned(slack, strides[axis])
-                             : llvm::divideFloorSigned(slack, strides[axis]);
-    if (ceilMode && steps * strides[axis] >= end)
-      --steps;
-    if (steps < 0)
-      return emitOptionalError(loc, "the window spans ", getSpan(axis),
-                               " along spatial axis ", axis,
-                               ", but the padded input has only ", padded);
+    Extent end = padsBefore[axis] + input[axis + 1];
+    Extent padded = end + padsAfter[axis];
+    Extent slack = padded - getSpan(axis);
+    Extent steps = floorDiv(slack, strides[axis]);
+    if (ceilMode) {
+      steps = ceilDiv(slack, strides[axis]);
+      steps = max(steps - 1, min(steps, floorDiv(end - 1, strides[axis])));
+    }
+    if (steps.getMax() < 0)
+      return emitOptionalError(
+          loc, "the window spans ", getSpan(axis), " along spatial axis ", axis,
+          ", but the padded input has only ", padded.str());
     result[axis + 1] = steps + 1;
   }
   return result;

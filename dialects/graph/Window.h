@@ -26,8 +26,8 @@ struct Window {
   }
 
   /// The shape that results from a channels-last input, with its channels.
-  FailureOr<Shape> inferShape(ArrayRef<int64_t> input,
-                              std::optional<Location> loc) const;
+  FailureOr<Extents> inferShape(const Extents &input,
+                                std::optional<Location> loc) const;
 
   /// Appends all but `size`, as the portable kernels take it.
   void appendTo(SmallVectorImpl<int64_t> &ints) const;

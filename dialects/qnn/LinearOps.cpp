@@ -37,11 +37,11 @@ static LogicalResult verifyConvolution(Op op, int64_t groups) {
   SmallVector<int64_t> after = getColumn(op.getPadAmount(), 1);
   graph::Window window{weights.take_front(2), op.getStride(), op.getDilation(),
                        before, after};
-  FailureOr<Shape> expected = window.inferShape(input, op.getLoc());
+  FailureOr<graph::Extents> expected = window.inferShape(input, op.getLoc());
   if (failed(expected))
     return failure();
   expected->back() = weights[3];
-  if (failed(verifyResultShape(op, *expected)))
+  if (failed(verifyResultShape(op, graph::getBounds(*expected))))
     return failure();
   return verifyWeights(op, /*channelAxis=*/3);
 }

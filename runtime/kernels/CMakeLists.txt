@@ -12,6 +12,7 @@ precast_add_runtime_library(PrecastKernels
   MatMul.cpp
   Movement.cpp
   Normalization.cpp
+  Ordering.cpp
   Pooling.cpp
   Quantize.cpp
   Reduction.cpp

@@ -99,75 +99,11 @@ Status runScatterElements(const KernelCall &call) {
   return status;
 }
 
-Status checkTopK(const KernelCall &call) {
-  PRECAST_RETURN_IF_ERROR(checkSignature(call, {1, 1, 2}));
-  const Tensor &output = call.outputs[0];
-  Tensor expected = call.inputs[0];
-  int64_t axis = call.ints[0];
-  PRECAST_RETURN_IF_ERROR(checkAxis(axis, expected));
-  PRECAST_RETURN_IF_ERROR(checkPlainNumbers(expected, expected));
-  PRECAST_RETURN_IF_ERROR(checkType("output", output, ElementType::I64));
-  PRECAST_RETURN_IF_ERROR(checkRank("output", output, expected.rank));
-  if (output.extents[axis] > expected.extents[axis])
-    return invalid("cannot take {} of {} elements", output.extents[axis],
-                   expected.extents[axis]);
-  expected.extents[axis] = output.extents[axis];
-  return checkShape("output", output, expected.getShape());
-}
-
-/// NaN is greater than any number.
-template <typename T>
-bool isGreater(T lhs, T rhs) {
-  if constexpr (std::is_floating_point_v<T>)
-    if (__builtin_isnan(lhs))
-      return !__builtin_isnan(rhs);
-  return lhs > rhs;
-}
-
-/// An insertion sort within the output, which needs no other memory.
-template <typename T>
-void rankLine(const T *values, int64_t extent, int64_t *best, int64_t count,
-              int64_t stride, bool largest) {
-  for (int64_t index = 0; index < extent; ++index) {
-    T value = values[index * stride];
-    int64_t place = std::min(index, count);
-    for (; place > 0; --place) {
-      int64_t rival = best[(place - 1) * stride];
-      T other = values[rival * stride];
-      if (!(largest ? isGreater(value, other) : isGreater(other, value)))
-        break;
-      if (place < count)
-        best[place * stride] = rival;
-    }
-    if (place < count)
-      best[place * stride] = index;
-  }
-}
-
-Status runTopK(const KernelCall &call) {
-  const Tensor &output = call.outputs[0];
-  if (getElementCount(output) == 0)
-    return {};
-  AxisSplit split(call.inputs[0], call.ints[0]);
-  int64_t count = output.extents[call.ints[0]];
-  visitNumber(call.inputs[0].type, [&](auto element) {
-    const auto *input = getData<decltype(element)>(call.inputs[0]);
-    for (int64_t outer = 0; outer < split.outer; ++outer)
-      for (int64_t inner = 0; inner < split.inner; ++inner)
-        rankLine(input + outer * split.extent * split.inner + inner,
-                 split.extent,
-                 getData<int64_t>(output) + outer * count * split.inner + inner,
-                 count, split.inner, call.ints[1] != 0);
-  });
-  return {};
-}
-
 } // namespace
 
 const runtime::Kernel kGatherElements = {"gather_elements", checkGatherElements,
                                          runGatherElements};
 const runtime::Kernel kScatterElements = {
     "scatter_elements", checkScatterElements, runScatterElements};
-const runtime::Kernel kTopK = {"top_k", checkTopK, runTopK};
 
 } // namespace precast::kernels

@@ -60,7 +60,9 @@ runtime::Span<const runtime::Kernel> getAllKernels() {
                                         kBitcast,
                                         kBlockMatmul,
                                         kDequantizeBlocks,
-                                        kStoreRow};
+                                        kStoreRow,
+                                        kOrderRows,
+                                        kSuppressBoxes};
   return all;
 #endif
 }

@@ -21,6 +21,8 @@
 //   reduce        x                        Combiner, axes ascending
 //   cum_sum       x                        axis
 //   top_k         x                        axis, largest
+//   order_rows    x
+//   suppress_boxes       boxes, scores, limit, maxOverlap, minScore
 //   softmax       x                        axis
 //   reduce_mean   x                        axes, ascending
 //   quantize dequantize cast bitcast copy broadcast     x
@@ -56,7 +58,8 @@
 // quantized input, a plain int32 output takes the sums as they are. 4-bit types
 // serve as those weights, in the two kernels with blocks, and in `cast`,
 // `copy`, `dequantize` and `gather`; `cast` reaches them by way of int8. The
-// `graph` dialect describes blocks and attention.
+// `graph` dialect describes blocks, attention, `order_rows` and
+// `suppress_boxes`.
 //
 // Without a bias, matmul also takes f64 and plain integers.
 //
@@ -89,6 +92,7 @@ extern const runtime::Kernel kCompare, kSelect, kBitwise;
 extern const runtime::Kernel kReduce, kCumSum, kLayerNorm, kRmsNorm;
 extern const runtime::Kernel kBroadcast, kGatherElements, kScatterElements,
     kTopK;
+extern const runtime::Kernel kOrderRows, kSuppressBoxes;
 extern const runtime::Kernel kAttention, kBitcast, kBlockMatmul,
     kDequantizeBlocks;
 extern const runtime::Kernel kReadScalar, kFillScalar, kStoreRow;

@@ -224,7 +224,8 @@ def test_export_means_what_the_program_does(build, flags):
     entries = json.loads(Path("adjusted.encodings").read_text())["encodings"]
     theirs = expected_outputs(simulate("adjusted.onnx", entries), samples)
     # A value that falls between two steps may round either way, and scales by token are left out.
-    assert_near(ours, theirs, 30 if flags[0] == "w8a8" else 60)
+    # So is the rounding of activations that the kernels of w4 do.
+    assert_near(ours, theirs, {"w8a8": 30, "w4": 40}.get(flags[0], 60))
     again = compile_for("portable", "adjusted.onnx", "--aimet-encodings", "adjusted.encodings")
     assert_near(binaries.run_each(again, samples), theirs, 35 if flags[0] == "w8a8" else 60)
     if flags[0] == "w8a8":

@@ -182,6 +182,72 @@ def test_sizes_and_shared_keys(seed):
     assert simplified(g).count("graph.attention") == 1
 
 
+@pytest.mark.parametrize("shared", [1, 2])
+def test_keys_that_the_model_repeats_are_read_where_they_are(shared):
+    def build(g):
+        def repeated():
+            heads = g.op("Expand", g.input(2, shared, 1, KEYS, 8), g.ints(6 // shared, 1, 1))
+            return regroup(g, heads, 2, 6)
+
+        scores = product(g, g.input(2, 6, QUERIES, 8), repeated())
+        weights = g.op("Softmax", g.op("Add", scores, g.input(6, 1, KEYS)))
+        return g.op("MatMul", weights, repeated())
+
+    g = graph_of(build)
+    assert_one_op(g)
+    assert "graph.broadcast" not in simplified(g)
+
+
+def compile_masked(g, queries, keys, hidden):
+    """The program, and its inputs' names. `hidden` is what the mask holds for such a key."""
+    names = [g.input(2, 2, rows, 13) for rows in (queries, keys, keys)]
+    names.append(g.input(2, 1, queries, keys, dtype=np.asarray(hidden).dtype))
+    g.output(g.op("Attention", *names))
+    return compile_for("host", g.save()), names
+
+
+LEAST = np.finfo(np.float32).min
+
+
+@pytest.mark.parametrize("hidden", [False, np.float32(-np.inf), LEAST, np.float32(-5)], ids=str)
+@pytest.mark.parametrize(("queries", "keys"), [(1, 256), (3, 141), (21, 203), (40, 192)])
+def test_masks_that_show_a_window_of_keys(queries, keys, hidden):
+    g = Graph(queries, opset=23)
+    program, names = compile_masked(g, queries, keys, hidden)
+    samples, wanted = g.samples(12), []
+    for number, sample in enumerate(samples):
+        # Each query's window is one further on, and the first may be empty.
+        last = np.arange(queries)[:, None] + g.random.integers(0, keys, (2, 1, 1, 1)) * (number > 0)
+        behind = last - np.arange(keys)
+        is_shown = (behind > 0) & (behind <= g.random.integers(1, keys))
+        sample[names[3]] = (
+            is_shown if hidden is False else np.where(is_shown, np.float32(0), hidden)
+        )
+        query, key, value = (sample[name].astype(float) for name in names[:3])
+        scores = query @ key.swapaxes(2, 3) / 13**0.5
+        scores += np.where(is_shown, 0, -np.inf if hidden is False else hidden)
+        powers = np.exp(scores - scores.max(-1, keepdims=True, initial=-1e300))
+        wanted.append(powers / powers.sum(-1, keepdims=True).clip(1) @ value)
+    (found,) = binaries.run_each(program, samples, "--threads", 2).values()
+    np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize("hidden", [False, LEAST], ids=str)
+@pytest.mark.parametrize("queries", [1, 21])
+def test_the_unfilled_part_of_a_cache_is_not_read(queries, hidden):
+    g = Graph(opset=23)
+    program, names = compile_masked(g, queries, 512, hidden)
+    (sample,) = g.samples(1)
+    sample[names[3]] = np.full(sample[names[3]].shape, hidden)
+    sample[names[3]][..., :50] = hidden is False
+    (wanted,) = binaries.run(program, sample).values()
+    for name in names[1:3]:
+        sample[name][:, :, 128:] = np.nan
+    (found,) = binaries.run(program, sample).values()
+    assert np.isfinite(found).all()
+    np.testing.assert_array_equal(found, wanted)
+
+
 def test_qnn_takes_it_in_parts():
     def build(g):
         query, key, value = inputs(g)

@@ -50,11 +50,10 @@ def test_derived_extent():
     archive = layer(rows=f"Add(Mul(Integer(3), {symbol('s7')}), Integer(-4))")
     archive.program["range_constraints"]["s7"] = {"min_val": 2, "max_val": 5}
     model = archive.save()
-    assert_refused(*COMPILE, mentions=["--dim x:0=N"])
     assert_refused(*COMPILE, "--dim", "x:0=3", mentions=["cannot be 3"])
     assert_refused(*COMPILE, "--dim", "x:0=14", mentions=["at most 5"])
-    for flag in ("x:0=2", "s7=2"):
-        outputs = binaries.run(compile_for("host", model, "--dim", flag), {"x": X})
+    for flags in ([], ["--dim", "x:0=2"], ["--dim", "s7=2"], ["--dim", "x:0=2..8"]):
+        outputs = binaries.run(compile_for("host", model, *flags), {"x": X})
         assert_close(outputs, {"relu": np.maximum(LINEAR, 0)})
 
 

@@ -109,9 +109,9 @@ def test_attribute_that_a_function_lacks_is_refused():
 def test_unsupported_ops_at_every_depth_are_listed_with_their_reasons():
     text = f"""
         g (bool c, float[4] x) => (float[N] y) {{
-            y = If (c) <then_branch = t () => (float[N] r) {{ r = Unique (x) }},
+            y = If (c) <then_branch = t () => (float[N] r) {{ r = RandomUniformLike (x) }},
                         else_branch = e () => (float[N] r) {{ r = local.F (x) }}>
         }}
         {LOCAL} F (x) => (y) {{ y = StringNormalizer (x) }}"""
-    reasons = ["Unique (the size of its output", "StringNormalizer (strings"]
+    reasons = ["RandomUniformLike (", "StringNormalizer (strings"]
     assert_compile_refused(text, reasons)

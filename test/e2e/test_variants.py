@@ -173,4 +173,7 @@ def test_a_size_that_the_model_cannot_take_is_named():
 
 def test_too_many_variants_are_refused():
     sequence_model()
-    checks.assert_refused(*COMPILE, "--dim", "length=1..1000000", mentions=["more than 64"])
+    listed = ",".join(map(str, range(1, 66)))
+    checks.assert_refused(*COMPILE, "--dim", f"length={listed}", mentions=["more than 64"])
+    ranged = ["--dim", "length=1..1000000", *checks.QNN]
+    checks.assert_refused(*COMPILE, *ranged, mentions=["more than 64", "a delegate"])

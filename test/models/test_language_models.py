@@ -19,7 +19,7 @@ PROMPT = "The lighthouse keeper climbed the stairs every evening, and when she r
 def test_greedy_tokens_are_those_of_transformers(repo):
     script = checkout.ROOT / "tools" / "export-causal-lm"
     subprocess.check_call([sys.executable, script, repo, "-o", "lm.pt2", "--context", str(CONTEXT)])
-    program = binaries.compile_model("lm.pt2", "lm.precast", "--dim", "input_ids:1=1,8")
+    program = binaries.compile_model("lm.pt2", "lm.precast")
 
     prompt = AutoTokenizer.from_pretrained(repo)(PROMPT).input_ids
     model = AutoModelForCausalLM.from_pretrained(repo, dtype=torch.float32)

@@ -12,7 +12,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--every-case",
         action="store_true",
-        help="check every opset's schema, and retype every node test for both targets",
+        help="check every opset's schema, and retype and resize every node test for both targets",
     )
 
 

@@ -20,6 +20,8 @@ KERNEL_TESTS = [
     "ops",
     "quantized_models",
     "quantized_weights",
+    "ranges",
+    "rounded_inputs",
     "short_floats",
     "transformer_ops",
     "transposes",

@@ -34,15 +34,18 @@ Status Decoder::findInputs() {
         context = port.values.min;
       continue;
     }
-    std::optional<size_t> &role =
-        port.name.find("position") == std::string_view::npos ? tokensInput
-                                                             : positionsInput;
-    if (role || !isRowOfIntegers(port))
-      return invalid("input \"{}\" is neither its tokens nor their positions",
-                     port.name);
-    role = index;
+    auto mentions = [&](const char *word) {
+      return port.name.find(word) != std::string_view::npos;
+    };
+    Role role = mentions("position") ? Role::Positions
+                : mentions("mask")   ? Role::Mask
+                                     : Role::Tokens;
+    if (!isRowOfIntegers(port) || !inputs.emplace(role, index).second)
+      return invalid(
+          "input \"{}\" is not its tokens, their positions or a mask",
+          port.name);
   }
-  return tokensInput ? Status() : invalid("it takes no tokens");
+  return inputs.count(Role::Tokens) ? Status() : invalid("it takes no tokens");
 }
 
 Result<Decoder> Decoder::open(Module &module, const Method &method) {
@@ -65,7 +68,7 @@ Result<Decoder> Decoder::open(Module &module, const Method &method) {
 }
 
 bool Decoder::takes(int64_t count) const {
-  PortInfo port = method.getInput(*tokensInput);
+  PortInfo port = method.getInput(inputs.at(Role::Tokens));
   const Range &range = port.extents[port.tensor.rank - 1];
   const auto *symbols = method.getSchema().symbols();
   for (uint32_t index = 0; index < getSize(symbols); ++index)
@@ -106,15 +109,23 @@ static Value makeRow(const PortInfo &port, Span<const int64_t> values,
 }
 
 Status Decoder::run(Span<const int64_t> tokens) {
-  std::vector<int64_t> positions(tokens.size()), storage[2];
+  std::vector<int64_t> positions(tokens.size());
   std::iota(positions.begin(), positions.end(), length);
-  std::vector<Value> inputs = {
-      makeRow(method.getInput(*tokensInput), tokens, storage[0])};
-  if (positionsInput)
-    inputs.insert(
-        positionsInput < tokensInput ? inputs.begin() : inputs.end(),
-        makeRow(method.getInput(*positionsInput), positions, storage[1]));
-  Result<std::vector<Value>> outputs = module->run(method, inputs);
+  std::vector<int64_t> ones(
+      inputs.count(Role::Mask) ? length + tokens.size() : 0, 1);
+  std::map<size_t, Span<const int64_t>> rows;
+  for (auto [role, index] : inputs)
+    rows[index] =
+        role == Role::Tokens
+            ? tokens
+            : Span<const int64_t>(role == Role::Mask ? ones : positions);
+  std::vector<std::vector<int64_t>> storage(rows.size());
+  std::vector<Value> values;
+  values.reserve(rows.size());
+  for (auto [index, row] : rows)
+    values.push_back(
+        makeRow(method.getInput(index), row, storage[values.size()]));
+  Result<std::vector<Value>> outputs = module->run(method, values);
   PRECAST_RETURN_IF_ERROR(outputs.status());
   PRECAST_RETURN_IF_ERROR(readLogits(outputs->front().tensor));
   length += tokens.size();

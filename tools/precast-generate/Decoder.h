@@ -3,6 +3,7 @@
 
 #include "runtime/extensions/Module.h"
 
+#include <map>
 #include <optional>
 
 namespace precast::generate {
@@ -25,6 +26,8 @@ public:
   const std::vector<float> &getLogits() const { return logits; }
 
 private:
+  enum class Role : uint8_t { Tokens, Positions, Mask };
+
   Decoder(runtime::Module &module, const runtime::Method &method)
       : module(&module), method(method) {}
 
@@ -35,7 +38,7 @@ private:
 
   runtime::Module *module;
   runtime::Method method;
-  std::optional<size_t> tokensInput, positionsInput;
+  std::map<Role, size_t> inputs;
   std::optional<int64_t> context;
   int64_t length = 0;
   std::vector<float> logits;

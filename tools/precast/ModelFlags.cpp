@@ -41,7 +41,7 @@ static void setModels(const std::vector<std::string> &arguments,
 
 static void addDim(const std::string &argument, ModelOptions &options) {
   auto [name, text] = StringRef(argument).rsplit('=');
-  std::set<int64_t> extents;
+  std::set<DimRange> extents;
   llvm::SmallVector<StringRef> items;
   text.split(items, ',');
   for (StringRef item : items) {
@@ -49,16 +49,14 @@ static void addDim(const std::string &argument, ModelOptions &options) {
     int64_t low = 0, high = 0;
     if (name.empty() || first.getAsInteger(10, low) ||
         (item.contains("..") ? last : first).getAsInteger(10, high) ||
-        low < 1 || high < low)
+        low < 0 || high < std::max<int64_t>(low, 1))
       throw CLI::ValidationError("--dim", "expected NAME=N, NAME=N,N,N or "
                                           "NAME=LO..HI with positive numbers, "
                                           "found " +
                                               argument);
-    // One too many is enough for the compiler to refuse.
-    for (int64_t step = 0; step <= std::min(high - low, kMaxVariants); ++step)
-      extents.insert(low + step);
+    extents.emplace(low, high);
   }
-  std::vector<int64_t> list(extents.begin(), extents.end());
+  std::vector<DimRange> list(extents.begin(), extents.end());
   if (options.dims.try_emplace(name.str(), list).first->second != list)
     throw CLI::ValidationError("--dim", name.str() + " is given twice");
 }
@@ -86,8 +84,9 @@ void declareModelFlags(CLI::App &command, ModelOptions &options,
       ->allow_extra_args(takesSeveral)
       ->required();
   command
-      .add_option("--dim", "The extent of a symbolic dimension, or several to "
-                           "have a variant for each; may be repeated")
+      .add_option("--dim",
+                  "The extent of a symbolic dimension, a range LO..HI, or "
+                  "several to have a variant for each; may be repeated")
       ->option_text("NAME=N,...")
       ->take_all()
       ->each([&](const std::string &argument) { addDim(argument, options); });

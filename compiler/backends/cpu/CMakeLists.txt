@@ -12,6 +12,7 @@ precast_library(PrecastCpuBackend
   Target.cpp
   kernels/Arithmetic.cpp
   kernels/Attention.cpp
+  kernels/AttentionMasks.cpp
   kernels/BatchMatMul.cpp
   kernels/BlockedFilter.cpp
   kernels/Concat.cpp
@@ -21,6 +22,7 @@ precast_library(PrecastCpuBackend
   kernels/Depthwise.cpp
   kernels/Elementwise.cpp
   kernels/Epilogue.cpp
+  kernels/FewQueries.cpp
   kernels/Floats.cpp
   kernels/Gather.cpp
   kernels/Generators.cpp
@@ -33,6 +35,7 @@ precast_library(PrecastCpuBackend
   kernels/Panels.cpp
   kernels/Pooling.cpp
   kernels/RegisterTile.cpp
+  kernels/RoundedMatMul.cpp
   kernels/RowRing.cpp
   kernels/Rows.cpp
   kernels/ShortFloats.cpp

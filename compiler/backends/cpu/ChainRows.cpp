@@ -20,8 +20,9 @@ static bool gainsByRows(graph::FusionOp producer, const Axis &window,
   int64_t rowBytes = llvm::product_of(shape.take_back(2)) * sizeof(float);
   int64_t weightBytes = graph::getByteSize(
       graph::getTensorType(getAnchor(producer)->getOperand(1)));
-  return window.input >= kMinWindows * window.getSpan() &&
-         window.input * rowBytes > cacheBytes &&
+  int64_t rows = window.input.getMax();
+  return rows >= kMinWindows * window.getSpan() &&
+         rows * rowBytes > cacheBytes &&
          window.getSpan() * rowBytes + weightBytes <= cacheBytes;
 }
 

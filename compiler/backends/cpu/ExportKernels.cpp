@@ -7,7 +7,8 @@ namespace mlir::precast::cpu {
 #define GEN_PASS_DEF_EXPORTKERNELSPASS
 #include "compiler/backends/cpu/Passes.h.inc"
 
-/// After its buffers a kernel takes `begin`, `end` and `scratch`.
+/// After its buffers a kernel takes `begin`, `end` and `scratch`, and then any
+/// scalars.
 static constexpr unsigned kTrailingArguments = 3;
 
 /// Wraps `body` in a runtime::cpu::KernelFunction, which takes over its name.
@@ -34,6 +35,7 @@ static void exportKernel(LLVM::LLVMFuncOp body) {
   };
   ArrayRef<int32_t> slots = takeList(kSlotsAttrName);
   ArrayRef<int32_t> shared = takeList(kSharedAttrName);
+  ArrayRef<int32_t> scalars = takeList(kScalarSlotsAttrName);
   // Unasked, the planner never overlaps what is written with a live buffer.
   for (auto [index, type] : llvm::enumerate(body.getArgumentTypes()))
     if (type == pointer && !llvm::is_contained(shared, int32_t(index)))
@@ -42,7 +44,8 @@ static void exportKernel(LLVM::LLVMFuncOp body) {
 
   builder.setInsertionPointToStart(entry.addEntryBlock(builder));
   SmallVector<Value> arguments;
-  for (int32_t index : llvm::seq(body.getNumArguments() - kTrailingArguments)) {
+  for (int32_t index : llvm::seq(body.getNumArguments() - kTrailingArguments -
+                                 scalars.size())) {
     Value slot = LLVM::GEPOp::create(
         builder, loc, pointer, pointer, entry.getArgument(0),
         ArrayRef<LLVM::GEPArg>{size_t(index) < slots.size() ? slots[index]
@@ -51,6 +54,12 @@ static void exportKernel(LLVM::LLVMFuncOp body) {
   }
   llvm::append_range(arguments,
                      entry.getArguments().take_back(kTrailingArguments));
+  for (int32_t index : scalars) {
+    Value slot =
+        LLVM::GEPOp::create(builder, loc, pointer, i64, entry.getArgument(1),
+                            ArrayRef<LLVM::GEPArg>{index});
+    arguments.push_back(LLVM::LoadOp::create(builder, loc, i64, slot));
+  }
   LLVM::CallOp::create(builder, loc, body, arguments);
   Value success = LLVM::ConstantOp::create(builder, loc, i32, 0);
   LLVM::ReturnOp::create(builder, loc, success);

@@ -30,7 +30,8 @@ static bool isPointwise(Operation *op) {
 /// The fusion that has all the users of `op` and can take it too, or null.
 static Fusion *findFusion(Operation *op,
                           const DenseMap<Operation *, Fusion *> &fusionOf) {
-  if (op->use_empty() || !(isPointwise(op) || takesEpilogue(op)))
+  if (op->use_empty() ||
+      !(isPointwise(op) || takesEpilogue(op) || isPrologue(op)))
     return nullptr;
   Fusion *fusion = fusionOf.lookup(*op->user_begin());
   if (isPrologue(op))

@@ -62,6 +62,16 @@ static LogicalResult checkOps(graph::FusionOp fusion) {
   return success();
 }
 
+/// Adds those of `own` that `all` lacks, and gives the place of each there.
+static SmallVector<int32_t> merge(const graph::Extents &own,
+                                  graph::Extents &all) {
+  return llvm::map_to_vector(own, [&](const graph::Extent &extent) -> int32_t {
+    if (!llvm::is_contained(all, extent))
+      all.push_back(extent);
+    return llvm::find(all, extent) - all.begin();
+  });
+}
+
 static LogicalResult replaceByDispatch(graph::FusionOp fusion,
                                        ArrayRef<Target> targets,
                                        KernelLibrary &library) {
@@ -79,6 +89,7 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
   // A call passes the weights as each target has packed them.
   llvm::SetVector<Value> inputs;
   SmallVector<SmallVector<Value>, 1> ownInputs;
+  graph::Extents scalars;
   Variants variants;
   int64_t scratch = 0;
   for (const Target &target : targets) {
@@ -87,6 +98,11 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
     variants.push_back(kernel.finish());
     inputs.insert_range(ownInputs.emplace_back(kernel.getInputTensors()));
     scratch = std::max(scratch, kernel.getScratchBytes());
+    if (!kernel.getScalars().empty())
+      (*variants.back())
+          ->setDiscardableAttr(kScalarSlotsAttrName,
+                               builder.getDenseI32ArrayAttr(
+                                   merge(kernel.getScalars(), scalars)));
   }
   SmallVector<Value> reusable = findReusableInputs(fusion);
   auto locate = [&](ArrayRef<Value> values, ArrayRef<Value> among) {
@@ -111,7 +127,8 @@ static LogicalResult replaceByDispatch(graph::FusionOp fusion,
       scratch > 0 ? builder.getI64IntegerAttr(scratch) : nullptr,
       reusable.empty() ? nullptr
                        : builder.getDenseI32ArrayAttr(
-                             locate(reusable, inputs.getArrayRef())));
+                             locate(reusable, inputs.getArrayRef())),
+      scalars.empty() ? nullptr : builder.getAttr<graph::ExtentsAttr>(scalars));
   fusion.replaceAllUsesWith(dispatch);
   fusion.erase();
   return success();

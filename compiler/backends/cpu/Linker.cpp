@@ -4,6 +4,8 @@
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/Parallel.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <mutex>
 
@@ -33,6 +35,8 @@ static llvm::Error runLld(ArrayRef<std::string> arguments) {
   // lld keeps its state in globals. It also resets every llvm::cl option.
   static std::mutex mutex;
   std::lock_guard lock(mutex);
+  // It would leave the whole process with its own number of threads.
+  llvm::SaveAndRestore threads(llvm::parallel::strategy);
   std::string log;
   llvm::raw_string_ostream stream(log);
   auto pointers = llvm::map_to_vector(

@@ -22,6 +22,8 @@ constexpr StringLiteral kScratchAttrName = "cpu.scratch_bytes";
 /// For each buffer argument, its place among a call's buffers, some of which
 /// may be for other targets. Without it, they are in order.
 constexpr StringLiteral kSlotsAttrName = "cpu.slots";
+/// For each argument after the scratch, its place among a call's scalars.
+constexpr StringLiteral kScalarSlotsAttrName = "cpu.scalar_slots";
 /// The buffer arguments that may be the same memory.
 constexpr StringLiteral kSharedAttrName = "cpu.shared";
 

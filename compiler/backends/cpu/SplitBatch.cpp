@@ -36,7 +36,8 @@ static bool isBatched(OpOperand &operand) {
 /// Whether each sample of the result depends on that sample alone.
 static bool keepsSamplesApart(Operation *op) {
   if (op->getNumResults() != 1 || op->getNumOperands() == 0 ||
-      getShape(op->getResult(0)).size() < 2 || getBatch(op->getResult(0)) < 2)
+      hasVaryingTypes(op) || getShape(op->getResult(0)).size() < 2 ||
+      getBatch(op->getResult(0)) < 2)
     return false;
   bool keepsBatch = getBatch(op->getOperand(0)) == getBatch(op->getResult(0));
   bool isKnown =

@@ -108,6 +108,12 @@ static constexpr NamedTarget kNamedTargets[] = {
     {"cortex-m4f", "thumbv7em-none-eabihf"},
 };
 
+const IntegerDot *Target::getByteDot() const {
+  if (has("dotprod"))
+    return &kSdot;
+  return integerDot.depth == 4 ? &integerDot : nullptr;
+}
+
 StringRef Target::getArchitectureName() const {
   if (architecture == Triple::x86_64)
     return triple.isOSWindows() ? "x86_64-windows" : "x86_64";

@@ -75,6 +75,8 @@ struct Target : Tuning {
   bool has(StringRef feature) const {
     return llvm::is_contained(features, feature);
   }
+  /// One that sums four products of bytes into each lane, or null.
+  const IntegerDot *getByteDot() const;
   /// As the runtime names it.
   StringRef getArchitectureName() const;
 

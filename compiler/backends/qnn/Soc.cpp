@@ -12,7 +12,7 @@ namespace json = llvm::json;
 
 static constexpr StringRef kDefaultSoc = "SM8650";
 
-static std::vector<Soc> getKnownSocs() {
+std::vector<Soc> getKnownSocs() {
   // name, model, HTP, VTCM, fp16, 16-bit weights, LPBQ
   std::vector<Soc> socs = {
       {"SM8350", 30, 68, 4, false, false, false},

@@ -23,6 +23,8 @@ struct Soc {
   std::map<std::string, int64_t, std::less<>> rankLimits = {};
 };
 
+std::vector<Soc> getKnownSocs();
+
 /// The SoCs that one program is for. An op must suit them all.
 struct Fleet {
   /// From names and the paths of JSON profiles, with commas between them. An

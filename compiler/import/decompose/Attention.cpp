@@ -11,38 +11,42 @@
 namespace mlir::precast {
 
 using graph::formatShape;
-using graph::getShape;
-using graph::Shape;
 
 static constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
+/// Those that vary are compared when the program runs.
+static bool mayBeEqual(const Extent &lhs, const Extent &rhs) {
+  return lhs == rhs || (lhs.varies() && rhs.varies());
+}
+
 Value splitHeads(graph::Builder &builder, Value input, int64_t heads) {
-  ArrayRef<int64_t> shape = getShape(input);
-  if (shape.size() != 3 || heads < 1 || shape[2] % heads != 0) {
+  Extents shape = getExtents(input);
+  if (shape.size() != 3 || heads < 1 || floorMod(shape[2], heads) != 0) {
     emitError(builder.getLoc()) << "cannot split " << formatShape(shape)
                                 << " into " << heads << " head(s)";
     return nullptr;
   }
-  return builder.transpose(
-      builder.reshape(input, {shape[0], shape[1], heads, shape[2] / heads}),
-      {0, 2, 1, 3});
+  return builder.transpose(builder.reshape(input, {shape[0], shape[1], heads,
+                                                   floorDiv(shape[2], heads)}),
+                           {0, 2, 1, 3});
 }
 
 Value mergeHeads(graph::Builder &builder, Value input) {
   if (!input)
     return nullptr;
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   return builder.reshape(builder.transpose(input, {0, 2, 1, 3}),
                          {shape[0], shape[2], shape[1] * shape[3]});
 }
 
-static Value repeatHeads(graph::Builder &builder, Value input, int64_t heads) {
-  Shape shape(getShape(input));
+static Value repeatHeads(graph::Builder &builder, Value input,
+                         const Extent &heads) {
+  Extents shape = getExtents(input);
   if (shape[1] == heads)
     return input;
   Value repeated = builder.broadcast(
       addAxis(builder, input, 2),
-      {shape[0], shape[1], heads / shape[1], shape[2], shape[3]});
+      {shape[0], shape[1], floorDiv(heads, shape[1]), shape[2], shape[3]});
   shape[1] = heads;
   return builder.reshape(repeated, shape);
 }
@@ -56,13 +60,13 @@ static Value combineMasks(graph::Builder &builder, ArrayRef<Value> masks,
     Value mask = builder.expandToRank(given, 4);
     if (!mask)
       return nullptr;
-    if (!llvm::equal(getShape(mask), getShape(scores),
-                     [](int64_t own, int64_t wanted) {
-                       return own == 1 || own == wanted;
+    if (!llvm::equal(getExtents(mask), getExtents(scores),
+                     [](const Extent &own, const Extent &wanted) {
+                       return own == 1 || mayBeEqual(own, wanted);
                      })) {
       emitError(builder.getLoc())
-          << "cannot broadcast a mask from " << formatShape(getShape(given))
-          << " to " << formatShape(getShape(scores));
+          << "cannot broadcast a mask from " << formatShape(getExtents(given))
+          << " to " << formatShape(getExtents(scores));
       return nullptr;
     }
     mask = graph::getElementType(mask).isInteger(1)
@@ -98,12 +102,12 @@ static void zeroBlindQueries(graph::Builder &builder, Value mask,
     *rows = builder.select(isBlind, buildFilled(builder, 0, {}, type), *rows);
 }
 
-static LogicalResult verifyOperands(ArrayRef<int64_t> query,
-                                    ArrayRef<int64_t> key,
-                                    ArrayRef<int64_t> value, Location loc) {
+static LogicalResult verifyOperands(const Extents &query, const Extents &key,
+                                    const Extents &value, Location loc) {
   if (query.size() == 4 && key.size() == 4 && value.size() == 4 &&
-      key.drop_back() == value.drop_back() && query[0] == key[0] &&
-      query[3] == key[3] && key[1] > 0 && query[1] % key[1] == 0)
+      llvm::equal(key.drop_back(), value.drop_back(), mayBeEqual) &&
+      mayBeEqual(query[0], key[0]) && query[3] == key[3] && !key[3].varies() &&
+      key[1].getMin() > 0 && floorMod(query[1], key[1]) == 0)
     return success();
   return emitError(loc) << "queries " << formatShape(query) << ", keys "
                         << formatShape(key) << " and values "
@@ -114,16 +118,16 @@ static LogicalResult verifyOperands(ArrayRef<int64_t> query,
 /// own, over which the keys broadcast.
 static Value buildWhole(graph::Builder &builder, Value query, Value key,
                         Value value, ArrayRef<Value> givenMasks, float scale) {
-  Shape result(getShape(query));
-  result.back() = getShape(value).back();
-  int64_t groups = getShape(key)[1];
+  Extents result(getExtents(query));
+  result.back() = getExtents(value).back();
+  Extent groups = getExtents(key)[1];
   auto group = [&](Value heads) {
     heads = builder.expandToRank(heads, 4);
-    Shape shape(getShape(heads));
+    Extents shape(getExtents(heads));
     if (groups == 1 || groups == result[1])
       return heads;
     shape.insert(shape.begin() + 1, shape[1] == 1 ? 1 : groups);
-    shape[2] /= shape[1];
+    shape[2] = floorDiv(shape[2], shape[1]);
     return builder.reshape(heads, shape);
   };
   auto masks = llvm::map_to_vector(givenMasks, [&](Value mask) {
@@ -142,8 +146,8 @@ static Value buildWhole(graph::Builder &builder, Value query, Value key,
 FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
                                     Value key, Value value,
                                     const AttentionOptions &options) {
-  ArrayRef<int64_t> shape = getShape(query);
-  if (failed(verifyOperands(shape, getShape(key), getShape(value),
+  Extents shape = getExtents(query);
+  if (failed(verifyOperands(shape, getExtents(key), getExtents(value),
                             builder.getLoc())))
     return failure();
   Type type = graph::getElementType(query);
@@ -155,7 +159,8 @@ FailureOr<Attention> buildAttention(graph::Builder &builder, Value query,
   };
 
   Attention result;
-  double scale = options.scale.value_or(1 / std::sqrt(double(shape[3])));
+  double scale =
+      options.scale.value_or(1 / std::sqrt(double(shape[3].getMax())));
   result.scores = builder.binary<graph::MulOp>(
       multiply(query,
                builder.transposeMatrices(repeatHeads(builder, key, shape[1]))),
@@ -193,9 +198,10 @@ Value buildRotation(graph::Builder &builder, Value input, Value cosines,
                     Value sines, bool isInterleaved) {
   if (!input || !cosines || !sines)
     return nullptr;
-  Shape shape(getShape(input));
-  int64_t axis = int64_t(shape.size()) - 1, features = shape.back();
-  int64_t pairs = getShape(cosines).back(), step = isInterleaved ? 2 : 1;
+  Extents shape(getExtents(input));
+  int64_t axis = int64_t(shape.size()) - 1;
+  Extent features = shape.back(), pairs = getExtents(cosines).back();
+  int64_t step = isInterleaved ? 2 : 1;
   Value real = sliceAlong(builder, input, axis, 0, pairs, step);
   Value imaginary =
       sliceAlong(builder, input, axis, isInterleaved ? 1 : pairs, pairs, step);

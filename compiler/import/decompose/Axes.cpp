@@ -30,20 +30,24 @@ LogicalResult verifyStepCount(int64_t steps, Location loc) {
          << kMaxUnrolledSteps << " steps";
 }
 
-Value buildIndex(graph::Builder &builder, int64_t value) {
-  return builder.indices(value, /*shape=*/{});
+Value buildIndex(graph::Builder &builder, const Extent &value) {
+  return builder.sizes(value, /*shape=*/{});
 }
 
-Value buildPositions(graph::Builder &builder, int64_t count, size_t unitAxes,
-                     int64_t step) {
-  if (failed(verifyTableShape(count, builder.getLoc())))
+Value buildPositions(graph::Builder &builder, const Extent &count,
+                     size_t unitAxes, const Extent &step) {
+  int64_t most = std::max<int64_t>(count.getMax(), 0);
+  if (failed(verifyTableShape(count.getMax(), builder.getLoc())))
     return nullptr;
-  SmallVector<int64_t> values(count);
-  for (int64_t index = 0; index < count; ++index)
-    values[index] = index * step;
-  Shape shape(unitAxes + 1, 1);
-  shape.front() = count;
-  return builder.reshape(builder.indices(values, count), shape);
+  SmallVector<int64_t> values(most);
+  for (int64_t index = 0; index < most; ++index)
+    values[index] = index * step.getConstant().value_or(1);
+  Value positions = builder.slice(builder.indices(values, most), 0, 1, count);
+  if (step.varies())
+    positions =
+        builder.binary<graph::MulOp>(positions, buildIndex(builder, step));
+  return builder.reshape(positions,
+                         Extents(count).followedBy(Extents(unitAxes, 1)));
 }
 
 Value buildTable(graph::Builder &builder, ArrayRef<double> values,
@@ -55,29 +59,86 @@ Value buildTable(graph::Builder &builder, ArrayRef<double> values,
       builder.constant(graph::copyToAttr(type, bytes)), elementType);
 }
 
-Value buildFilled(graph::Builder &builder, double value,
-                  ArrayRef<int64_t> shape, Type elementType) {
+Value buildFilled(graph::Builder &builder, double value, const Extents &shape,
+                  Type elementType) {
   return builder.broadcast(
       buildTable(builder, value, /*shape=*/{}, elementType), shape);
 }
 
-Value sliceAlong(graph::Builder &builder, Value input, int64_t axis,
-                 int64_t start, int64_t count, int64_t step) {
+Extent resolvePosition(const Extent &position, const Extent &extent) {
+  return position + isLess(position, 0) * extent;
+}
+
+Stretch Stretch::between(int64_t axis, const Extent &extent,
+                         const Extent &start, const Extent &end, int64_t step) {
+  // No step that is longer than any axis takes more than one element.
+  step = std::clamp(step, -graph::kMaxElements, graph::kMaxElements);
+  auto resolve = [&](const Extent &bound, int64_t lowest) {
+    return max(resolvePosition(min(max(bound, -2 * graph::kMaxElements),
+                                   graph::kMaxElements),
+                               extent),
+               lowest);
+  };
+  // A start beyond the axis gives no elements, and so may stay a constant.
+  Extent first =
+      step > 0 ? resolve(start, 0) : min(resolve(start, 0), extent - 1);
+  Extent distance = step > 0 ? min(resolve(end, 0), extent) - first
+                             : first - resolve(end, -1);
+  Extent count = max(ceilDiv(distance, std::abs(step)), 0);
+  return {axis, count == 0 ? 0 : first, count, count.getMax() > 1 ? step : 1};
+}
+
+Value buildSlice(graph::Builder &builder, Value input,
+                 ArrayRef<Stretch> stretches) {
   if (!input)
     return nullptr;
-  Shape shape(getShape(input));
+  Extents shape = getExtents(input);
   Shape starts(shape.size(), 0), steps(shape.size(), 1);
-  shape[axis] = count;
-  starts[axis] = count == 0 ? 0 : start;
-  steps[axis] = step;
-  return builder.slice(input, starts, steps, shape);
+  for (const auto &[axis, start, count, step] : stretches)
+    if (!start.varies()) {
+      shape[axis] = count;
+      starts[axis] = count == 0 ? 0 : start.getMax();
+      steps[axis] = step;
+    }
+  input = builder.slice(input, starts, steps, shape);
+  for (const auto &[axis, start, count, step] : stretches)
+    if (start.varies())
+      input = gatherAlong(
+          builder, input, axis,
+          builder.binary<graph::AddOp>(buildPositions(builder, count, 0, step),
+                                       buildIndex(builder, start)));
+  return input;
+}
+
+Value sliceAlong(graph::Builder &builder, Value input, int64_t axis,
+                 const Extent &start, const Extent &count, int64_t step) {
+  if (!input)
+    return nullptr;
+  // A kernel checks this at one size, and generated code at none.
+  Extent extent = getExtents(input)[axis];
+  if (!start.varies() && step > 0 && (extent.varies() || count.varies())) {
+    Extent most = Stretch::between(axis, extent, start, INT64_MAX, step).count;
+    if (failed(builder.require(min(count, most), count,
+                               "cannot take " + count.str() +
+                                   " elements from " + start.str() +
+                                   " on, of an axis of " + extent.str())))
+      return nullptr;
+  }
+  return buildSlice(builder, input, Stretch{axis, start, count, step});
+}
+
+Value reverseAlong(graph::Builder &builder, Value input, int64_t axis) {
+  if (!input || getShape(input)[axis] < 2)
+    return input;
+  Extent extent = getExtents(input)[axis];
+  return sliceAlong(builder, input, axis, extent - 1, extent, -1);
 }
 
 Value takeAlong(graph::Builder &builder, Value input, int64_t axis,
-                int64_t index) {
+                const Extent &index) {
   if (!input)
     return nullptr;
-  Shape shape(getShape(input));
+  Extents shape = getExtents(input);
   shape.erase(shape.begin() + axis);
   return builder.reshape(sliceAlong(builder, input, axis, index, 1), shape);
 }
@@ -110,7 +171,7 @@ Value stackAlong(graph::Builder &builder, ArrayRef<Value> inputs,
 Value addAxis(graph::Builder &builder, Value input, int64_t axis) {
   if (!input)
     return nullptr;
-  Shape shape(getShape(input));
+  Extents shape(getExtents(input));
   shape.insert(shape.begin() + axis, 1);
   return builder.reshape(input, shape);
 }
@@ -124,13 +185,20 @@ Value moveAxis(graph::Builder &builder, Value input, int64_t from, int64_t to) {
   return builder.transpose(input, order);
 }
 
-LogicalResult expectShape(Value value, ArrayRef<int64_t> shape, StringRef role,
+FailureOr<int64_t> expectConstant(const Extent &extent, Location loc) {
+  if (extent.varies())
+    return emitError(loc) << "this needs an extent that does not vary, found "
+                          << extent.str();
+  return extent.getMax();
+}
+
+LogicalResult expectShape(Value value, const Extents &shape, StringRef role,
                           Location loc) {
-  if (getShape(value) == shape)
+  if (getExtents(value) == shape)
     return success();
   return emitError(loc) << "expected " << role << " of shape "
                         << formatShape(shape) << ", found "
-                        << formatShape(getShape(value));
+                        << formatShape(getExtents(value));
 }
 
 LogicalResult expectRank(Value value, size_t rank, StringRef role,
@@ -138,7 +206,7 @@ LogicalResult expectRank(Value value, size_t rank, StringRef role,
   if (getShape(value).size() == rank)
     return success();
   return emitError(loc) << "expected " << role << " of rank " << rank
-                        << ", found " << formatShape(getShape(value));
+                        << ", found " << formatShape(getExtents(value));
 }
 
 } // namespace mlir::precast

@@ -31,20 +31,31 @@ FailureOr<Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank,
   return result;
 }
 
-static Value insertUnitAxis(graph::Builder &builder, Value input, size_t axis) {
-  if (!input)
-    return nullptr;
-  Shape shape(getShape(input));
-  shape.insert(shape.begin() + axis, 1);
-  return builder.reshape(input, shape);
+std::optional<Extents> completeShape(Extents shape, Extents whole) {
+  Extent *open = llvm::find(shape, -1), known = 1;
+  if (open == shape.end())
+    return shape;
+  for (const Extent &extent : shape) {
+    if (&extent == open)
+      continue;
+    if (extent.getMax() < 1)
+      return std::nullopt;
+    // Dividing by an extent that may be 0 would lose what it multiplies.
+    if (Extent *same = llvm::find(whole, extent); same != whole.end())
+      *same = 1;
+    else
+      known = known * extent;
+  }
+  *open = floorDiv(whole.getProduct(), known);
+  return shape;
 }
 
 static Value dropUnitAxes(graph::Builder &builder, Value input,
                           ArrayRef<int64_t> axes) {
   if (!input || axes.empty())
     return input;
-  Shape shape;
-  for (auto [axis, extent] : llvm::enumerate(getShape(input)))
+  Extents shape;
+  for (auto [axis, extent] : llvm::enumerate(getExtents(input)))
     if (!llvm::is_contained(axes, static_cast<int64_t>(axis)))
       shape.push_back(extent);
   return builder.reshape(input, shape);
@@ -88,7 +99,7 @@ Value multiplyAsMatrices(graph::Builder &builder, Value lhs, Value rhs,
     addedAxes.push_back(rank - 2);
   if (rhsRank == 1) {
     addedAxes.push_back(rank - 1);
-    rhs = insertUnitAxis(builder, rhs, 1);
+    rhs = addAxis(builder, rhs, 1);
   }
   lhs = builder.expandToRank(lhs, rank);
   rhs = builder.expandToRank(rhs, rank);
@@ -100,16 +111,16 @@ Value multiplyAsMatrices(graph::Builder &builder, Value lhs, Value rhs,
 Value buildBatchNorm(graph::Builder &builder, Value input,
                      const BatchNormParameters &parameters, float epsilon) {
   ArrayRef<int64_t> shape = getShape(input);
-  int64_t channels = shape.size() > 1 ? shape[1] : 1;
+  Extent channels = shape.size() > 1 ? getExtents(input)[1] : 1;
   auto [scale, bias, mean, variance] = parameters;
 
   // A 16-bit float would lose epsilon.
   Type type = graph::getElementType(input);
   Type wideType = type.isF64() ? type : builder.getOpBuilder().getF32Type();
   for (Value *parameter : {&scale, &bias, &mean, &variance}) {
-    if (getShape(*parameter) != ArrayRef(channels)) {
+    if (getExtents(*parameter) != Extents(channels)) {
       emitError(builder.getLoc())
-          << "expected parameters of shape [" << channels << "], found "
+          << "expected parameters of shape [" << channels.str() << "], found "
           << formatShape(getShape(*parameter));
       return nullptr;
     }
@@ -121,7 +132,7 @@ Value buildBatchNorm(graph::Builder &builder, Value input,
       bias, builder.binary<graph::MulOp>(mean, factor));
 
   auto alongChannels = [&](Value values) {
-    Shape perChannel(shape.size(), 1);
+    Extents perChannel(shape.size(), 1);
     if (shape.size() > 1)
       perChannel[1] = channels;
     return builder.reshape(builder.convert<graph::CastOp>(values, type),
@@ -144,12 +155,13 @@ static Value buildSpatial(graph::Builder &builder, Value input,
     list->insert(list->begin(), 1);
   for (Shape *list : {&window.padsBefore, &window.padsAfter})
     list->insert(list->begin(), 0);
-  Value image = build(insertUnitAxis(builder, input, 1));
+  Value image = build(addAxis(builder, input, 1));
   return builder.toChannelsFirst(dropUnitAxes(builder, image, {1}));
 }
 
+/// The tables that serve f64 are for one size. Otherwise the op refuses it.
 static bool isF64(Value value) {
-  return value && graph::getElementType(value).isF64();
+  return value && graph::getElementType(value).isF64() && !graph::varies(value);
 }
 
 Value toOutputsLast(graph::Builder &builder, Value filter) {

@@ -5,7 +5,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_DECOMPOSITIONS_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_DECOMPOSITIONS_H
 
-#include "dialects/graph/Builder.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast {
 
@@ -14,6 +14,10 @@ FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank, Location loc);
 /// The same for each of `axes`, which must be distinct.
 FailureOr<graph::Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank,
                                       Location loc);
+
+/// `shape`, with any -1 replaced by what the others leave of the elements of a
+/// tensor of shape `whole`. Nothing if that cannot be told.
+std::optional<Extents> completeShape(Extents shape, Extents whole);
 
 /// A constant of rank 0.
 Value buildScalar(graph::Builder &builder, float value, Type elementType);

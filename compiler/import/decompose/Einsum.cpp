@@ -32,7 +32,7 @@ public:
   explicit Contractor(graph::Builder &builder) : builder(builder) {}
 
   LogicalResult bindExtents(const Term &term);
-  Shape getExtents(StringRef labels) const;
+  Extents measure(StringRef labels) const;
   /// Drops the axes of extent 1, which broadcast, and takes any diagonals.
   Term simplify(const Term &term);
   Term sumAllBut(const Term &term, StringRef kept);
@@ -43,7 +43,7 @@ public:
 
 private:
   graph::Builder &builder;
-  std::map<char, int64_t> extents;
+  std::map<char, Extent> extents;
 };
 
 } // namespace
@@ -120,43 +120,47 @@ parseEquation(StringRef text, ArrayRef<Value> operands, Location loc) {
 }
 
 LogicalResult Contractor::bindExtents(const Term &term) {
-  ArrayRef<int64_t> shape = getShape(term.value);
+  Extents shape = getExtents(term.value);
   for (auto [label, extent] : llvm::zip_equal(term.labels, shape)) {
-    int64_t &bound = extents.try_emplace(label, extent).first->second;
+    Extent &bound = extents.try_emplace(label, extent).first->second;
     if (bound == 1)
       bound = extent;
-    int64_t sibling = shape[term.labels.find(label)];
+    Extent sibling = shape[term.labels.find(label)];
     if (extent != sibling || (extent != 1 && extent != bound))
       return emitError(builder.getLoc())
              << (llvm::isDigit(label) ? "\"...\"" : '"' + Labels{label} + '"')
-             << " stands for extents of both " << extent << " and "
-             << (extent != sibling ? sibling : bound);
+             << " stands for extents of both " << extent.str() << " and "
+             << (extent != sibling ? sibling : bound).str();
   }
   return success();
 }
 
-Shape Contractor::getExtents(StringRef labels) const {
-  return llvm::map_to_vector<4>(labels,
-                                [&](char label) { return extents.at(label); });
+Extents Contractor::measure(StringRef labels) const {
+  return llvm::map_to_vector(labels,
+                             [&](char label) { return extents.at(label); });
 }
 
 Term Contractor::simplify(const Term &term) {
   Labels labels;
-  for (auto [label, extent] : llvm::zip(term.labels, getShape(term.value)))
+  for (auto [label, extent] : llvm::zip(term.labels, getExtents(term.value)))
     if (extent != 1)
       labels.push_back(label);
-  Value value = builder.reshape(term.value, getExtents(labels));
+  Value value = builder.reshape(term.value, measure(labels));
 
   for (int64_t axis = int64_t(labels.size()) - 1; axis > 0; --axis) {
     auto twin = int64_t(labels.find(labels[axis]));
     if (twin == axis)
       continue;
-    int64_t extent = extents.at(labels[axis]);
+    Extent extent = extents.at(labels[axis]);
     labels.erase(axis, 1);
-    Shape merged = getExtents(labels);
-    merged[twin] *= extent;
+    Extents merged = measure(labels);
+    merged[twin] = merged[twin] * extent;
     value = builder.reshape(moveAxis(builder, value, axis, twin + 1), merged);
-    value = sliceAlong(builder, value, twin, 0, extent, extent + 1);
+    value =
+        extent.varies()
+            ? gatherAlong(builder, value, twin,
+                          buildPositions(builder, extent, 0, extent + 1))
+            : sliceAlong(builder, value, twin, 0, extent, extent.getMax() + 1);
   }
   return {value, labels};
 }
@@ -171,17 +175,18 @@ Term Contractor::sumAllBut(const Term &term, StringRef kept) {
   Labels labels = keepShared(term.labels, kept);
   Value sum =
       builder.create<graph::ReduceOp>(term.value, graph::Combiner::Add, axes);
-  return {builder.reshape(sum, getExtents(labels)), labels};
+  return {builder.reshape(sum, measure(labels)), labels};
 }
 
 Value Contractor::arrange(const Term &term, ArrayRef<Labels> groups) {
   if (!term.value)
     return nullptr;
-  Shape order, shape;
+  Shape order;
+  Extents shape;
   for (const Labels &group : groups) {
     for (char label : group)
       order.push_back(int64_t(term.labels.find(label)));
-    shape.push_back(ShapedType::getNumElements(getExtents(group)));
+    shape.push_back(measure(group).getProduct());
   }
   return builder.reshape(builder.transpose(term.value, order), shape);
 }
@@ -204,7 +209,7 @@ Term Contractor::multiply(Term lhs, Term rhs, StringRef kept) {
           ? builder.binary<graph::MulOp>(left, right)
           : builder.create<graph::MatMulOp>(left, right, /*bias=*/Value());
   Labels labels = batch + rows + columns;
-  return {builder.reshape(product, getExtents(labels)), labels};
+  return {builder.reshape(product, measure(labels)), labels};
 }
 
 Value buildEinsum(graph::Builder &builder, StringRef text,

@@ -13,6 +13,10 @@ ArrayRef<int64_t> Expr::getShape() const {
   return value ? graph::getShape(value) : ArrayRef<int64_t>();
 }
 
+Extents Expr::getExtents() const {
+  return value ? graph::getExtents(value) : Extents();
+}
+
 Expr Expr::fail(const Twine &message) const {
   emitError(builder->getLoc()) << message;
   return wrap(nullptr);
@@ -24,8 +28,8 @@ Expr Expr::scalar(double number) const {
       .castTo(getType());
 }
 
-Expr Expr::integer(int64_t number) const {
-  return wrap(builder->indices(number, /*shape=*/{})).castTo(getType());
+Expr Expr::integer(const Extent &number) const {
+  return wrap(buildIndex(*builder, number)).castTo(getType());
 }
 
 Expr Expr::castTo(Type type) const {

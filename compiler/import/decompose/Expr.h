@@ -3,7 +3,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_EXPR_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_EXPR_H
 
-#include "dialects/graph/Builder.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast {
 
@@ -24,6 +24,7 @@ public:
   /// The element type. For a null value it is null, and the shape is empty.
   Type getType() const;
   ArrayRef<int64_t> getShape() const;
+  Extents getExtents() const;
   int64_t getRank() const { return getShape().size(); }
   bool isFloat() const { return isa_and_present<FloatType>(getType()); }
   bool isBool() const { return value && getType().isInteger(1); }
@@ -35,7 +36,7 @@ public:
   Expr fail(const Twine &message) const;
   /// Constants of rank 0 and of this element type.
   Expr scalar(double number) const;
-  Expr integer(int64_t number) const;
+  Expr integer(const Extent &number) const;
 
   template <typename Op, typename... Args>
   Expr apply(Args &&...rest) const {
@@ -53,12 +54,13 @@ public:
   Expr castTo(Type type) const;
   Expr toF64() const { return castTo(builder->getOpBuilder().getF64Type()); }
   Expr toI64() const { return castTo(builder->getOpBuilder().getI64Type()); }
-  Expr reshape(ArrayRef<int64_t> shape) const {
+  Expr reshape(const Extents &shape) const {
     return wrap(builder->reshape(value, shape));
   }
-  Expr broadcast(ArrayRef<int64_t> shape) const {
+  Expr broadcast(const Extents &shape) const {
     return wrap(builder->broadcast(value, shape));
   }
+  Expr flatten() const { return reshape(getExtents().getProduct()); }
   Expr clamp(float min, float max) const {
     return wrap(builder->clamp(value, min, max));
   }

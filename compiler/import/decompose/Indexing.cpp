@@ -9,7 +9,6 @@ namespace mlir::precast {
 using graph::Comparison;
 using graph::formatShape;
 using graph::getShape;
-using graph::Shape;
 
 static bool isIndexType(Type type) {
   return type.isSignlessInteger(32) || type.isSignlessInteger(64);
@@ -49,9 +48,9 @@ LogicalResult verifyConstantIndices(Value indices, int64_t extent,
 /// Each index times `stride`. Looking that up, where a product would do, checks
 /// the index against its own axis and resolves a negative one.
 static Value lookUpOffsets(graph::Builder &builder, Value indices,
-                           int64_t extent, int64_t stride) {
+                           const Extent &extent, const Extent &stride) {
   if (!indices ||
-      failed(verifyConstantIndices(indices, extent, builder.getLoc())))
+      failed(verifyConstantIndices(indices, extent.getMax(), builder.getLoc())))
     return nullptr;
   return builder.create<graph::GatherOp>(
       buildPositions(builder, extent, 0, stride), indices, 0);
@@ -60,13 +59,14 @@ static Value lookUpOffsets(graph::Builder &builder, Value indices,
 /// Moves negative indices to before the axis, so they cannot count from its
 /// end.
 static Value spoilNegatives(graph::Builder &builder, Value indices,
-                            int64_t extent) {
+                            const Extent &extent) {
   return builder.select(
       builder.compare(Comparison::Less, indices, buildIndex(builder, 0)),
-      buildIndex(builder, -extent - 1), indices);
+      buildIndex(builder, -1 - extent), indices);
 }
 
-Value buildRangeCheck(graph::Builder &builder, Value indices, int64_t count) {
+Value buildRangeCheck(graph::Builder &builder, Value indices,
+                      const Extent &count) {
   indices = spoilNegatives(builder, widenIndices(builder, indices), count);
   return lookUpOffsets(builder, indices, count, 1);
 }
@@ -74,27 +74,28 @@ Value buildRangeCheck(graph::Builder &builder, Value indices, int64_t count) {
 /// How many coordinates each entry of `indices` has.
 static FailureOr<int64_t> countCoordinates(Value input, Value indices,
                                            int64_t batchAxes, Location loc) {
-  ArrayRef<int64_t> shape = getShape(input), own = getShape(indices);
+  Extents shape = getExtents(input), own = getExtents(indices);
   if (batchAxes < 0 || batchAxes >= int64_t(own.size()) ||
-      own.back() > int64_t(shape.size()) - batchAxes ||
+      own.back().varies() ||
+      own.back().getMax() > int64_t(shape.size()) - batchAxes ||
       shape.take_front(batchAxes) != own.take_front(batchAxes))
     return emitError(loc) << "cannot index " << formatShape(shape) << " by "
                           << formatShape(own) << " with " << batchAxes
                           << " batch axes";
-  return own.back();
+  return own.back().getMax();
 }
 
 /// Turns coordinates along `extents` into positions along their product.
 static Value flattenCoordinates(graph::Builder &builder, Value indices,
-                                ArrayRef<int64_t> extents) {
-  ArrayRef<int64_t> entries = getShape(indices).drop_back();
+                                const Extents &extents) {
+  Extents entries = getExtents(indices).drop_back();
   if (extents.empty())
     return builder.broadcast(buildIndex(builder, 0), entries);
   Value sum;
   for (auto [axis, extent] : llvm::enumerate(extents)) {
     Value offsets = lookUpOffsets(
         builder, takeAlong(builder, indices, int64_t(entries.size()), axis),
-        extent, ShapedType::getNumElements(extents.drop_front(axis + 1)));
+        extent, extents.drop_front(axis + 1).getProduct());
     sum = sum ? builder.binary<graph::AddOp>(sum, offsets) : offsets;
     if (!sum)
       return nullptr;
@@ -108,20 +109,20 @@ Value buildGatherNd(graph::Builder &builder, Value input, Value indices,
       countCoordinates(input, indices, batchAxes, builder.getLoc());
   if (failed(count))
     return nullptr;
-  ArrayRef<int64_t> shape = getShape(input);
-  ArrayRef<int64_t> extents = shape.slice(batchAxes, *count);
-  int64_t rows = ShapedType::getNumElements(extents);
-  int64_t batches = ShapedType::getNumElements(shape.take_front(batchAxes));
+  Extents shape = getExtents(input);
+  Extents extents = shape.slice(batchAxes, *count);
+  Extent rows = extents.getProduct();
+  Extent batches = shape.take_front(batchAxes).getProduct();
 
   Value positions = flattenCoordinates(builder, indices, extents);
   if (batches != 1) {
-    Shape perBatch(shape.take_front(batchAxes));
+    Extents perBatch(shape.take_front(batchAxes));
     perBatch.resize(getShape(indices).size() - 1, 1);
     positions = builder.binary<graph::AddOp>(
         positions,
         builder.reshape(buildPositions(builder, batches, 0, rows), perBatch));
   }
-  Shape flat{batches * rows};
+  Extents flat{batches * rows};
   llvm::append_range(flat, shape.drop_front(batchAxes + *count));
   return gatherAlong(builder, builder.reshape(input, flat), 0, positions);
 }
@@ -159,8 +160,8 @@ Value buildScatterElements(graph::Builder &builder, Value input, Value indices,
     emitError(builder.getLoc()) << "a mean of integers is not supported";
     return nullptr;
   }
-  Value counts = scatter(buildFilled(builder, 1, getShape(input), type),
-                         buildFilled(builder, 1, getShape(updates), type));
+  Value counts = scatter(buildFilled(builder, 1, getExtents(input), type),
+                         buildFilled(builder, 1, getExtents(updates), type));
   return builder.binary<graph::DivOp>(result, counts);
 }
 
@@ -170,38 +171,41 @@ Value buildScatterNd(graph::Builder &builder, Value input, Value indices,
   FailureOr<int64_t> count = countCoordinates(input, indices, 0, loc);
   if (failed(count))
     return nullptr;
-  ArrayRef<int64_t> extents = getShape(input).take_front(*count);
-  ArrayRef<int64_t> slice = getShape(input).drop_front(*count);
-  Shape expected(getShape(indices).drop_back());
-  int64_t entries = ShapedType::getNumElements(expected);
+  Extents extents = getExtents(input).take_front(*count);
+  Extents slice = getExtents(input).drop_front(*count);
+  Extents expected(getExtents(indices).drop_back());
+  Extent entries = expected.getProduct();
   llvm::append_range(expected, slice);
-  if (failed(expectShape(updates, expected, "updates", loc)))
+  for (auto [axis, own, wanted] :
+       llvm::zip(llvm::seq(expected.size()), getExtents(updates), expected))
+    if (own.varies() && wanted.varies())
+      updates = builder.conform(updates, axis, wanted);
+  if (!updates || failed(expectShape(updates, expected, "updates", loc)))
     return nullptr;
 
-  int64_t width = ShapedType::getNumElements(slice);
+  Extent width = slice.getProduct();
   Value rows = builder.reshape(flattenCoordinates(builder, indices, extents),
                                {entries, 1});
   Value result = buildScatterElements(
-      builder,
-      builder.reshape(input, {ShapedType::getNumElements(extents), width}),
+      builder, builder.reshape(input, {extents.getProduct(), width}),
       builder.broadcast(rows, {entries, width}),
       builder.reshape(updates, {entries, width}), 0, reduction);
-  return builder.reshape(result, getShape(input));
+  return builder.reshape(result, getExtents(input));
 }
 
 Value buildCacheUpdate(graph::Builder &builder, Value cache, Value update,
                        Value starts, int64_t axis, bool isCircular) {
   Location loc = builder.getLoc();
-  Shape shape(getShape(cache));
-  int64_t capacity = shape[axis];
+  Extents shape(getExtents(cache));
+  Extent capacity = shape[axis];
   if (failed(expectRank(update, shape.size(), "an update", loc)))
     return nullptr;
-  shape[axis] = std::min(capacity, getShape(update)[axis]);
+  shape[axis] = min(capacity, getExtents(update)[axis]);
   if (failed(expectShape(update, shape, "an update", loc)) ||
       failed(expectShape(starts, shape.front(), "write indices", loc)))
     return nullptr;
 
-  Shape perBatch(shape.size(), 1);
+  Extents perBatch(shape.size(), 1);
   perBatch.front() = shape.front();
   Value positions = builder.binary<graph::AddOp>(
       builder.reshape(widenIndices(builder, starts), perBatch),
@@ -214,7 +218,7 @@ Value buildCacheUpdate(graph::Builder &builder, Value cache, Value update,
                               ScatterReduction::Replace);
 }
 
-Value buildOneHot(graph::Builder &builder, Value indices, int64_t depth,
+Value buildOneHot(graph::Builder &builder, Value indices, const Extent &depth,
                   int64_t axis) {
   if (!indices)
     return nullptr;
@@ -225,11 +229,11 @@ Value buildOneHot(graph::Builder &builder, Value indices, int64_t depth,
 
 Value buildReverseSequences(graph::Builder &builder, Value input, Value lengths,
                             int64_t batchAxis, int64_t timeAxis) {
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   if (failed(expectShape(lengths, shape[batchAxis], "sequence lengths",
                          builder.getLoc())))
     return nullptr;
-  Shape perBatch(shape.size(), 1);
+  Extents perBatch(shape.size(), 1);
   perBatch[batchAxis] = shape[batchAxis];
   lengths = builder.reshape(
       buildRangeCheck(builder, lengths, shape[timeAxis] + 1), perBatch);
@@ -247,8 +251,8 @@ Value buildReverseSequences(graph::Builder &builder, Value input, Value lengths,
   return builder.create<graph::GatherElementsOp>(input, sources, timeAxis);
 }
 
-Value buildDiagonalNumbers(graph::Builder &builder, int64_t rows,
-                           int64_t columns) {
+Value buildDiagonalNumbers(graph::Builder &builder, const Extent &rows,
+                           const Extent &columns) {
   Value columnNumbers = buildPositions(builder, columns);
   if (!columnNumbers)
     return nullptr;
@@ -258,7 +262,7 @@ Value buildDiagonalNumbers(graph::Builder &builder, int64_t rows,
 
 Value buildTriangle(graph::Builder &builder, Value input, Value diagonal,
                     bool keepUpper) {
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   if (shape.size() < 2) {
     emitError(builder.getLoc())
         << "expected matrices, found " << formatShape(shape);

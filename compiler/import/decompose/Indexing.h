@@ -4,7 +4,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_INDEXING_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_INDEXING_H
 
-#include "dialects/graph/Builder.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast {
 
@@ -13,7 +13,8 @@ LogicalResult verifyConstantIndices(Value indices, int64_t extent,
                                     Location loc);
 
 /// `indices` as i64, failing the run unless each is from 0 to `count` - 1.
-Value buildRangeCheck(graph::Builder &builder, Value indices, int64_t count);
+Value buildRangeCheck(graph::Builder &builder, Value indices,
+                      const Extent &count);
 
 /// The last axis of `indices` has coordinates along the axes of `input` that
 /// follow the `batchAxes` which the two share.
@@ -35,7 +36,7 @@ Value buildCacheUpdate(graph::Builder &builder, Value cache, Value update,
 
 /// Booleans with a new `axis` of `depth`, true at the position that each index
 /// names. An index outside that axis names none.
-Value buildOneHot(graph::Builder &builder, Value indices, int64_t depth,
+Value buildOneHot(graph::Builder &builder, Value indices, const Extent &depth,
                   int64_t axis);
 
 /// Reverses the first `lengths[i]` steps of each sequence i.
@@ -43,8 +44,8 @@ Value buildReverseSequences(graph::Builder &builder, Value input, Value lengths,
                             int64_t batchAxis, int64_t timeAxis);
 
 /// A matrix of i64 that holds each element's column minus its row.
-Value buildDiagonalNumbers(graph::Builder &builder, int64_t rows,
-                           int64_t columns);
+Value buildDiagonalNumbers(graph::Builder &builder, const Extent &rows,
+                           const Extent &columns);
 
 /// Zeroes what lies to one side of `diagonal`, an integer of rank 0.
 Value buildTriangle(graph::Builder &builder, Value input, Value diagonal,

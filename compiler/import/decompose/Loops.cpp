@@ -31,7 +31,7 @@ static FailureOr<Values> unroll(graph::Builder &builder, int64_t count,
   return results;
 }
 
-FailureOr<Values> buildRepeat(graph::Builder &builder, int64_t count,
+FailureOr<Values> buildRepeat(graph::Builder &builder, const Extent &count,
                               ValueRange initial, Step step) {
   OpBuilder &ops = builder.getOpBuilder();
   Location loc = builder.getLoc();
@@ -49,22 +49,29 @@ FailureOr<Values> buildRepeat(graph::Builder &builder, int64_t count,
                      types))
       return failure();
     for (Value row : llvm::drop_begin(*next, initial.size())) {
-      graph::Shape shape(graph::getShape(row));
-      shape.insert(shape.begin(), count);
-      if (!graph::isValidShape(shape))
+      Extents shape = Extents(count).followedBy(getExtents(row));
+      if (!graph::isValidShape(graph::getBounds(shape)))
         return failure();
-      types.push_back(graph::getTensorType(row).clone(shape));
+      types.push_back(graph::getTensorType(shape, graph::getElementType(row)));
     }
     graph::YieldOp::create(ops, loc, *next);
   }
-  auto loop = graph::RepeatOp::create(ops, loc, types, count, initial);
+  auto loop = graph::RepeatOp::create(ops, loc, types,
+                                      graph::getBounds(count).front(), initial);
   loop.getRegion().takeBody(region);
   return Values(loop.getResults());
 }
 
-FailureOr<Values> buildSteps(graph::Builder &builder, int64_t count,
+FailureOr<Values> buildSteps(graph::Builder &builder, const Extent &count,
                              ValueRange initial, Step step) {
-  if (count > kMaxStepsWorthUnrolling) {
+  if (count.varies()) {
+    FailureOr<Values> results = buildRepeat(builder, count, initial, step);
+    if (failed(results))
+      emitError(builder.getLoc())
+          << "a loop of " << count.str() << " steps must keep its shapes";
+    return results;
+  }
+  if (count.getMax() > kMaxStepsWorthUnrolling) {
     // Any error that is not the loop's own comes again below.
     ScopedDiagnosticHandler silence(builder.getLoc().getContext(),
                                     [](Diagnostic &) {});
@@ -72,7 +79,7 @@ FailureOr<Values> buildSteps(graph::Builder &builder, int64_t count,
         succeeded(results))
       return results;
   }
-  return unroll(builder, count, initial, step);
+  return unroll(builder, count.getMax(), initial, step);
 }
 
 Value takeStep(graph::Builder &builder, Value input, int64_t axis,
@@ -83,7 +90,7 @@ Value takeStep(graph::Builder &builder, Value input, int64_t axis,
              : takeAlong(builder, input, axis, known->getValues<int64_t>()[0]);
 }
 
-Value countDown(graph::Builder &builder, Value number, int64_t count) {
+Value countDown(graph::Builder &builder, Value number, const Extent &count) {
   return builder.binary<graph::SubOp>(buildIndex(builder, count - 1), number);
 }
 

@@ -22,12 +22,12 @@ static Expr standardize(Expr x, Axes axes, float epsilon) {
 /// `parameter` with the rank of `x`, if it broadcasts to that.
 static Expr alignWith(Expr x, Expr parameter, StringRef role) {
   Expr aligned = x.wrap(x.getBuilder().expandToRank(parameter, x.getRank()));
-  if (!aligned || graph::detail::broadcast(aligned.getShape(), x.getShape()) ==
-                      Shape(x.getShape()))
+  if (!aligned || graph::detail::broadcast(aligned.getExtents(),
+                                           x.getExtents()) == x.getExtents())
     return aligned;
   return x.fail("cannot broadcast the " + role + " from " +
-                formatShape(parameter.getShape()) + " to " +
-                formatShape(x.getShape()));
+                formatShape(parameter.getExtents()) + " to " +
+                formatShape(x.getExtents()));
 }
 
 template <typename Op>
@@ -42,26 +42,27 @@ static Expr buildTrailingNorm(Expr x, int64_t axis, Expr scale, Expr bias,
       return bias;
   }
 
-  ArrayRef<int64_t> trailing = x.getShape().drop_front(axis);
-  int64_t width = ShapedType::getNumElements(trailing);
+  Extents trailing = x.getExtents().drop_front(axis);
+  Extent width = trailing.getProduct();
   auto isSameForAllRows = [&](Expr parameter) {
-    return !parameter || ShapedType::getNumElements(
-                             parameter.getShape().take_front(axis)) == 1;
+    return !parameter ||
+           parameter.getExtents().take_front(axis).getProduct() == 1;
   };
-  if (x.isF32() && isSameForAllRows(scale) && isSameForAllRows(bias)) {
+  if (x.isF32() && !width.varies() && isSameForAllRows(scale) &&
+      isSameForAllRows(bias)) {
     auto toVector = [&](Expr parameter) -> Value {
       if (!parameter)
         return nullptr;
-      return parameter.reshape(parameter.getShape().drop_front(axis))
+      return parameter.reshape(parameter.getExtents().drop_front(axis))
           .broadcast(trailing)
           .reshape(width);
     };
-    Shape rows(x.getShape().take_front(axis));
+    Extents rows(x.getExtents().take_front(axis));
     rows.push_back(width);
     Value scales = toVector(scale), biases = toVector(bias);
     return x.reshape(rows)
         .apply<Op>(scales, biases, APFloat(epsilon))
-        .reshape(x.getShape());
+        .reshape(x.getExtents());
   }
 
   auto axes = llvm::to_vector(llvm::seq(axis, x.getRank()));
@@ -94,13 +95,15 @@ Expr buildLpNormalization(Expr x, int64_t axis, int64_t p) {
 static Expr splitChannels(Expr x, int64_t parts) {
   if (!x)
     return x;
-  int64_t size = ShapedType::getNumElements(x.getShape().drop_front());
-  return x.reshape({x.getShape()[0], parts, parts == 0 ? 0 : size / parts});
+  Extent size = x.getExtents().drop_front().getProduct();
+  return x.reshape(
+      {x.getExtents()[0], parts, parts == 0 ? 0 : floorDiv(size, parts)});
 }
 
 Expr buildGroupNorm(Expr x, int64_t groups, Expr scale, Expr bias,
                     int64_t parameterCount, float epsilon) {
-  int64_t channels = x.getShape()[1];
+  int64_t channels =
+      expectConstant(x.getExtents()[1], x.getBuilder().getLoc()).value_or(0);
   if (groups < 1 || channels < 1 || channels % groups != 0)
     return x.fail("cannot divide " + Twine(channels) + " channel(s) into " +
                   Twine(groups) + " group(s)");
@@ -121,7 +124,7 @@ Expr buildGroupNorm(Expr x, int64_t groups, Expr scale, Expr bias,
   Expr normalized = standardize(splitChannels(x, groups), 2, epsilon);
   Expr scaled = splitChannels(normalized, parameterCount) *
                 scale.reshape({parameterCount, 1});
-  return (scaled + bias.reshape({parameterCount, 1})).reshape(x.getShape());
+  return (scaled + bias.reshape({parameterCount, 1})).reshape(x.getExtents());
 }
 
 Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,
@@ -130,9 +133,9 @@ Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,
     return x.fail("expected a size from 1 to " + Twine(INT32_MAX) + ", found " +
                   Twine(size));
   // As an image whose rows are the channels, for a pool to slide down.
-  ArrayRef<int64_t> shape = x.getShape();
+  Extents shape = x.getExtents();
   Expr squares = (x * x).reshape(
-      {shape[0], shape[1], 1, ShapedType::getNumElements(shape.drop_front(2))});
+      {shape[0], shape[1], 1, shape.drop_front(2).getProduct()});
   Shape ones = {1, 1};
   graph::Builder &builder = x.getBuilder();
   Expr mean = x.wrap(builder.toChannelsLast(buildAveragePool(

@@ -26,17 +26,18 @@ normalize(QuantizationParameters parameters, Value input, Type storageType,
     return QuantizationParameters{scale, parameters.zeroPoint, 0, 0,
                                   parameters.precision};
 
-  Shape expected(getShape(input));
+  Extents expected = getExtents(input);
   FailureOr<int64_t> axis =
       normalizeAxis(parameters.axis, expected.size(), loc);
   if (failed(axis))
     return failure();
   parameters.axis = *axis;
   if (parameters.blockSize > 0)
-    expected[*axis] = llvm::divideCeil(expected[*axis], parameters.blockSize);
+    expected[*axis] = ceilDiv(expected[*axis], parameters.blockSize);
   else
     expected = {expected[*axis]};
-  if (parameters.blockSize < 0 || getShape(scale) != ArrayRef(expected))
+  if (parameters.blockSize < 0 || graph::varies(scale) ||
+      getExtents(scale) != expected)
     return emitError(loc) << "expected scales of shape "
                           << formatShape(expected) << ", found "
                           << formatShape(getShape(scale));

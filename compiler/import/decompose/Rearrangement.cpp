@@ -1,23 +1,21 @@
 #include "compiler/import/decompose/Rearrangement.h"
 
-#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Functions.h"
 
 namespace mlir::precast {
 
 using graph::formatShape;
-using graph::getShape;
-using graph::Shape;
 
-Value buildExpand(graph::Builder &builder, Value input,
-                  ArrayRef<int64_t> shape) {
-  ArrayRef<int64_t> own = getShape(input);
-  Shape result(std::max(own.size(), shape.size()) - shape.size(), 1);
+Value buildExpand(graph::Builder &builder, Value input, const Extents &shape) {
+  Extents own = getExtents(input);
+  Extents result(std::max(own.size(), shape.size()) - shape.size(), 1);
   llvm::append_range(result, shape);
   for (auto [extent, wanted] :
        llvm::zip(llvm::reverse(own), llvm::reverse(result))) {
     if (wanted == 1)
       wanted = extent;
-    if (extent != 1 && extent != wanted) {
+    if (extent != 1 && extent != wanted &&
+        !(extent.varies() && wanted.varies())) {
       emitError(builder.getLoc()) << "cannot expand " << formatShape(own)
                                   << " to " << formatShape(shape);
       return nullptr;
@@ -26,11 +24,11 @@ Value buildExpand(graph::Builder &builder, Value input,
   return builder.broadcast(input, result);
 }
 
-Value buildTile(graph::Builder &builder, Value input,
-                ArrayRef<int64_t> repeats) {
-  Shape shape(getShape(input));
+Value buildTile(graph::Builder &builder, Value input, const Extents &repeats) {
+  Extents shape(getExtents(input));
   if (repeats.size() != shape.size() ||
-      llvm::any_of(repeats, [](int64_t count) { return count < 0; })) {
+      llvm::any_of(repeats,
+                   [](const Extent &count) { return count.getMax() < 0; })) {
     emitError(builder.getLoc()) << "cannot repeat " << formatShape(shape)
                                 << " by " << formatShape(repeats);
     return nullptr;
@@ -39,15 +37,13 @@ Value buildTile(graph::Builder &builder, Value input,
   for (auto [axis, count] : llvm::enumerate(repeats)) {
     if (count == 1)
       continue;
-    int64_t outer =
-        ShapedType::getNumElements(ArrayRef(shape).take_front(axis));
-    int64_t inner =
-        ShapedType::getNumElements(ArrayRef(shape).drop_front(axis + 1));
+    Extent outer = shape.take_front(axis).getProduct();
+    Extent inner = shape.drop_front(axis + 1).getProduct();
     input = builder.reshape(input, {outer, 1, shape[axis], inner});
     input = builder.broadcast(input, {outer, count, shape[axis], inner});
     if (!input)
       return nullptr;
-    shape[axis] *= count;
+    shape[axis] = shape[axis] * count;
   }
   return builder.reshape(input, shape);
 }
@@ -58,15 +54,16 @@ static bool isBlockSize(int64_t block) {
 
 Value buildDepthToSpace(graph::Builder &builder, Value input, int64_t block,
                         BlockOrder order) {
-  ArrayRef<int64_t> shape = getShape(input);
-  if (shape.size() != 4 || !isBlockSize(block) || shape[1] % (block * block)) {
+  Extents shape = getExtents(input);
+  if (shape.size() != 4 || !isBlockSize(block) ||
+      floorMod(shape[1], block * block) != 0) {
     emitError(builder.getLoc())
         << "cannot spread the channels of " << formatShape(shape)
         << " over blocks of " << block;
     return nullptr;
   }
-  int64_t batch = shape[0], channels = shape[1] / (block * block);
-  int64_t height = shape[2], width = shape[3];
+  Extent batch = shape[0], channels = floorDiv(shape[1], block * block);
+  Extent height = shape[2], width = shape[3];
 
   // Channels-last, so that the transposes of nearby convolutions cancel.
   Value blocks = builder.toChannelsLast(input);
@@ -86,15 +83,16 @@ Value buildDepthToSpace(graph::Builder &builder, Value input, int64_t block,
 
 Value buildSpaceToDepth(graph::Builder &builder, Value input, int64_t block,
                         BlockOrder order) {
-  ArrayRef<int64_t> shape = getShape(input);
-  if (shape.size() != 4 || !isBlockSize(block) || shape[2] % block ||
-      shape[3] % block) {
+  Extents shape = getExtents(input);
+  if (shape.size() != 4 || !isBlockSize(block) ||
+      floorMod(shape[2], block).getMin() > 0 ||
+      floorMod(shape[3], block).getMin() > 0) {
     emitError(builder.getLoc())
         << "cannot cut " << formatShape(shape) << " into blocks of " << block;
     return nullptr;
   }
-  int64_t batch = shape[0], channels = shape[1];
-  int64_t height = shape[2] / block, width = shape[3] / block;
+  Extent batch = shape[0], channels = shape[1];
+  Extent height = floorDiv(shape[2], block), width = floorDiv(shape[3], block);
   Value blocks =
       builder.reshape(builder.toChannelsLast(input),
                       {batch, height, block, width, block, channels});
@@ -107,9 +105,10 @@ Value buildSpaceToDepth(graph::Builder &builder, Value input, int64_t block,
       blocks, {batch, height, width, channels * block * block}));
 }
 
-static Shape keepPositive(ArrayRef<int64_t> amounts) {
-  return llvm::map_to_vector<4>(
-      amounts, [](int64_t amount) { return std::max<int64_t>(amount, 0); });
+static Extents keepPositive(Extents amounts) {
+  for (Extent &amount : amounts)
+    amount = max(amount, 0);
+  return amounts;
 }
 
 /// Applies the negative amounts.
@@ -117,22 +116,25 @@ static Value crop(graph::Builder &builder, Value input,
                   const Padding &padding) {
   if (!input)
     return nullptr;
-  Shape shape(getShape(input)), starts;
-  for (auto [extent, before, after] :
-       llvm::zip_equal(shape, padding.before, padding.after)) {
-    starts.push_back(std::max<int64_t>(-before, 0));
-    extent -= starts.back() + std::max<int64_t>(-after, 0);
-  }
-  return builder.slice(input, starts, Shape(shape.size(), 1), shape);
+  SmallVector<Stretch> kept;
+  for (auto [axis, extent, before, after] :
+       llvm::enumerate(getExtents(input), padding.before, padding.after))
+    kept.push_back({int64_t(axis), max(0 - before, 0),
+                    extent + min(before, 0) + min(after, 0)});
+  return buildSlice(builder, input, kept);
 }
 
 // Padding comes first in these two, as a crop may reach into the opposite pad.
 
 Value buildConstantPad(graph::Builder &builder, Value input,
                        const Padding &padding, float value) {
+  if (input && (padding.before.varies() || padding.after.varies()))
+    return buildComputedPad(
+        builder, input, padding,
+        buildFilled(builder, value, {}, graph::getElementType(input)));
   return crop(builder,
-              builder.pad(input, keepPositive(padding.before),
-                          keepPositive(padding.after), value),
+              builder.pad(input, graph::getBounds(keepPositive(padding.before)),
+                          graph::getBounds(keepPositive(padding.after)), value),
               padding);
 }
 
@@ -141,10 +143,10 @@ Value buildComputedPad(graph::Builder &builder, Value input,
   for (auto [axis, before, after] :
        llvm::enumerate(padding.before, padding.after)) {
     SmallVector<Value, 3> parts;
-    auto addPad = [&, axis = axis](int64_t amount) {
-      Shape shape(getShape(input));
-      shape[axis] = amount;
-      if (amount > 0)
+    auto addPad = [&, axis = axis](const Extent &amount) {
+      Extents shape = getExtents(input);
+      shape[axis] = max(amount, 0);
+      if (amount.getMax() > 0)
         parts.push_back(builder.broadcast(value, shape));
     };
     addPad(before);
@@ -157,37 +159,36 @@ Value buildComputedPad(graph::Builder &builder, Value input,
   return crop(builder, input, padding);
 }
 
-static int64_t findSource(int64_t position, int64_t extent, Border border) {
+/// For each of some `positions`, the element of an axis of `extent` that is
+/// there.
+static Expr findSources(Expr positions, const Extent &extent, Border border) {
   if (border == Border::Wrap)
-    return llvm::mod(position, extent);
-  if (border == Border::Edge || extent == 1)
-    return std::clamp<int64_t>(position, 0, extent - 1);
-  int64_t period = 2 * (extent - 1);
-  int64_t phase = llvm::mod(position, period);
-  return std::min(phase, period - phase);
+    return buildFloorMod(positions, positions.integer(extent));
+  if (border == Border::Edge)
+    return positions.combine<graph::MaxOp>(positions.integer(0))
+        .combine<graph::MinOp>(positions.integer(extent - 1));
+  Expr period = positions.integer(max(2 * (extent - 1), 1));
+  Expr phase = buildFloorMod(positions, period);
+  return phase.combine<graph::MinOp>(period - phase);
 }
 
 Value buildBorderPad(graph::Builder &builder, Value input,
                      const Padding &padding, Border border) {
   input = crop(builder, input, padding);
-  Shape allBefore = keepPositive(padding.before);
-  Shape allAfter = keepPositive(padding.after);
-  for (int64_t axis : llvm::seq<int64_t>(allBefore.size())) {
-    int64_t before = allBefore[axis], after = allAfter[axis];
+  for (auto [axis, before, after] : llvm::enumerate(
+           keepPositive(padding.before), keepPositive(padding.after))) {
     if (!input || before + after == 0)
       continue;
-    int64_t extent = getShape(input)[axis];
+    Extent extent = getExtents(input)[axis];
     if (extent == 0) {
       emitError(builder.getLoc())
           << "axis " << axis << " has no elements to pad with";
       return nullptr;
     }
-    if (failed(verifyTableShape(before + extent + after, builder.getLoc())))
-      return nullptr;
-    SmallVector<int64_t> sources;
-    for (int64_t position = -before; position < extent + after; ++position)
-      sources.push_back(findSource(position, extent, border));
-    input = gatherAlong(builder, input, axis, sources);
+    Expr positions(builder, buildPositions(builder, before + extent + after));
+    input = gatherAlong(builder, input, int64_t(axis),
+                        Value(findSources(positions - positions.integer(before),
+                                          extent, border)));
   }
   return input;
 }

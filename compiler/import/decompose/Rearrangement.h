@@ -4,16 +4,14 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_REARRANGEMENT_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_REARRANGEMENT_H
 
-#include "dialects/graph/Builder.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast {
 
 /// Broadcasts both ways: an extent of 1 in `shape` keeps that of the input.
-Value buildExpand(graph::Builder &builder, Value input,
-                  ArrayRef<int64_t> shape);
+Value buildExpand(graph::Builder &builder, Value input, const Extents &shape);
 
-Value buildTile(graph::Builder &builder, Value input,
-                ArrayRef<int64_t> repeats);
+Value buildTile(graph::Builder &builder, Value input, const Extents &repeats);
 
 /// Which varies more slowly along the deep tensor's channels: the position in
 /// a block, or the channel of the shallow tensor.
@@ -27,8 +25,8 @@ Value buildSpaceToDepth(graph::Builder &builder, Value input, int64_t block,
 
 /// An amount for each axis, of at most kMaxElements. A negative one crops.
 struct Padding {
-  graph::Shape before;
-  graph::Shape after;
+  Extents before;
+  Extents after;
 };
 
 Value buildConstantPad(graph::Builder &builder, Value input,

@@ -82,7 +82,7 @@ Value Stepper::project(Value input) {
   Value bias = add(layer.inputBias, stateBias);
   if (!bias)
     return nullptr;
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   Value rows = builder.reshape(input, {shape[0] * shape[1], shape[2]});
   return builder.reshape(
       multiply(rows, builder.transpose(layer.inputWeights, {1, 0}), bias),
@@ -134,7 +134,11 @@ RecurrentState Stepper::step(Value projected, RecurrentState state) {
 
 Value buildRecurrence(graph::Builder &builder, Value input, Value lengths,
                       const Recurrence &layer, RecurrentState &state) {
-  int64_t steps = getShape(input)[0], batch = getShape(input)[1];
+  if (failed(expectShape(
+          state.hidden, {getExtents(input)[1], getShape(layer.stateWeights)[1]},
+          "a state", builder.getLoc())))
+    return nullptr;
+  Extent steps = getExtents(input)[0], batch = getExtents(input)[1];
   if (lengths) {
     lengths = builder.reshape(buildRangeCheck(builder, lengths, steps + 1),
                               {batch, 1});
@@ -175,9 +179,8 @@ Value buildRecurrence(graph::Builder &builder, Value input, Value lengths,
   state.hidden = results->front();
   if (layer.cell == Cell::Lstm)
     state.memory = (*results)[1];
-  return layer.isReversed
-             ? sliceAlong(builder, results->back(), 0, steps - 1, steps, -1)
-             : results->back();
+  return layer.isReversed ? reverseAlong(builder, results->back(), 0)
+                          : results->back();
 }
 
 } // namespace mlir::precast

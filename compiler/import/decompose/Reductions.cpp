@@ -10,10 +10,10 @@ using graph::MathFunction;
 using graph::Shape;
 
 Expr dropAxes(Expr x, Axes axes) {
-  Shape shape;
-  for (int64_t axis : llvm::seq(x.getRank()))
-    if (!llvm::is_contained(axes, axis))
-      shape.push_back(x.getShape()[axis]);
+  Extents shape;
+  for (auto [axis, extent] : llvm::enumerate(x.getExtents()))
+    if (!llvm::is_contained(axes, int64_t(axis)))
+      shape.push_back(extent);
   return x.reshape(shape);
 }
 
@@ -47,17 +47,22 @@ Expr buildMinimum(Expr x, Axes axes) {
   return reduceToExtreme(x, Combiner::Min, axes);
 }
 
+Extent countReduced(Expr x, Axes axes) {
+  Extent count = 1;
+  for (int64_t axis : axes)
+    count = count * x.getExtents()[axis];
+  return count;
+}
+
 Expr buildMean(Expr x, Axes axes) {
   if (!x || axes.empty())
     return x;
   if (x.isF32())
     return x.apply<graph::ReduceMeanOp>(sortAxes(axes));
-  int64_t count = 1;
-  for (int64_t axis : axes)
-    count *= x.getShape()[axis];
   // The sum of narrow integers may not fit where their mean does.
   Expr wide = x.getType().getIntOrFloatBitWidth() < 64 ? x.toI64() : x;
-  return (buildSum(wide, axes) / count).castTo(x.getType());
+  return (buildSum(wide, axes) / wide.integer(countReduced(x, axes)))
+      .castTo(x.getType());
 }
 
 Expr buildSumOfSquares(Expr x, Axes axes) { return buildSum(x * x, axes); }
@@ -87,18 +92,13 @@ Expr buildLogSumExp(Expr x, Axes axes) {
 }
 
 static Expr reverse(Expr x, int64_t axis) {
-  if (!x || x.getShape()[axis] < 2)
-    return x;
-  Shape starts(x.getRank(), 0), steps(x.getRank(), 1);
-  starts[axis] = x.getShape()[axis] - 1;
-  steps[axis] = -1;
-  return x.wrap(x.getBuilder().slice(x, starts, steps, x.getShape()));
+  return x.wrap(reverseAlong(x.getBuilder(), x, axis));
 }
 
 Expr buildArgExtreme(Expr x, int64_t axis, bool largest, bool preferLast) {
   if (!x)
     return x;
-  int64_t extent = x.getShape()[axis];
+  Extent extent = x.getExtents()[axis];
   if (extent == 0)
     return x.fail("axis " + Twine(axis) + " has no element to pick");
   Expr index = x.wrap(x.getBuilder().topK(preferLast ? reverse(x, axis) : x,
@@ -121,7 +121,7 @@ Expr buildLogSoftmax(Expr x, int64_t axis) {
 Expr buildHardmax(Expr x, int64_t axis) {
   if (!x || x.getShape()[axis] == 0)
     return x;
-  Expr positions = x.wrap(buildPositions(x.getBuilder(), x.getShape()[axis],
+  Expr positions = x.wrap(buildPositions(x.getBuilder(), x.getExtents()[axis],
                                          x.getRank() - 1 - axis));
   Expr best = buildArgExtreme(x, axis, /*largest=*/true, /*preferLast=*/false);
   return isEqual(positions, best).castTo(x.getType());
@@ -135,7 +135,7 @@ static Expr shiftAlong(Expr x, int64_t axis, int64_t distance, float fill) {
   before[axis] = distance;
   graph::Builder &builder = x.getBuilder();
   return x.wrap(builder.slice(builder.pad(x, before, zeros, fill), zeros, ones,
-                              x.getShape()));
+                              x.getExtents()));
 }
 
 /// `accumulate` is the inclusive scan, forwards.

@@ -12,6 +12,9 @@ using Axes = ArrayRef<int64_t>;
 
 Expr dropAxes(Expr x, Axes axes);
 
+/// How many elements make one of the result.
+Extent countReduced(Expr x, Axes axes);
+
 Expr buildSum(Expr x, Axes axes);
 Expr buildProduct(Expr x, Axes axes);
 /// These two take bools too.

@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/Resampling.h"
 
-#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/VaryingResize.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
 
@@ -14,15 +15,17 @@ static constexpr int64_t kMaxUnrolledTaps = 4;
 
 namespace {
 
-/// Resizes one axis, which has `length` elements in the input.
+/// Resizes one axis. If its extent varies, the tables are for the greatest, and
+/// a run reads only their start.
 class AxisResizer {
 public:
   AxisResizer(graph::Builder &builder, const ResizeOptions &options,
-              ResizedAxis target, int64_t length)
-      : builder(builder), options(options), target(target), length(length) {}
+              const ResizedAxis &target, const Extent &extent)
+      : builder(builder), options(options), target(target), extent(extent),
+        length(extent.getMax()), count(target.extent.getMax()) {}
 
   bool changesNothing() const {
-    return target.extent == length && target.scale.value_or(1) == 1 &&
+    return target.extent == extent && target.scale.value_or(1) == 1 &&
            target.regionStart == 0 && target.regionEnd == 1 &&
            (options.alignment != Alignment::HalfPixelUnshifted || length == 0);
   }
@@ -31,24 +34,29 @@ public:
 
 private:
   double getScale() const {
-    return target.scale.value_or(double(target.extent) / double(length));
+    return target.scale.value_or(double(count) / double(length));
   }
   double locate(int64_t position) const;
   int64_t findNearest(int64_t position) const;
   double weigh(double distance) const;
   Value interpolate(Value input, int64_t axis) const;
+  bool hasCommonTables() const;
+  Value shorten(Value table, int64_t axis) const;
+  Value pick(Value input, int64_t axis, Value sources) const;
 
   graph::Builder &builder;
   const ResizeOptions &options;
   ResizedAxis target;
-  int64_t length;
+  Extent extent;
+  /// The bounds of the input and of the result.
+  int64_t length, count;
 };
 
 } // namespace
 
 double AxisResizer::locate(int64_t position) const {
   double at = double(position), from = double(length);
-  double to = double(target.extent);
+  double to = double(count);
   // Multiplying first keeps a whole quotient exact.
   auto unscale = [&](double value) {
     return target.scale ? value / *target.scale : value * from / to;
@@ -111,12 +119,35 @@ double AxisResizer::weigh(double distance) const {
                       : 0;
 }
 
+/// Whether the sources and weights of a position are the same at every extent,
+/// but for where the input ends.
+bool AxisResizer::hasCommonTables() const {
+  int64_t factor = length > 0 ? count / length : 0;
+  return factor > 1 && target.extent == extent * factor &&
+         getScale() == double(factor) && !options.excludeOutside &&
+         !llvm::is_contained({Alignment::Corners, Alignment::Region},
+                             options.alignment);
+}
+
+Value AxisResizer::shorten(Value table, int64_t axis) const {
+  return sliceAlong(builder, table, axis, 0, target.extent);
+}
+
+/// The last axis of `sources` has the positions of the result.
+Value AxisResizer::pick(Value input, int64_t axis, Value sources) const {
+  if (extent.varies())
+    sources = builder.binary<graph::MinOp>(
+        shorten(sources, int64_t(getShape(sources).size()) - 1),
+        buildIndex(builder, extent - 1));
+  return gatherAlong(builder, input, axis, sources);
+}
+
 Value AxisResizer::interpolate(Value input, int64_t axis) const {
   double squeeze = options.antialias ? std::min(getScale(), 1.0) : 1;
   double radius = options.interpolation == Interpolation::Linear ? 1 : 2;
   auto reach =
       int64_t(std::min(std::ceil(radius / squeeze), double(INT32_MAX)));
-  int64_t taps = 2 * reach, count = target.extent;
+  int64_t taps = 2 * reach;
   if (failed(verifyTableShape({taps, count}, builder.getLoc())))
     return nullptr;
 
@@ -138,16 +169,16 @@ Value AxisResizer::interpolate(Value input, int64_t axis) const {
       weights[tap * count + position] /= total;
   }
 
-  Shape shape(getShape(input));
+  Extents shape = getExtents(input);
   Shape tableShape{taps, count};
   tableShape.append(shape.size() - axis - 1, 1);
   Value table = builder.reshape(
       buildTable(builder, weights, taps * count, graph::getElementType(input)),
       tableShape);
+  table = shorten(table, 1);
   if (taps > kMaxUnrolledTaps) {
-    Value terms = builder.create<graph::GatherOp>(
-        input, builder.indices(sources, {taps, count}), axis);
-    shape[axis] = count;
+    Value terms = pick(input, axis, builder.indices(sources, {taps, count}));
+    shape[axis] = target.extent;
     return builder.reshape(builder.create<graph::ReduceOp>(
                                builder.binary<graph::MulOp>(terms, table),
                                graph::Combiner::Add, ArrayRef(axis)),
@@ -155,8 +186,9 @@ Value AxisResizer::interpolate(Value input, int64_t axis) const {
   }
   auto buildTerm = [&](int64_t tap) {
     return builder.binary<graph::MulOp>(
-        gatherAlong(builder, input, axis,
-                    ArrayRef(sources).slice(tap * count, count)),
+        pick(input, axis,
+             builder.indices(ArrayRef(sources).slice(tap * count, count),
+                             count)),
         takeAlong(builder, table, 0, tap));
   };
   Value sum = buildTerm(0);
@@ -174,29 +206,30 @@ Value AxisResizer::resize(Value input, int64_t axis) const {
     emitError(builder.getLoc()) << "cannot resize an axis with no elements";
     return nullptr;
   }
-  if (failed(verifyTableShape(target.extent, builder.getLoc())))
+  if ((extent.varies() || target.extent.varies()) && !hasCommonTables())
+    return buildVaryingResize({builder, input}, axis, target, options);
+  if (failed(verifyTableShape(count, builder.getLoc())))
     return nullptr;
   if (options.interpolation != Interpolation::Nearest)
     return interpolate(input, axis);
-  auto sources =
-      llvm::map_to_vector(llvm::seq(target.extent), [&](int64_t position) {
-        return findNearest(position);
-      });
-  return gatherAlong(builder, input, axis, sources);
+  auto sources = llvm::map_to_vector(llvm::seq(count), [&](int64_t position) {
+    return findNearest(position);
+  });
+  return pick(input, axis, builder.indices(sources, count));
 }
 
 Value AxisResizer::fillOutside(Value input, int64_t axis) const {
   if (!input || options.alignment != Alignment::Region || changesNothing())
     return input;
   SmallVector<double> isOutside;
-  for (int64_t position : llvm::seq(target.extent)) {
+  for (int64_t position : llvm::seq(count)) {
     auto at = float(locate(position));
     isOutside.push_back(at < 0 || at > float(length - 1));
   }
   if (!llvm::is_contained(isOutside, 1))
     return input;
   Shape shape(getShape(input).size() - axis, 1);
-  shape.front() = target.extent;
+  shape.front() = count;
   return builder.select(
       buildTable(builder, isOutside, shape, builder.getOpBuilder().getI1Type()),
       buildFilled(builder, options.outsideValue, /*shape=*/{},
@@ -204,10 +237,34 @@ Value AxisResizer::fillOutside(Value input, int64_t axis) const {
       input);
 }
 
+FailureOr<Extent> scaleExtent(const Extent &extent, double scale,
+                              function_ref<int64_t(int64_t)> scaleOne,
+                              Location loc) {
+  constexpr int64_t kMaxDenominator = 64, kMaxChecked = 1 << 20;
+  if (!extent.varies())
+    return Extent(scaleOne(extent.getMax()));
+  int64_t least = std::max<int64_t>(extent.getMin(), 0);
+  for (int64_t denominator = 1; denominator <= kMaxDenominator; ++denominator) {
+    int64_t numerator = std::llround(scale * double(denominator));
+    if (double(numerator) == scale * double(denominator) &&
+        llvm::isPowerOf2_64(denominator))
+      return floorDiv(extent * numerator, denominator);
+    if (extent.getMax() <= kMaxChecked &&
+        llvm::all_of(llvm::seq_inclusive(least, extent.getMax()),
+                     [&](int64_t each) {
+                       return each * numerator / denominator == scaleOne(each);
+                     }))
+      return floorDiv(extent * numerator, denominator);
+  }
+  return emitError(loc) << "cannot scale an axis of " << extent.str() << " by "
+                        << llvm::formatv("{0:F4}", scale).str()
+                        << ", which is no simple fraction";
+}
+
 Value buildResize(graph::Builder &builder, Value input,
                   ArrayRef<ResizedAxis> axes, const ResizeOptions &options) {
   SmallVector<AxisResizer, 4> resizers;
-  for (auto [target, length] : llvm::zip_equal(axes, getShape(input)))
+  for (auto [target, length] : llvm::zip_equal(axes, getExtents(input)))
     resizers.emplace_back(builder, options, target, length);
 
   Type type = graph::getElementType(input);

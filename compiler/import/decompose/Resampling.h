@@ -4,7 +4,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_RESAMPLING_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_RESAMPLING_H
 
-#include "dialects/graph/Builder.h"
+#include "compiler/import/decompose/Axes.h"
 
 namespace mlir::precast {
 
@@ -32,7 +32,7 @@ enum class Alignment : uint8_t {
 enum class Rounding : uint8_t { HalfDown, HalfUp, Down, Up, DownIfGrowing };
 
 struct ResizedAxis {
-  int64_t extent;
+  Extent extent;
   /// Positive. Without it, the ratio of the extents.
   std::optional<double> scale = std::nullopt;
   /// As fractions of the input.
@@ -52,6 +52,13 @@ struct ResizeOptions {
   /// The result where a region lies outside the input.
   double outsideValue = 0;
 };
+
+/// `extent` times `scale`, where `scaleOne` says how the model's framework
+/// rounds that down. It fails unless a formula gives the same at each of its
+/// values.
+FailureOr<Extent> scaleExtent(const Extent &extent, double scale,
+                              function_ref<int64_t(int64_t)> scaleOne,
+                              Location loc);
 
 /// `axes` has an entry for each axis of the input.
 Value buildResize(graph::Builder &builder, Value input,

@@ -67,12 +67,13 @@ static Value interleavePhases(graph::Builder &builder, Value input,
                               ArrayRef<int64_t> strides, int64_t outputs) {
   if (!input)
     return nullptr;
-  ArrayRef<int64_t> shape = getShape(input).drop_back();
-  input = builder.reshape(input, join(join(shape, outputs), strides));
+  Extents shape = getExtents(input).drop_back();
+  input = builder.reshape(input, shape.followedBy(outputs).followedBy(strides));
   if (!input)
     return nullptr;
   int64_t count = int64_t(strides.size());
-  Shape order{0}, result{shape.front()};
+  Shape order{0};
+  Extents result{shape.front()};
   for (int64_t axis = 1; axis <= count; ++axis) {
     order.append({axis, count + 1 + axis});
     result.push_back(shape[axis] * strides[axis - 1]);
@@ -89,8 +90,8 @@ Value buildConvTranspose(graph::Builder &builder, Value input, Value filter,
                          int64_t groups) {
   Location loc = builder.getLoc();
   ArrayRef<int64_t> shape = getShape(input);
-  if (groups < 1 || groups > shape[1] || shape[1] % groups != 0 ||
-      getShape(filter)[0] != shape[1]) {
+  if (graph::varies(filter) || groups < 1 || groups > shape[1] ||
+      shape[1] % groups != 0 || getShape(filter)[0] != shape[1]) {
     emitError(loc) << "weights of shape " << formatShape(getShape(filter))
                    << " in " << groups << " group(s) do not fit an input of "
                    << formatShape(shape);
@@ -119,9 +120,10 @@ Value buildConvTranspose(graph::Builder &builder, Value input, Value filter,
   Padding padding{Shape(shape.size(), 0), Shape(shape.size(), 0)};
   for (size_t axis = 0; axis < count; ++axis) {
     padding.before[axis + 1] = -window.padsBefore[axis];
-    padding.after[axis + 1] = getCoveredExtent(window, axis, shape[axis + 2]) -
-                              getShape(result)[axis + 1] -
-                              window.padsAfter[axis];
+    padding.after[axis + 1] =
+        (getExtents(input)[axis + 2] - 1) * window.strides[axis] +
+        getSpan(window, axis) - getExtents(result)[axis + 1] -
+        window.padsAfter[axis];
   }
   result = buildConstantPad(builder, result, padding);
   if (bias)

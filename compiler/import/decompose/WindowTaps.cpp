@@ -28,13 +28,13 @@ Shape join(ArrayRef<int64_t> first, ArrayRef<int64_t> second) {
 
 FailureOr<Shape> countWindows(ArrayRef<int64_t> extents,
                               const WindowOptions &window, Location loc) {
-  FailureOr<Shape> shape =
+  FailureOr<Extents> shape =
       graph::Window{window.size,       window.strides,   window.dilations,
                     window.padsBefore, window.padsAfter, window.ceilMode}
           .inferShape(join(join(1, extents), 1), loc);
   if (failed(shape))
     return failure();
-  return Shape(ArrayRef(*shape).drop_front().drop_back());
+  return graph::getBounds(shape->drop_front().drop_back());
 }
 
 FailureOr<SmallVector<int64_t>> locateTaps(ArrayRef<int64_t> extents,

@@ -10,40 +10,46 @@ namespace mlir::precast::onnx {
 namespace {
 struct Family {
   ArrayRef<Converter> (*getRows)();
+  bool takesVarying;
   ShortFloats shortFloats = ShortFloats::Widen;
   bool takesContainers = false;
 };
 } // namespace
 
+static constexpr bool kStatic = false, kVarying = true;
+
 static constexpr Family kFamilies[] = {
-    {getActivationConverters},
-    {getAttentionConverters},
-    {getBatchedScanConverters, ShortFloats::Keep},
-    {getConstantConverters, ShortFloats::Keep},
-    {getContainerConverters, ShortFloats::Keep, /*takesContainers=*/true},
-    {getControlFlowConverters, ShortFloats::Keep, /*takesContainers=*/true},
-    {getConversionConverters, ShortFloats::Keep},
-    {getElementwiseConverters},
-    {getFourierConverters},
-    {getGridConverters},
-    {getIndexingConverters, ShortFloats::Keep},
-    {getIntegerLayerConverters},
-    {getLinearConverters},
-    {getLogicConverters},
-    {getLossConverters},
-    {getMatMulNBitsConverters},
-    {getMicrosoftAttentionConverters},
-    {getMicrosoftConverters},
-    {getMovementConverters, ShortFloats::Keep},
-    {getNormalizationConverters},
-    {getQLinearConverters},
-    {getQuantizedConverters, ShortFloats::Keep},
-    {getRecurrentConverters},
-    {getReductionConverters},
-    {getResamplingConverters},
-    {getReshapeConverters, ShortFloats::Keep},
-    {getSpatialConverters},
-    {getWindowConverters},
+    {getActivationConverters, kVarying},
+    {getAttentionConverters, kVarying},
+    {getBatchedScanConverters, kStatic, ShortFloats::Keep},
+    {getConstantConverters, kVarying, ShortFloats::Keep},
+    {getContainerConverters, kStatic, ShortFloats::Keep,
+     /*takesContainers=*/true},
+    {getControlFlowConverters, kVarying, ShortFloats::Keep,
+     /*takesContainers=*/true},
+    {getConversionConverters, kVarying, ShortFloats::Keep},
+    {getElementwiseConverters, kVarying},
+    {getFourierConverters, kStatic},
+    {getGridConverters, kStatic},
+    {getIndexingConverters, kVarying, ShortFloats::Keep},
+    {getIntegerLayerConverters, kVarying},
+    {getLinearConverters, kVarying},
+    {getLogicConverters, kVarying},
+    {getLossConverters, kStatic},
+    {getMatMulNBitsConverters, kVarying},
+    {getMicrosoftAttentionConverters, kVarying},
+    {getMicrosoftConverters, kVarying},
+    {getMovementConverters, kVarying, ShortFloats::Keep},
+    {getNormalizationConverters, kVarying},
+    {getQLinearConverters, kVarying},
+    {getQuantizedConverters, kVarying, ShortFloats::Keep},
+    {getRecurrentConverters, kVarying},
+    {getReductionConverters, kVarying},
+    {getResamplingConverters, kVarying},
+    {getReshapeConverters, kVarying, ShortFloats::Keep},
+    {getSelectionConverters, kVarying},
+    {getSpatialConverters, kVarying},
+    {getWindowConverters, kStatic},
 };
 
 /// The opset since which an op has had the meaning of `kOldestWholeOpset`.
@@ -117,6 +123,7 @@ static ConverterIndex indexConverters() {
   for (const Family &family : kFamilies)
     for (Converter row : family.getRows()) {
       row.shortFloats = row.shortFloats.value_or(family.shortFloats);
+      row.takesVarying = family.takesVarying;
       row.takesContainers |= family.takesContainers;
       if (row.sinceOpset == kOldestWholeOpset)
         row.sinceOpset = findFirstOpset(row.opType);
@@ -240,6 +247,8 @@ LogicalResult Converter::apply(Node &node) const {
         bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
         return success(isError && std::exchange(hasFailed, true));
       });
+  if (!takesVarying && failed(node.expectStaticInputs()))
+    return failure();
   if (shortFloats == ShortFloats::Widen && failed(node.widenShortFloats()))
     return failure();
   return convert(node);

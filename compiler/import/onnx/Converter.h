@@ -56,7 +56,16 @@ struct Converter {
   /// Whether its inputs and its subgraphs' outputs may be sequences and empty
   /// optionals, which it must then tell from tensors. See Containers.h.
   bool takesContainers = false;
+  /// Whether it reads extents, where others would take bounds for them. It is
+  /// its family's.
+  bool takesVarying = false;
 };
+
+/// For an exception within such a family.
+template <LogicalResult (*Convert)(Node &)>
+LogicalResult onStatic(Node &node) {
+  return failed(node.expectStaticInputs()) ? failure() : Convert(node);
+}
 
 /// Null if the op is not supported in that opset.
 const Converter *findConverter(const NodeProto &node, int64_t opset);
@@ -91,6 +100,7 @@ ArrayRef<Converter> getRecurrentConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();
+ArrayRef<Converter> getSelectionConverters();
 ArrayRef<Converter> getSpatialConverters();
 ArrayRef<Converter> getWindowConverters();
 

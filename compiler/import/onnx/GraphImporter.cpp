@@ -36,6 +36,7 @@ struct Definition {
 struct ModelState {
   const FunctionTable &functions;
   const aimet::GivenEncodings &encodings;
+  const ImportOptions &options;
   TensorLoader &tensors;
   OpBuilder &builder;
   size_t inlinedNodes = 0;
@@ -257,7 +258,7 @@ FailureOr<Values> GraphImporter::convertOp(const NodeProto &proto) {
     return results;
   };
   graph::Builder builder(model.builder, loc);
-  Node node(proto, *inputs, builder, model.tensors, inlineGraph);
+  Node node(proto, *inputs, builder, model.options, model.tensors, inlineGraph);
   if (failed(converter.apply(node)))
     return failure();
   return Values(node.getResults());
@@ -351,12 +352,11 @@ SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph) {
   return arguments;
 }
 
-FailureOr<SmallVector<Value>>
-importGraph(const GraphProto &graph, int64_t opset, ValueRange arguments,
-            const FunctionTable &functions,
-            const aimet::GivenEncodings &encodings, TensorLoader &tensors,
-            OpBuilder &builder) {
-  ModelState model{functions, encodings, tensors, builder};
+FailureOr<SmallVector<Value>> importGraph(
+    const GraphProto &graph, int64_t opset, ValueRange arguments,
+    const FunctionTable &functions, const aimet::GivenEncodings &encodings,
+    const ImportOptions &options, TensorLoader &tensors, OpBuilder &builder) {
+  ModelState model{functions, encodings, options, tensors, builder};
   return GraphImporter(model, {opset})
       .import(graph, llvm::to_vector(arguments), graph.outputs,
               builder.getUnknownLoc());

@@ -14,11 +14,10 @@ SmallVector<const ValueInfoProto *> getArguments(const GraphProto &graph);
 /// Converts the nodes of `graph`, which must all be supported, at the insertion
 /// point of `builder`, inlining functions and subgraphs. `arguments` has a
 /// value for each of `getArguments`. The result has one for each output.
-FailureOr<SmallVector<Value>>
-importGraph(const GraphProto &graph, int64_t opset, ValueRange arguments,
-            const FunctionTable &functions,
-            const aimet::GivenEncodings &encodings, TensorLoader &tensors,
-            OpBuilder &builder);
+FailureOr<SmallVector<Value>> importGraph(
+    const GraphProto &graph, int64_t opset, ValueRange arguments,
+    const FunctionTable &functions, const aimet::GivenEncodings &encodings,
+    const ImportOptions &options, TensorLoader &tensors, OpBuilder &builder);
 
 } // namespace mlir::precast::onnx
 

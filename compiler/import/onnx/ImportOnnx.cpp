@@ -43,9 +43,9 @@ emitErrorAbout(StringRef role, const ValueInfoProto &info, Location loc) {
 }
 
 /// A dimension with neither extent nor symbol goes by "INPUT:AXIS".
-static graph::Shape bindShape(const ValueInfoProto &input,
-                              DimensionBinder &binder) {
-  graph::Shape shape;
+static graph::Extents bindShape(const ValueInfoProto &input,
+                                DimensionBinder &binder) {
+  graph::Extents shape;
   for (auto [axis, dimension] : llvm::enumerate(*input.shape)) {
     if (dimension.extent >= 0)
       shape.push_back(dimension.extent);
@@ -69,8 +69,9 @@ static ImportOptions restateAxes(ArrayRef<const ValueInfoProto *> inputs,
       auto given = options.dims.find(place);
       if (given == options.dims.end())
         continue;
-      int64_t extent = dimension.extent;
-      if (extent < 0 && !dimension.symbol.empty() && dimension.symbol != place)
+      DimRange extent = dimension.extent;
+      if (dimension.extent < 0 && !dimension.symbol.empty() &&
+          dimension.symbol != place)
         extent = options.dims
                      .try_emplace(std::string(dimension.symbol), given->second)
                      .first->second;
@@ -81,12 +82,36 @@ static ImportOptions restateAxes(ArrayRef<const ValueInfoProto *> inputs,
   return options;
 }
 
-static FailureOr<SmallVector<Type>>
-importInputTypes(ArrayRef<const ValueInfoProto *> inputs,
-                 const ImportOptions &options, Location loc) {
-  ImportOptions restated = restateAxes(inputs, options);
-  DimensionBinder binder(restated);
-  SmallVector<graph::Shape> shapes;
+/// `--dim` may bound a result whose size depends on data. It goes by its own
+/// name, or by a symbol of its declared shape, which this restates.
+static void allowLimits(const GraphProto &graph, ImportOptions &options,
+                        DimensionBinder &binder) {
+  for (const NodeProto &node : graph.nodes) {
+    if (node.outputs.empty() ||
+        llvm::none_of(getSelectionConverters(), [&](const Converter &row) {
+          return row.opType == StringRef(node.opType);
+        }))
+      continue;
+    std::string name(node.outputs.front());
+    binder.allow(name);
+    for (const ValueInfoProto &output : graph.outputs)
+      for (const DimensionProto &dimension :
+           output.shape.value_or(std::vector<DimensionProto>()))
+        if (auto given = options.dims.find(std::string(dimension.symbol));
+            output.name == name && given != options.dims.end() &&
+            !binder.knows(given->first)) {
+          binder.allow(given->first);
+          options.dims.try_emplace(name, given->second);
+        }
+  }
+}
+
+static FailureOr<SmallVector<Type>> importInputTypes(const GraphProto &graph,
+                                                     ImportOptions &options,
+                                                     Location loc) {
+  SmallVector<const ValueInfoProto *> inputs = getArguments(graph);
+  DimensionBinder binder(options);
+  SmallVector<graph::Extents> shapes;
   for (const ValueInfoProto *input : inputs) {
     if (input->name.empty())
       return emitError(loc) << "the model has an input with no name";
@@ -97,17 +122,20 @@ importInputTypes(ArrayRef<const ValueInfoProto *> inputs,
       return emitErrorAbout("input", *input, loc) << "no shape is declared";
     shapes.push_back(bindShape(*input, binder));
   }
+  allowLimits(graph, options, binder);
   if (failed(binder.verify(loc)))
     return failure();
 
   SmallVector<Type> types;
   for (size_t index = 0; index < inputs.size(); ++index) {
     const ValueInfoProto &input = *inputs[index];
-    types.push_back(
-        importTensorType(input.dataType, shapes[index], loc.getContext(),
-                         [&] { return emitErrorAbout("input", input, loc); }));
-    if (!types.back())
+    RankedTensorType bounds = importTensorType(
+        input.dataType, graph::getBounds(shapes[index]), loc.getContext(),
+        [&] { return emitErrorAbout("input", input, loc); });
+    if (!bounds)
       return failure();
+    types.push_back(
+        graph::getTensorType(shapes[index], bounds.getElementType()));
   }
   return types;
 }
@@ -130,10 +158,13 @@ static LogicalResult verifyOutputType(const ValueInfoProto &output,
     if (declared != type.getElementType())
       return contradict("as " + describeElementType(declared));
   }
-  auto matches = [](const DimensionProto &dimension, int64_t extent) {
-    return dimension.extent < 0 || dimension.extent == extent;
+  auto matches = [](const DimensionProto &dimension,
+                    const graph::Extent &extent) {
+    return dimension.extent < 0 || extent.varies() ||
+           dimension.extent == extent;
   };
-  if (!output.shape || llvm::equal(*output.shape, type.getShape(), matches))
+  if (!output.shape ||
+      llvm::equal(*output.shape, graph::getExtents(type), matches))
     return success();
   SmallVector<std::string> extents;
   for (const DimensionProto &dimension : *output.shape)
@@ -163,7 +194,8 @@ static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
                                   TensorLoader &tensors, OpBuilder &builder) {
   Location loc = builder.getUnknownLoc();
   SmallVector<const ValueInfoProto *> inputs = getArguments(proto);
-  FailureOr<SmallVector<Type>> types = importInputTypes(inputs, options, loc);
+  ImportOptions restated = restateAxes(inputs, options);
+  FailureOr<SmallVector<Type>> types = importInputTypes(proto, restated, loc);
   if (failed(types))
     return failure();
 
@@ -172,7 +204,7 @@ static LogicalResult buildForward(const GraphProto &proto, int64_t opset,
   builder.setInsertionPointToStart(method.addEntryBlock());
   FailureOr<SmallVector<Value>> results =
       importGraph(proto, opset, method.getArguments(), functions, encodings,
-                  tensors, builder);
+                  restated, tensors, builder);
   if (failed(results) ||
       failed(expectTensors(*results, "the model's outputs", loc)) ||
       failed(verifyOutputs(proto.outputs, *results, loc)))

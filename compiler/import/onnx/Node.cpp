@@ -56,6 +56,26 @@ FailureOr<graph::Shape> Node::getConstantInts(size_t index,
   return graph::Shape(data->getValues<int64_t>());
 }
 
+FailureOr<Extents> Node::getSizes(size_t index, StringRef role) const {
+  if (Value input = getInput(index); input && graph::getShape(input).size() < 2)
+    if (auto sizes = input.getDefiningOp<graph::SizesOp>())
+      return Extents(sizes.getElements().getValues());
+  return getConstantInts(index, role);
+}
+
+FailureOr<Extents> Node::getSizesOrInput(StringRef name, size_t index) const {
+  return has(name) ? Extents(getInts(name)) : getSizes(index, name);
+}
+
+LogicalResult Node::expectStaticInputs() const {
+  for (Value input : inputs)
+    if (input && graph::varies(input))
+      return emitError() << "this " << Twine(proto.opType)
+                         << " needs extents that do not vary, found "
+                         << graph::formatShape(getExtents(input));
+  return success();
+}
+
 FailureOr<SmallVector<double>> Node::getConstantReals(size_t index,
                                                       StringRef role) const {
   Value input = getInput(index);
@@ -78,7 +98,9 @@ FailureOr<graph::ConstantData> Node::evaluateInput(size_t index, StringRef role,
   if (!graph::getConstantAttr(input))
     return emitError() << '"' << role << "\" must be known when compiling, but "
                        << "\"" << Twine(proto.inputs[index])
-                       << "\" is not a constant";
+                       << (input.getDefiningOp<graph::SizesOp>()
+                               ? "\" depends on an extent that varies"
+                               : "\" is not a constant");
   input = builder.convert<graph::CastOp>(input, elementType);
   if (!input)
     return failure();

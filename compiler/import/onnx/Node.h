@@ -1,8 +1,8 @@
 #ifndef PRECAST_COMPILER_IMPORT_ONNX_NODE_H
 #define PRECAST_COMPILER_IMPORT_ONNX_NODE_H
 
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/onnx/TensorLoader.h"
-#include "dialects/graph/Builder.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::onnx {
@@ -20,11 +20,13 @@ using GraphInliner = function_ref<FailureOr<SmallVector<Value>>(
 class Node {
 public:
   Node(const NodeProto &proto, ArrayRef<Value> inputs, graph::Builder &builder,
-       TensorLoader &tensors, GraphInliner inliner)
+       const ImportOptions &options, TensorLoader &tensors,
+       GraphInliner inliner)
       : proto(proto), sourceInputs(inputs), inputs(inputs), builder(builder),
-        tensors(tensors), inliner(inliner) {}
+        options(options), tensors(tensors), inliner(inliner) {}
 
   graph::Builder &getBuilder() const { return builder; }
+  const ImportOptions &getOptions() const { return options; }
   Location getLoc() const { return builder.getLoc(); }
   InFlightDiagnostic emitError() const { return mlir::emitError(getLoc()); }
 
@@ -44,13 +46,18 @@ public:
   /// The values of an input that must be a constant list of integers. Empty if
   /// it is left out. `role` names it in an error.
   FailureOr<graph::Shape> getConstantInts(size_t index, StringRef role) const;
-  /// The same for numbers of any type.
+  /// The same, where they may also be computed from extents that vary.
+  FailureOr<Extents> getSizes(size_t index, StringRef role) const;
+  /// The same for constant numbers of any type.
   FailureOr<SmallVector<double>> getConstantReals(size_t index,
                                                   StringRef role) const;
   /// Nothing unless the input is one constant value that a float holds exactly.
   std::optional<float> matchConstantFloat(size_t index) const;
   /// For a list that later opsets moved from an attribute to an input.
   FailureOr<graph::Shape> getIntsOrInput(StringRef name, size_t index) const;
+  FailureOr<Extents> getSizesOrInput(StringRef name, size_t index) const;
+  /// For a converter that reads shapes as constants.
+  LogicalResult expectStaticInputs() const;
 
   ArrayRef<AttributeProto> getAttributes() const { return proto.attributes; }
   bool has(StringRef name) const { return find(name); }
@@ -81,7 +88,7 @@ public:
 
   /// A node with this one's attributes, over other inputs.
   Node withInputs(ArrayRef<Value> others) const {
-    return {proto, others, builder, tensors, inliner};
+    return {proto, others, builder, options, tensors, inliner};
   }
 
   /// Optional outputs that are left out have empty names.
@@ -107,6 +114,7 @@ private:
   /// What f32 results are rounded to, if anything.
   Type shortFloatType;
   graph::Builder &builder;
+  const ImportOptions &options;
   TensorLoader &tensors;
   GraphInliner inliner;
   SmallVector<Value, 1> results;

@@ -17,8 +17,6 @@ struct Exclusion {
 
 static ArrayRef<Exclusion> getExclusions() {
   static const Exclusion rows[] = {
-      {"the size of its output depends on the data",
-       {"Compress", "NonMaxSuppression", "NonZero", "Unique"}},
       {"strings and text are out of scope",
        {"RegexFullMatch", "StringConcat", "StringNormalizer", "StringSplit",
         "TfIdfVectorizer"}},

@@ -92,7 +92,7 @@ std::string describeElementType(Type type) {
 
 std::string describeType(RankedTensorType type) {
   return describeElementType(type.getElementType()) + " " +
-         graph::formatShape(type.getShape());
+         graph::formatShape(graph::getExtents(type));
 }
 
 } // namespace mlir::precast::onnx

@@ -20,6 +20,12 @@ struct Converter {
   Aliasing aliasing = Aliasing::None;
 };
 
+/// For a converter that reads shapes as constants.
+template <Value (*Convert)(Node &)>
+Value onStatic(Node &node) {
+  return node.expectStaticInputs() ? Convert(node) : nullptr;
+}
+
 // The rows of each family in ops/.
 ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getControlConverters();

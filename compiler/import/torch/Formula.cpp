@@ -1,31 +1,44 @@
 #include "compiler/import/torch/Formula.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CheckedArithmetic.h"
-#include "llvm/Support/MathExtras.h"
 
 namespace mlir::precast::torch {
 
-static MaybeInt floorDivide(int64_t a, int64_t b) {
-  if (b == 0 || llvm::divideSignedWouldOverflow(a, b))
-    return std::nullopt;
-  return llvm::divideFloorSigned(a, b);
+using graph::Extent;
+using Operand = const Extent &;
+
+/// Nothing if it has saturated.
+static MaybeExtent checkLimits(Operand value) {
+  return value.getMax() < INT64_MAX && value.getMin() > -INT64_MAX
+             ? MaybeExtent(value)
+             : std::nullopt;
 }
 
-static MaybeInt takeRemainder(int64_t a, int64_t b) {
-  return b > 0 ? MaybeInt(llvm::mod(a, b)) : std::nullopt;
+template <typename Operation>
+static MaybeExtent compute(Operand a, Operand b) {
+  return checkLimits(Operation()(a, b));
 }
 
-static MaybeInt raise(int64_t base, int64_t exponent) {
-  MaybeInt power = exponent >= 0 && exponent < 64 ? MaybeInt(1) : std::nullopt;
-  for (; power && exponent > 0; --exponent)
-    power = llvm::checkedMul(*power, base);
+static MaybeExtent floorDivide(Operand a, Operand b) {
+  if (b.getMax() < 0)
+    return floorDiv(0 - a, 0 - b);
+  return b.getMin() >= 0 && b != 0 ? MaybeExtent(floorDiv(a, b)) : std::nullopt;
+}
+
+static MaybeExtent takeRemainder(Operand a, Operand b) {
+  return b.getMin() >= 0 && b != 0 ? MaybeExtent(floorMod(a, b)) : std::nullopt;
+}
+
+static MaybeExtent raise(Operand base, Operand exponent) {
+  int64_t left = exponent.getConstant().value_or(-1);
+  MaybeExtent power = left >= 0 && left < 64 ? MaybeExtent(1) : std::nullopt;
+  for (; power && left > 0; --left)
+    power = checkLimits(*power * base);
   return power;
 }
 
-template <typename Relation>
-static MaybeInt relate(int64_t a, int64_t b) {
-  return Relation()(a, b);
+static Extent isTrue(Operand value) {
+  return value.getMin() >= 0 ? min(value, 1) : 1 - isEqual(value, 0);
 }
 
 namespace {
@@ -35,7 +48,7 @@ struct Operator {
   int level;
   /// As a function, which folds any number of arguments.
   StringRef names;
-  MaybeInt (*apply)(int64_t, int64_t);
+  MaybeExtent (*apply)(Operand, Operand);
 };
 
 constexpr int kNegationLevel = 3;
@@ -43,34 +56,46 @@ constexpr int kSignLevel = 7;
 
 /// A spelling comes before any that it starts with.
 const Operator kOperators[] = {
-    {"or", 1, "", relate<std::logical_or<>>},
-    {"and", 2, "", relate<std::logical_and<>>},
-    {"==", 4, "", relate<std::equal_to<>>},
-    {"!=", 4, "", relate<std::not_equal_to<>>},
-    {"<=", 4, "", relate<std::less_equal<>>},
-    {">=", 4, "", relate<std::greater_equal<>>},
-    {"<", 4, "", relate<std::less<>>},
-    {">", 4, "", relate<std::greater<>>},
-    {"+", 5, "Add", llvm::checkedAdd<int64_t>},
-    {"-", 5, "", llvm::checkedSub<int64_t>},
+    {"or", 1, "",
+     [](Operand a, Operand b) {
+       return MaybeExtent(max(isTrue(a), isTrue(b)));
+     }},
+    {"and", 2, "",
+     [](Operand a, Operand b) {
+       return MaybeExtent(min(isTrue(a), isTrue(b)));
+     }},
+    {"==", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(isEqual(a, b)); }},
+    {"!=", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(1 - isEqual(a, b)); }},
+    {"<=", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(1 - isLess(b, a)); }},
+    {">=", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(1 - isLess(a, b)); }},
+    {"<", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(isLess(a, b)); }},
+    {">", 4, "",
+     [](Operand a, Operand b) { return MaybeExtent(isLess(b, a)); }},
+    {"+", 5, "Add", compute<std::plus<>>},
+    {"-", 5, "", compute<std::minus<>>},
     {"**", 8, "Pow PowByNatural", raise},
-    {"*", 6, "Mul", llvm::checkedMul<int64_t>},
+    {"*", 6, "Mul", compute<std::multiplies<>>},
     {"//", 6, "FloorDiv CleanDiv", floorDivide},
     {"%", 6, "Mod PythonMod", takeRemainder},
     {"", 0, "Max max",
-     [](int64_t a, int64_t b) { return MaybeInt(std::max(a, b)); }},
+     [](Operand a, Operand b) { return MaybeExtent(max(a, b)); }},
     {"", 0, "Min min",
-     [](int64_t a, int64_t b) { return MaybeInt(std::min(a, b)); }},
+     [](Operand a, Operand b) { return MaybeExtent(min(a, b)); }},
 };
 constexpr int kComparisonLevel = 4;
 
 class Evaluator {
 public:
-  Evaluator(StringRef text, function_ref<MaybeInt(StringRef)> lookup)
+  Evaluator(StringRef text, function_ref<MaybeExtent(StringRef)> lookup)
       : rest(text), lookup(lookup) {}
 
-  MaybeInt evaluateAll() {
-    MaybeInt value = readExpression(1);
+  MaybeExtent evaluateAll() {
+    MaybeExtent value = readExpression(1);
     return rest.trim().empty() ? value : std::nullopt;
   }
 
@@ -94,20 +119,20 @@ private:
     return nullptr;
   }
 
-  MaybeInt readExpression(int level) {
+  MaybeExtent readExpression(int level) {
     constexpr int kMaxDepth = 100;
     if (++depth > kMaxDepth)
       return std::nullopt;
-    MaybeInt value = readOperand();
+    MaybeExtent value = readOperand();
     // Python reads `a < b < c` as `a < b and b < c`.
-    MaybeInt compared;
+    MaybeExtent compared;
     while (const Operator *infix = value ? takeOperator(level) : nullptr) {
-      MaybeInt rhs = readExpression(infix->level + 1);
+      MaybeExtent rhs = readExpression(infix->level + 1);
       if (!rhs)
         return std::nullopt;
       bool compares = infix->level == kComparisonLevel;
       value = compares && compared
-                  ? MaybeInt(*value && infix->apply(*compared, *rhs) == 1)
+                  ? min(*value, infix->apply(*compared, *rhs).value_or(0))
                   : infix->apply(*value, *rhs);
       compared = compares ? rhs : std::nullopt;
     }
@@ -115,17 +140,17 @@ private:
     return value;
   }
 
-  MaybeInt readOperand() {
+  MaybeExtent readOperand() {
     if (take("-")) {
-      MaybeInt value = readExpression(kSignLevel);
-      return value ? llvm::checkedSub<int64_t>(0, *value) : value;
+      MaybeExtent value = readExpression(kSignLevel);
+      return value ? 0 - *value : value;
     }
     if (take("not")) {
-      MaybeInt value = readExpression(kNegationLevel);
-      return value ? MaybeInt(*value == 0) : value;
+      MaybeExtent value = readExpression(kNegationLevel);
+      return value ? 1 - isTrue(*value) : value;
     }
     if (take("(") || take("Integer(")) {
-      MaybeInt value = readExpression(1);
+      MaybeExtent value = readExpression(1);
       return take(")") ? value : std::nullopt;
     }
     if (take("Symbol('")) {
@@ -142,7 +167,7 @@ private:
   }
 
   /// The exporter names an input by its path, in lower case.
-  MaybeInt readInput() {
+  MaybeExtent readInput() {
     SmallVector<StringRef> path;
     for (bool hasKey = true; hasKey; hasKey = take("[")) {
       path.push_back(
@@ -157,29 +182,29 @@ private:
     return lookup(name);
   }
 
-  MaybeInt readCall(StringRef name) {
+  MaybeExtent readCall(StringRef name) {
     const Operator *function =
         llvm::find_if(kOperators, [&](const Operator &each) {
           return llvm::is_contained(llvm::split(each.names, ' '), name);
         });
     if (function == std::end(kOperators))
       return std::nullopt;
-    MaybeInt value = readExpression(1);
+    MaybeExtent value = readExpression(1);
     while (value && take(",")) {
-      MaybeInt next = readExpression(1);
+      MaybeExtent next = readExpression(1);
       value = next ? function->apply(*value, *next) : next;
     }
     return take(")") ? value : std::nullopt;
   }
 
   StringRef rest;
-  function_ref<MaybeInt(StringRef)> lookup;
+  function_ref<MaybeExtent(StringRef)> lookup;
   int depth = 0;
 };
 } // namespace
 
-MaybeInt evaluateFormula(StringRef text,
-                         function_ref<MaybeInt(StringRef)> lookup) {
+MaybeExtent evaluateFormula(StringRef text,
+                            function_ref<MaybeExtent(StringRef)> lookup) {
   return Evaluator(text, lookup).evaluateAll();
 }
 

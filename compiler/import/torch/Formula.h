@@ -1,13 +1,12 @@
 #ifndef PRECAST_COMPILER_IMPORT_TORCH_FORMULA_H
 #define PRECAST_COMPILER_IMPORT_TORCH_FORMULA_H
 
-#include "mlir/Support/LLVM.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/StringRef.h"
+#include "dialects/graph/Extent.h"
 
 namespace mlir::precast::torch {
 
 using MaybeInt = std::optional<int64_t>;
+using MaybeExtent = std::optional<graph::Extent>;
 
 /// Evaluates a formula over sizes, in either notation that an archive has:
 ///
@@ -17,8 +16,8 @@ using MaybeInt = std::optional<int64_t>;
 /// `lookup` is asked for "s7", "x:0" and "pair_1". A truth is 0 or 1. The
 /// result is nothing if a name, a function or the syntax is unknown, or on
 /// overflow.
-MaybeInt evaluateFormula(StringRef text,
-                         function_ref<MaybeInt(StringRef)> lookup);
+MaybeExtent evaluateFormula(StringRef text,
+                            function_ref<MaybeExtent(StringRef)> lookup);
 
 } // namespace mlir::precast::torch
 

@@ -30,7 +30,7 @@ namespace {
 /// Builds the method's ports, and between them its nodes.
 class MethodImporter {
 public:
-  MethodImporter(Json graph, Weights &weights, const Symbols &symbols,
+  MethodImporter(Json graph, Weights &weights, Symbols &symbols,
                  ModuleOp module)
       : graph(graph), weights(weights), scope(graph, symbols),
         opBuilder(OpBuilder::atBlockEnd(module.getBody())),
@@ -82,6 +82,8 @@ public:
       return emitError(loc) << "--output cannot cut a model where it depends "
                                "on the state \""
                             << states.front().first << '"';
+    if (failed(scope.getSymbols().requireGuards(builder)))
+      return failure();
     llvm::MapVector<StringRef, std::pair<Value, bool>> outputs;
     for (StringRef name : cuts) {
       scope.markUsed(name);
@@ -162,11 +164,10 @@ private:
     return port.getDictionary(opBuilder.getContext());
   }
 
-  LogicalResult addInput(StringRef name, ArrayRef<int64_t> shape, Type type,
+  LogicalResult addInput(StringRef name, const graph::Extents &shape, Type type,
                          Attribute scalar = nullptr) {
     unsigned index = function.getNumArguments();
-    if (failed(function.insertArgument(index,
-                                       RankedTensorType::get(shape, type),
+    if (failed(function.insertArgument(index, graph::getTensorType(shape, type),
                                        describePort(name, scalar), loc)))
       return failure();
     scope.define(name, function.getArgument(index), /*isWritable=*/false);
@@ -212,10 +213,10 @@ private:
 
   LogicalResult importTensorInput(StringRef name) {
     Json metadata = scope.getMetadata(name);
-    graph::Shape shape = scope.getSymbols()
-                             .evaluateAll(metadata["sizes"])
-                             .value_or(graph::Shape{-1});
-    if (!graph::isValidShape(shape))
+    graph::Extents shape = scope.getSymbols()
+                               .evaluateAll(metadata["sizes"])
+                               .value_or(graph::Extents{-1});
+    if (!graph::isValidShape(graph::getBounds(shape)))
       return emitError(loc) << "input \"" << name << "\" cannot have the shape "
                             << graph::formatShape(shape);
     Type type = importScalarType(metadata["dtype"], loc);
@@ -242,14 +243,20 @@ private:
                                             : opBuilder.getI1Type(),
                       opBuilder.getUnitAttr());
     Json size = graph["sym_int_values"][name];
-    MaybeInt chosen = scope.getSymbols().evaluate(size);
-    auto [min, max] = scope.getSymbols().getRange(size);
+    MaybeExtent chosen = scope.getSymbols().evaluate(size);
+    auto [min, max] = chosen ? std::pair(chosen->getMin(), chosen->getMax())
+                             : scope.getSymbols().getRange(size);
     if (failed(addInput(name, {}, opBuilder.getI64Type(),
-                        chosen ? Attribute(opBuilder.getI64IntegerAttr(*chosen))
-                               : opBuilder.getDenseI64ArrayAttr({min, max}))))
+                        chosen && min == max
+                            ? Attribute(opBuilder.getI64IntegerAttr(min))
+                            : opBuilder.getDenseI64ArrayAttr({min, max}))))
       return failure();
-    if (chosen)
-      scope.define(name, builder.indices(*chosen, {}), /*isWritable=*/false);
+    if (chosen && !chosen->getSymbolName().empty())
+      graph::BindOp::create(opBuilder, loc,
+                            opBuilder.getAttr<graph::ExtentsAttr>(*chosen),
+                            function.getArguments().back());
+    if (chosen && (min == max || !chosen->getSymbolName().empty()))
+      scope.define(name, builder.sizes(*chosen, {}), /*isWritable=*/false);
     return success();
   }
 

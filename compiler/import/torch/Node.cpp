@@ -64,15 +64,55 @@ std::optional<T> Node::evaluate(Json argument) {
   return failed(data) ? std::nullopt : std::optional(data->getValues<T>()[0]);
 }
 
+MaybeExtent Node::evaluateSize(Json argument) {
+  if (!getValueName(argument).empty())
+    if (auto sizes = Value(resolve(argument)).getDefiningOp<graph::SizesOp>();
+        sizes && sizes.getType().getRank() == 0)
+      return sizes.getElements().getValues().front();
+  return evaluate<int64_t>(argument);
+}
+
 bool Node::isVariable(StringRef name) {
   return isTensor(name) ||
-         (!getValueName(find(name)).empty() && !evaluate<double>(find(name)));
+         (!getValueName(find(name)).empty() && !evaluate<double>(find(name)) &&
+          !evaluateSize(find(name)));
+}
+
+bool Node::expectStaticInputs() {
+  for (StringRef name : getOperandNames(node))
+    if (Value input = scope.lookup(name, builder);
+        input && graph::varies(input))
+      fail("this op needs extents that do not vary, found " +
+           graph::formatShape(getExtents(input)));
+  return !isFailed;
+}
+
+Extent Node::getSize(StringRef name, MaybeExtent fallback) {
+  MaybeExtent value =
+      has(name) ? evaluateSize(find(name)) : std::move(fallback);
+  if (!value)
+    failToRead(name, "an integer");
+  return value.value_or(1);
+}
+
+Extents Node::getSizes(StringRef name) {
+  if (find(name).getTag().ends_with("int"))
+    return {getSize(name)};
+  Extents values;
+  for (Json item : find(name).getPayload().getItems()) {
+    MaybeExtent value = evaluateSize(item);
+    if (!value)
+      failToRead(name, "integers");
+    values.push_back(value.value_or(1));
+  }
+  return values;
 }
 
 void Node::failToRead(StringRef name, StringRef expected) {
   if (find(name).getTag().starts_with("as_sym_"))
     fail("\"" + name + "\" must be known when compiling; if it comes from an " +
-         "int input, fix that with --dim INPUT=N");
+         "int input, fix that with --dim INPUT=N. It cannot come from a "
+         "tensor's values, nor from a size as a float");
   else
     fail("expected " + expected + " as \"" + name + "\"");
 }
@@ -115,16 +155,11 @@ StringRef Node::getString(StringRef name, StringRef fallback) const {
 }
 
 graph::Shape Node::getInts(StringRef name) {
-  if (find(name).getTag().ends_with("int"))
-    return {getInt(name)};
-  graph::Shape values;
-  for (Json item : find(name).getPayload().getItems()) {
-    MaybeInt value = evaluate<int64_t>(item);
-    if (!value)
-      failToRead(name, "integers");
-    values.push_back(value.value_or(1));
-  }
-  return values;
+  Extents values = getSizes(name);
+  if (!values.varies())
+    return graph::getBounds(values);
+  failToRead(name, "integers");
+  return graph::Shape(values.size(), 1);
 }
 
 SmallVector<double> Node::getNumbers(StringRef name) {
@@ -164,7 +199,12 @@ Json Node::getResultMetadata() const {
   return results.empty() ? Json() : scope.getMetadata(getValueName(results[0]));
 }
 
-std::optional<graph::Shape> Node::getResultShape() const {
+Count Node::getCount() const {
+  std::string name = node["name"].getString().str();
+  return {name, scope.getSymbols().getOptions().getLimit(name)};
+}
+
+std::optional<Extents> Node::getResultShape() const {
   return scope.getSymbols().evaluateAll(getResultMetadata()["sizes"]);
 }
 

@@ -1,7 +1,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_TORCH_NODE_H
 #define PRECAST_COMPILER_IMPORT_TORCH_NODE_H
 
-#include "compiler/import/decompose/Expr.h"
+#include "compiler/import/decompose/Selection.h"
 #include "compiler/import/torch/Scope.h"
 
 namespace mlir::precast::torch {
@@ -27,7 +27,9 @@ public:
   }
   /// The name of a tensor argument in the graph.
   StringRef getTensorName(StringRef name) const;
-  /// Whether an argument is a tensor, or a number known only at run time.
+  /// Fails the node if the extents of an argument vary.
+  bool expectStaticInputs();
+  /// Whether an argument is a tensor, or a number that depends on the data.
   bool isVariable(StringRef name);
   /// The node that computes a tensor argument, if it calls `target`, such as
   /// "aten.sub.Tensor". What is built through it belongs to this node.
@@ -57,6 +59,9 @@ public:
   StringRef getString(StringRef name, StringRef fallback) const;
   /// Empty if it is left out.
   graph::Shape getInts(StringRef name);
+  /// Ints that may also depend on extents that vary.
+  Extent getSize(StringRef name, MaybeExtent fallback = std::nullopt);
+  Extents getSizes(StringRef name);
   SmallVector<double> getNumbers(StringRef name);
   /// Distinct axes of a tensor of `rank`, normalized.
   graph::Shape getAxes(StringRef name, int64_t rank);
@@ -67,7 +72,9 @@ public:
   size_t countResults() const { return getResults(node).size(); }
   bool isResultUsed(size_t index) const;
   /// The shape that the exporter recorded for the first result, if it is known.
-  std::optional<graph::Shape> getResultShape() const;
+  std::optional<Extents> getResultShape() const;
+  /// For a first result whose size depends on the data.
+  Count getCount() const;
   /// The type that the exporter recorded for it. Null after an error.
   Type getRecordedType();
   /// The type in which to compute the first result.
@@ -86,6 +93,7 @@ private:
   /// The value of a number that is known when compiling, as an i64 or an f64.
   template <typename T>
   std::optional<T> evaluate(Json argument);
+  MaybeExtent evaluateSize(Json argument);
   void failToRead(StringRef name, StringRef expected);
 
   Json node;

@@ -76,6 +76,12 @@ LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc) {
 /// Gives a result the type that the exporter recorded, and checks its shape.
 static Value conform(Node &node, Value result, Json output) {
   OpBuilder &types = node.getBuilder().getOpBuilder();
+  Symbols &symbols = node.getScope().getSymbols();
+  // The recorded formula is in the form that the shapes have.
+  if (MaybeExtent size =
+          symbols.evaluate(node.getScope().getFormula(getValueName(output)));
+      size && size->varies())
+    return buildIndex(node.getBuilder(), *size);
   if (StringRef tag = output.getTag(); tag.starts_with("as_sym_"))
     return node.wrap(result).reshape({}).castTo(
         tag == "as_sym_float"
@@ -84,12 +90,20 @@ static Value conform(Node &node, Value result, Json output) {
   Json metadata = node.getScope().getMetadata(getValueName(output));
   Type type = importScalarType(metadata["dtype"], node.getLoc());
   Value typed = type ? node.getBuilder().castResult(result, type) : nullptr;
-  std::optional<graph::Shape> shape =
-      node.getScope().getSymbols().evaluateAll(metadata["sizes"]);
-  if (typed && shape && graph::getShape(typed) != ArrayRef(*shape))
+  if (!typed)
+    return nullptr;
+  Extents found = getExtents(typed);
+  for (auto [size, extent] : llvm::zip(metadata["sizes"].getItems(), found))
+    symbols.learn(size, extent);
+  // One extent may have several formulas.
+  auto agrees = [](const Extent &lhs, const Extent &rhs) {
+    return lhs.getMin() <= rhs.getMax() && rhs.getMin() <= lhs.getMax();
+  };
+  if (std::optional<Extents> shape = symbols.evaluateAll(metadata["sizes"]);
+      shape && !llvm::equal(*shape, found, agrees))
     node.fail("the graph expects a result of shape " +
               graph::formatShape(*shape) + ", but the arguments give " +
-              graph::formatShape(graph::getShape(typed)));
+              graph::formatShape(found));
   return node.hasFailed() ? nullptr : typed;
 }
 
@@ -174,7 +188,7 @@ LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder) {
 }
 
 FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
-                                             const Symbols &symbols,
+                                             Symbols &symbols,
                                              graph::Builder &builder) {
   Scope scope(graph, symbols);
   std::vector<Json> inputs = graph["inputs"].getItems();

@@ -18,7 +18,7 @@ llvm::StringSet<> findWrittenInputs(ArrayRef<Json> nodes, const Scope &scope,
 
 /// Converts the `Graph` of a higher-order op, and gives its outputs.
 FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
-                                             const Symbols &symbols,
+                                             Symbols &symbols,
                                              graph::Builder &builder);
 
 /// The nodes that `tensors` depend on, in order. Adds the names of all that

@@ -4,8 +4,9 @@
 
 namespace mlir::precast::torch {
 
-Scope::Scope(Json graph, const Symbols &symbols)
-    : tensorValues(graph["tensor_values"]), symbols(symbols) {
+Scope::Scope(Json graph, Symbols &symbols)
+    : tensorValues(graph["tensor_values"]), intValues(graph["sym_int_values"]),
+      symbols(symbols) {
   for (Json node : graph["nodes"].getItems()) {
     usedNames.insert_range(getOperandNames(node));
     for (Json result : getResults(node))
@@ -17,12 +18,12 @@ Scope::Scope(Json graph, const Symbols &symbols)
 
 std::optional<Layout> Scope::getLayout(StringRef name) const {
   Json metadata = getMetadata(name);
-  auto shape = symbols.evaluateAll(metadata["sizes"]);
-  auto strides = symbols.evaluateAll(metadata["strides"]);
-  MaybeInt offset = symbols.evaluate(metadata["storage_offset"]);
+  auto shape = symbols.evaluateAtMax(metadata["sizes"]);
+  auto strides = symbols.evaluateAtMax(metadata["strides"]);
+  MaybeExtent offset = symbols.evaluate(metadata["storage_offset"]);
   if (!shape || !strides || !offset)
     return std::nullopt;
-  return Layout{*shape, *strides, *offset};
+  return Layout{*shape, *strides, offset->evaluateAtMax()};
 }
 
 void Scope::define(StringRef name, Value value, bool isWritable) {
@@ -38,10 +39,31 @@ void Scope::defineView(StringRef name, Value value, StringRef base) {
   tensors[name] = {value, memory, memories[memory].version, /*isWhole=*/false};
 }
 
+/// Such a view needs no strides, which would be for one size only.
+bool Scope::isVaryingReshape(const Memory &memory, StringRef view) const {
+  std::optional<Layout> whole = getLayout(memory.owner), part = getLayout(view);
+  Value viewed = tensors.lookup(view).value;
+  return whole && part && whole->walksLike(*part) && memory.contents &&
+         viewed && graph::varies(viewed) &&
+         getExtents(viewed).getProduct() ==
+             getExtents(memory.contents).getProduct();
+}
+
 FailureOr<std::pair<Layout, Layout>>
 Scope::getLayouts(const Memory &memory, StringRef view, Location loc) const {
   std::optional<Layout> whole = getLayout(memory.owner), part = getLayout(view);
-  if (whole && part)
+  auto isStatic = [&](StringRef name) {
+    return llvm::all_of(ArrayRef<StringRef>{"sizes", "strides"},
+                        [&](StringRef key) {
+                          return !symbols.evaluateAll(getMetadata(name)[key])
+                                      .value_or(Extents())
+                                      .varies();
+                        }) &&
+           !symbols.evaluate(getMetadata(name)["storage_offset"])
+                .value_or(0)
+                .varies();
+  };
+  if (whole && part && isStatic(memory.owner) && isStatic(view))
     return std::pair(*whole, *part);
   return emitError(loc) << "the view \"" << view
                         << "\" is changed in place, and its strides are not "
@@ -63,6 +85,8 @@ LogicalResult Scope::defineMutation(StringRef name, Value value,
            << "it would change the shape or the type of \"" << target << '"';
   if (tensor.isWhole) {
     memory.contents = value;
+  } else if (isVaryingReshape(memory, target)) {
+    memory.contents = builder.reshape(value, getExtents(memory.contents));
   } else {
     auto layouts = getLayouts(memory, target, builder.getLoc());
     if (failed(layouts))
@@ -91,6 +115,8 @@ Value Scope::lookup(StringRef name, graph::Builder &builder) const {
     return tensor.value;
   if (tensor.isWhole)
     return memory.contents;
+  if (isVaryingReshape(memory, name))
+    return builder.reshape(memory.contents, getExtents(tensor.value));
   auto layouts = getLayouts(memory, name, builder.getLoc());
   return failed(layouts) ? nullptr
                          : readView(builder, memory.contents, layouts->first,

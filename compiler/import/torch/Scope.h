@@ -15,12 +15,19 @@ namespace mlir::precast::torch {
 /// a write means for each from the strides that the exporter recorded.
 class Scope {
 public:
-  Scope(Json graph, const Symbols &symbols);
+  Scope(Json graph, Symbols &symbols);
 
-  const Symbols &getSymbols() const { return symbols; }
+  Symbols &getSymbols() const { return symbols; }
   /// What the exporter recorded of a tensor.
   Json getMetadata(StringRef name) const { return tensorValues[name]; }
+  /// Of an int.
+  Json getFormula(StringRef name) const { return intValues[name]; }
+  /// Where extents vary, as it is when they are greatest.
   std::optional<Layout> getLayout(StringRef name) const;
+  /// An input's is 0, whatever symbol the exporter gave it.
+  graph::Extent getStorageOffset(StringRef name) const {
+    return symbols.evaluate(getMetadata(name)["storage_offset"]).value_or(0);
+  }
   /// The node that computes a tensor, if there is one.
   Json getProducer(StringRef name) const { return producers.lookup(name); }
   bool isUsed(StringRef name) const { return usedNames.contains(name); }
@@ -57,9 +64,10 @@ private:
 
   FailureOr<std::pair<Layout, Layout>>
   getLayouts(const Memory &memory, StringRef view, Location loc) const;
+  bool isVaryingReshape(const Memory &memory, StringRef view) const;
 
-  Json tensorValues;
-  const Symbols &symbols;
+  Json tensorValues, intValues;
+  Symbols &symbols;
   llvm::StringSet<> usedNames;
   llvm::StringMap<Json> producers;
   llvm::StringMap<Tensor> tensors;

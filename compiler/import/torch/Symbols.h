@@ -4,10 +4,12 @@
 #include "compiler/import/Import.h"
 #include "compiler/import/torch/Formula.h"
 #include "compiler/import/torch/Schema.h"
+#include "dialects/graph/Builder.h"
 
 namespace mlir::precast::torch {
 
-/// The values that `--dim` gives to the symbols of a program.
+/// The extents that the symbols of a program stand for: as `--dim` says, or
+/// else the ranges that they were exported for.
 ///
 /// An archive does not record the name of a `torch.export.Dim`. So besides
 /// PyTorch's own name, such as "s77", a symbol goes by each place that has it:
@@ -15,13 +17,23 @@ namespace mlir::precast::torch {
 class Symbols {
 public:
   /// Fails unless the extents of `inputs`, which are `Argument`s, all become
-  /// known, and are ones that the program was exported for.
+  /// bounded, and are ones that the program was exported for.
   static FailureOr<Symbols> bind(Json program, ArrayRef<Json> inputs,
                                  const ImportOptions &options, Location loc);
 
-  /// A `SymInt`, or a list of them. Nothing if one is known only at run time.
-  MaybeInt evaluate(Json size) const;
-  std::optional<graph::Shape> evaluateAll(Json sizes) const;
+  /// A `SymInt`, or a list of them. Nothing if one depends on the data.
+  MaybeExtent evaluate(Json size) const;
+  std::optional<graph::Extents> evaluateAll(Json sizes) const;
+  /// The same, as they are when each symbol is greatest.
+  std::optional<graph::Shape> evaluateAtMax(Json sizes) const;
+
+  /// For a size that depends on the data, once it has an extent.
+  void learn(Json size, const graph::Extent &extent);
+
+  /// Has each run check what the exporter assumed of the extents that vary.
+  LogicalResult requireGuards(graph::Builder &builder) const;
+
+  const ImportOptions &getOptions() const { return *options; }
 
   /// The least and the greatest value of a `SymInt` that is a lone symbol.
   std::pair<int64_t, int64_t> getRange(Json size) const;
@@ -33,17 +45,20 @@ private:
     bool isExtent;
   };
 
-  explicit Symbols(Json program) : program(program) {}
+  Symbols(Json program, const ImportOptions &options)
+      : program(program), options(&options) {}
 
   void addPlaces(Json input);
-  LogicalResult assign(StringRef name, int64_t value,
-                       const ImportOptions &options, Location loc);
-  LogicalResult checkPlaces(const ImportOptions &options, Location loc) const;
-  LogicalResult checkGuards(Location loc) const;
+  std::string getName(StringRef symbol) const;
+  bool isNode(StringRef name) const;
+  LogicalResult assign(StringRef name, DimRange given, Location loc);
+  LogicalResult checkPlaces(Location loc);
 
   Json program;
+  const ImportOptions *options;
   std::vector<Place> places;
-  llvm::StringMap<int64_t> values;
+  llvm::StringMap<DimRange> ranges;
+  llvm::StringMap<graph::Extent> values;
 };
 
 } // namespace mlir::precast::torch

@@ -38,8 +38,8 @@ Value Weights::load(StringRef name, const Symbols &symbols,
     return nullptr;
   }
   Json metadata = entry["tensor_meta"];
-  auto shape = symbols.evaluateAll(metadata["sizes"]);
-  auto strides = symbols.evaluateAll(metadata["strides"]);
+  auto shape = symbols.evaluateAtMax(metadata["sizes"]);
+  auto strides = symbols.evaluateAtMax(metadata["strides"]);
   if (entry["use_pickle"].getInt() != 0 || !shape || !strides) {
     complain() << "the archive does not describe it";
     return nullptr;
@@ -59,7 +59,7 @@ Value Weights::load(StringRef name, const Symbols &symbols,
   return buildStridedView(
       builder, builder.constant(storage),
       {*shape, *strides,
-       symbols.evaluate(metadata["storage_offset"]).value_or(0)});
+       symbols.evaluate(metadata["storage_offset"]).value_or(0).getMax()});
 }
 
 } // namespace mlir::precast::torch

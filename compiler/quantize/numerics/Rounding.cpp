@@ -96,6 +96,9 @@ void Grid::chooseScales(const Eigen::VectorXf &importance) {
          percent -= 4) {
       Row scales = widest * (percent / 100.0f),
           error = Row::Zero(widest.size());
+      // The weights are rounded to suit it, so a short scale loses nothing.
+      if (format.groupSize)
+        scales = scales.cast<Eigen::bfloat16>().cast<float>();
       for (int64_t row = 0; row < group.rows(); ++row) {
         Row reals = group.row(row);
         error += importance[first + row] *

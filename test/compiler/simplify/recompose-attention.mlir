@@ -55,3 +55,14 @@ func.func @only_idle_masks_are_dropped(%x: !rows) -> !rows {
       : (!rows, !rows, !rows, !mask, !mask, tensor<1x1x4xi1>, tensor<1x1x4xi1>) -> !rows
   return %0 : !rows
 }
+
+// CHECK-LABEL: @repeated_keys_broadcast_instead
+// CHECK-NOT: graph.broadcast
+// CHECK: graph.attention {{.*}} : (tensor<2x3x1x8xf32>, tensor<2x1x5x8xf32>, tensor<2x1x5x8xf32>)
+func.func @repeated_keys_broadcast_instead(%x: tensor<6x1x8xf32>, %cache: tensor<2x1x5x8xf32>) -> tensor<6x1x8xf32> {
+  %0 = graph.broadcast %cache : (tensor<2x1x5x8xf32>) -> tensor<2x3x5x8xf32>
+  %1 = graph.reshape %0 : (tensor<2x3x5x8xf32>) -> tensor<6x5x8xf32>
+  %2 = graph.attention %x, %1, %1 {scale = 1.0 : f32, fill = 0.0 : f32}
+      : (tensor<6x1x8xf32>, tensor<6x5x8xf32>, tensor<6x5x8xf32>) -> tensor<6x1x8xf32>
+  return %2 : tensor<6x1x8xf32>
+}

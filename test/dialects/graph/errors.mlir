@@ -1,7 +1,7 @@
 // RUN: precast-opt %s --split-input-file --verify-diagnostics
 
 func.func @unknown_extent(%x: tensor<?xf32>) {
-  // expected-error @+1 {{must be statically shaped tensor}}
+  // expected-error @+1 {{must be bounded tensor}}
   %0 = graph.tanh %x : (tensor<?xf32>) -> tensor<?xf32>
   return
 }
@@ -10,7 +10,7 @@ func.func @unknown_extent(%x: tensor<?xf32>) {
 
 !huge = tensor<4294967296x4294967296xf32>
 func.func @size_that_wraps(%x: !huge) {
-  // expected-error @+1 {{must be statically shaped tensor}}
+  // expected-error @+1 {{must be bounded tensor}}
   %0 = graph.tanh %x : (!huge) -> !huge
   return
 }
@@ -19,7 +19,7 @@ func.func @size_that_wraps(%x: !huge) {
 
 !t = tensor<3x!quant.uniform<i8:f32:0, {1.0, 2.0}>>
 func.func @too_few_scales(%x: !t) {
-  // expected-error @+1 {{must be statically shaped tensor}}
+  // expected-error @+1 {{must be bounded tensor}}
   %0 = graph.dequantize %x : (!t) -> tensor<3xf32>
   return
 }

@@ -14,20 +14,18 @@ static constexpr int64_t kTilesPerItem = 8;
 
 void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
   auto op = cast<graph::MatMulOp>(getAnchor(fusion));
-  ArrayRef<int64_t> shape = op.getType().getShape();
-  ArrayRef<int64_t> batchShape = shape.drop_back(2);
-  int64_t rows = shape[shape.size() - 2];
-  int64_t columns = shape.back();
-  int64_t depth = graph::getShape(op.getLhs()).back();
+  graph::Extents batchShape = getBatch(op);
+  Index rows = getRows(op), columns = getColumns(op),
+        depth = getColumns(op.getLhs());
   int64_t lanes = kernel.getTarget().getLanes();
   bool isQuantized = graph::isQuantized(op.getLhs());
   Arithmetic arithmetic =
       isQuantized ? Arithmetic::forPlainIntegers(op) : Arithmetic();
   int64_t tileRows = RegisterTile::chooseRows(kernel.getTarget(), arithmetic,
-                                              kTileVectors, rows);
+                                              kTileVectors, rows.getMax());
   Blocking blocks = Blocking::balance(rows, kTilesPerItem * tileRows, tileRows);
-  Blocking parts =
-      Blocking::balance(depth, std::min(depth, arithmetic.maxUnflushed));
+  Blocking parts = Blocking::balance(
+      depth, std::min(depth.getMax(), arithmetic.maxUnflushed));
 
   SumFinisher finisher(kernel, fusion);
   Value lhs = kernel.getInput(op.getLhs());
@@ -36,16 +34,17 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
     return isQuantized ? centerIntegers(kernel, tensor, stored) : stored;
   };
 
-  auto emitTile = [&](Index batch, Index first, Index column, int64_t width) {
+  auto emitTile = [&](const Index &batch, const Index &first,
+                      const Index &column, int64_t width) {
     Index lhsStart = locateMatrix(op.getLhs(), batchShape, batch);
     Index rhsStart = locateMatrix(op.getRhs(), batchShape, batch) + column;
     SmallVector<Index> lhsRows, outputRows;
-    for (Index row : RegisterTile::getRows(first, tileRows, rows)) {
+    for (const Index &row : RegisterTile::getRows(first, tileRows, rows)) {
       lhsRows.push_back(lhsStart + row * depth);
       outputRows.push_back(batch * rows + row);
     }
     OutputTile tile(kernel, finisher, arithmetic, tileRows, column, width);
-    auto addStep = [&](Index step) {
+    auto addStep = [&](const Index &step) {
       SmallVector<Value> factors;
       for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
         Index offset = rhsStart + step * columns + vector * lanes;
@@ -59,22 +58,23 @@ void generateBatchMatMul(KernelBuilder &kernel, graph::FusionOp fusion) {
           tile.addProduct(row, vector, value, factor);
       }
     };
-    tile.loop({0, parts.getCount()}, 1, [&](Index part) {
+    tile.loop({0, parts.getCount()}, 1, [&](const Index &part) {
       tile.loop(parts.getBlock(part), 1, addStep);
       tile.flush();
     });
-    tile.finish(outputRows, rows % tileRows != 0);
+    tile.finish(outputRows, !blocks.isDivisibleBy(tileRows));
   };
 
   kernel.forEachItem(
-      llvm::product_of(batchShape) * blocks.getCount(), [&](Index item) {
+      batchShape.getProduct() * blocks.getCount(), [&](const Index &item) {
         Index batch = item / blocks.getCount();
         Range block = blocks.getBlock(item % blocks.getCount());
         kernel.forEachVector({0, columns}, columns, kTileVectors * lanes,
                              [&](Index column, int64_t width) {
-                               kernel.loop(block, tileRows, [&](Index first) {
-                                 emitTile(batch, first, column, width);
-                               });
+                               kernel.loop(
+                                   block, tileRows, [&](const Index &first) {
+                                     emitTile(batch, first, column, width);
+                                   });
                              });
       });
 }

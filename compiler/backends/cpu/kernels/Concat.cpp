@@ -10,7 +10,8 @@ static constexpr int64_t kConcatVectors = 4;
 
 /// Elements of an input, in units of the result's scale.
 static Floats loadInput(KernelBuilder &kernel, Value input,
-                        graph::FusionOp fusion, Index offset, int64_t width) {
+                        graph::FusionOp fusion, const Index &offset,
+                        int64_t width) {
   if (input.getParentBlock() != fusion.getBody())
     return loadCentered(kernel, input, offset, width);
   Operation *requantize = input.getDefiningOp();
@@ -23,16 +24,17 @@ void generateConcat(KernelBuilder &kernel, graph::FusionOp fusion) {
   auto concat = cast<graph::ConcatOp>(getAnchor(fusion));
   int64_t columns = concat.getType().getShape().back();
   int64_t step = kConcatVectors * kernel.getTarget().getLanes();
-  Blocking blocks = Blocking::balance(graph::getElementCount(concat) / columns,
-                                      kElementsPerItem / columns);
+  Blocking blocks = Blocking::balance(
+      graph::getExtents(concat.getType()).drop_back().getProduct(),
+      kElementsPerItem / columns);
   Epilogue epilogue(kernel, fusion);
-  kernel.forEachItem(blocks.getCount(), [&](Index item) {
+  kernel.forEachItem(blocks.getCount(), [&](const Index &item) {
     int64_t first = 0;
     for (Value input : concat.getInputs()) {
       int64_t own = graph::getShape(input).back();
       kernel.loop(blocks.getBlock(item), 1, [&](Index row) {
         kernel.forEachVector(
-            {0, own}, own, step, [&](Index column, int64_t width) {
+            {0, own}, own, step, [&](const Index &column, int64_t width) {
               Floats values =
                   loadInput(kernel, input, fusion, row * own + column, width);
               epilogue.emit(values, row, first + column);

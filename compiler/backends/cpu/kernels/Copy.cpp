@@ -8,30 +8,40 @@
 
 namespace mlir::precast::cpu {
 
+using graph::Extent;
+using graph::Extents;
+
 /// A scattered innermost axis up to this long is unrolled.
 static constexpr int64_t kMaxUnrolledExtent = 4;
 
 namespace {
 struct CopyAxis {
-  int64_t extent;
-  int64_t sourceStride;
-  int64_t destinationStride;
+  Extent extent;
+  Extent sourceStride;
+  Extent destinationStride;
 };
 
 /// Moves a box of elements from one tensor to the result.
 struct StridedCopy {
   Value source;
-  int64_t sourceOffset = 0;
-  int64_t destinationOffset = 0;
+  Extent sourceOffset = 0;
+  Extent destinationOffset = 0;
   SmallVector<CopyAxis> axes = {};
 };
 } // namespace
 
+static Extents getStrides(Value tensor) {
+  Extents shape = graph::getExtents(tensor), strides;
+  for (size_t axis = 1; axis <= shape.size(); ++axis)
+    strides.push_back(shape.drop_front(axis).getProduct());
+  return strides;
+}
+
 /// Drops axes of extent 1 and merges those that continue each other, leaving at
 /// least one.
-static SmallVector<CopyAxis> makeAxes(ArrayRef<int64_t> extents,
-                                      ArrayRef<int64_t> sourceStrides,
-                                      ArrayRef<int64_t> destinationStrides) {
+static SmallVector<CopyAxis> makeAxes(const Extents &extents,
+                                      const Extents &sourceStrides,
+                                      const Extents &destinationStrides) {
   SmallVector<CopyAxis> axes;
   for (auto [extent, source, destination] :
        llvm::zip(extents, sourceStrides, destinationStrides)) {
@@ -49,33 +59,34 @@ static SmallVector<CopyAxis> makeAxes(ArrayRef<int64_t> extents,
 }
 
 static SmallVector<StridedCopy> describe(Operation *op) {
-  ArrayRef<int64_t> shape = graph::getShape(op->getResult(0));
-  SmallVector<int64_t> destination = computeStrides(shape);
+  Extents shape = graph::getExtents(op->getResult(0));
+  Extents destination = getStrides(op->getResult(0));
   if (auto concat = dyn_cast<graph::ConcatOp>(op)) {
-    int64_t offset = 0;
+    Extent offset;
     return llvm::map_to_vector(concat.getInputs(), [&](Value input) {
-      ArrayRef<int64_t> part = graph::getShape(input);
+      Extents part = graph::getExtents(input);
       StridedCopy copy{input, 0, offset,
-                       makeAxes(part, computeStrides(part), destination)};
-      offset += part[concat.getAxis()] * destination[concat.getAxis()];
+                       makeAxes(part, getStrides(input), destination)};
+      offset = offset + part[concat.getAxis()] * destination[concat.getAxis()];
       return copy;
     });
   }
 
   StridedCopy copy{op->getOperand(0)};
-  SmallVector<int64_t> source = computeStrides(graph::getShape(copy.source));
+  Extents source = getStrides(copy.source);
   if (auto slice = dyn_cast<graph::SliceOp>(op)) {
-    copy.sourceOffset = linearize(slice.getStarts(), source);
-    for (auto [stride, step, extent] :
-         llvm::zip(source, slice.getSteps(), shape))
-      stride *= extent > 1 ? step : 1;
+    for (auto [stride, start, step, extent] :
+         llvm::zip(source, slice.getStarts(), slice.getSteps(), shape)) {
+      copy.sourceOffset = copy.sourceOffset + stride * start;
+      stride = stride * (extent.getMax() > 1 ? step : 1);
+    }
   } else if (isa<graph::BroadcastOp>(op)) {
     for (auto [stride, extent] :
          llvm::zip(source, graph::getShape(copy.source)))
-      stride *= extent > 1;
+      stride = stride * (extent > 1);
   } else {
-    source =
-        applyPermutation(source, cast<graph::TransposeOp>(op).getPermutation());
+    source = applyPermutation(ArrayRef<Extent>(source),
+                              cast<graph::TransposeOp>(op).getPermutation());
   }
   copy.axes = makeAxes(shape, source, destination);
   return {copy};
@@ -83,11 +94,11 @@ static SmallVector<StridedCopy> describe(Operation *op) {
 
 /// Stores `columns`, which are vectors, as rows that lie `pitch` apart.
 static void storeTransposed(KernelBuilder &kernel, SmallVector<Value> columns,
-                            Index target, int64_t pitch) {
+                            const Index &target, const Index &pitch) {
   int64_t rows = cast<VectorType>(columns.front().getType()).getNumElements();
   int64_t width = columns.size(), side = kernel.getTarget().getLanes();
   // A few channels become one run of pixels.
-  if (width == pitch && width <= kMaxUnrolledExtent) {
+  if (pitch.is(width) && width <= kMaxUnrolledExtent) {
     Value all = kernel.concatenate(columns);
     auto order =
         llvm::map_to_vector(llvm::seq(rows * width), [&](int64_t index) {
@@ -108,7 +119,7 @@ static void storeTransposed(KernelBuilder &kernel, SmallVector<Value> columns,
 /// The first axis of a transpose is contiguous in the source, and the last in
 /// the result. It goes by blocks that are shuffled in registers.
 static void emitTranspose(KernelBuilder &kernel, Value buffer, CopyAxis along,
-                          CopyAxis across, Range range, Index source,
+                          CopyAxis across, const Range &range, Index source,
                           Index destination) {
   auto emitBlock = [&](Index row, int64_t rows, Index column, int64_t columns) {
     auto loaded = llvm::map_to_vector(llvm::seq(columns), [&](int64_t index) {
@@ -122,7 +133,7 @@ static void emitTranspose(KernelBuilder &kernel, Value buffer, CopyAxis along,
   int64_t side = kernel.getTarget().getLanes();
   kernel.forEachVector(range, along.extent, side, [&](Index row, int64_t rows) {
     kernel.forEachVector({0, across.extent}, across.extent, side,
-                         [&](Index column, int64_t columns) {
+                         [&](const Index &column, int64_t columns) {
                            emitBlock(row, rows, column, columns);
                          });
   });
@@ -135,13 +146,13 @@ static bool isTranspose(ArrayRef<CopyAxis> axes) {
 
 /// Copies `range` of the first of `axes`, and all of the others.
 static void emitCopy(KernelBuilder &kernel, Value buffer,
-                     ArrayRef<CopyAxis> axes, Range range, Index source,
+                     ArrayRef<CopyAxis> axes, const Range &range, Index source,
                      Index destination, int64_t vectorWidth) {
   const CopyAxis &axis = axes.front();
   if (isTranspose(axes))
     return emitTranspose(kernel, buffer, axis, axes[1], range, source,
                          destination);
-  auto copyAt = [&](Index position, int64_t width) {
+  auto copyAt = [&](const Index &position, int64_t width) {
     Index from = source + position * axis.sourceStride;
     Index to = destination + position * axis.destinationStride;
     if (axes.size() == 1)
@@ -152,46 +163,81 @@ static void emitCopy(KernelBuilder &kernel, Value buffer,
   };
   if (axes.size() == 1 && axis.sourceStride == 1 && axis.destinationStride == 1)
     return kernel.forEachVector(range, axis.extent, vectorWidth, copyAt);
-  if (axes.size() == 1 && axis.extent <= kMaxUnrolledExtent) {
-    for (int64_t position = 0; position < axis.extent; ++position)
+  if (axes.size() == 1 && !axis.extent.varies() &&
+      axis.extent.getMax() <= kMaxUnrolledExtent) {
+    for (int64_t position : llvm::seq(axis.extent.getMax()))
       copyAt(position, 1);
     return;
   }
-  kernel.loop(range, 1, [&](Index position) { copyAt(position, 1); });
+  kernel.loop(range, 1, [&](const Index &position) { copyAt(position, 1); });
 }
 
-void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion) {
-  int64_t vectorWidth = kernel.getTarget().getWidth(
-      graph::getElementBytes(graph::getElementType(fusion.getResult(0))));
-  SmallVector<StridedCopy> copies = describe(getAnchor(fusion));
-
-  // Each copy divides its outermost axis, and their items follow one another.
-  SmallVector<Blocking> blockings;
-  int64_t items = 0;
-  for (const StridedCopy &copy : copies) {
-    int64_t inner = 1;
-    for (const CopyAxis &axis : llvm::drop_begin(copy.axes))
-      inner *= axis.extent;
-    blockings.push_back(Blocking::balance(
-        copy.axes.front().extent, kElementsPerItem / inner,
-        inner == 1               ? vectorWidth
-        : isTranspose(copy.axes) ? kernel.getTarget().getLanes()
-                                 : 1));
-    items += blockings.back().getCount();
+namespace {
+/// The work items of a copy: blocks of one axis, for each position on those
+/// before it.
+class CopyItems {
+public:
+  CopyItems(KernelBuilder &kernel, const StridedCopy &copy)
+      : kernel(kernel), copy(copy),
+        vectorWidth(kernel.getTarget().getWidth(
+            graph::getElementBytes(graph::getElementType(copy.source)))) {
+    // An axis that varies may be too short to share out.
+    inner = ArrayRef(copy.axes);
+    while (inner.size() > 2 && inner.front().extent.varies())
+      inner = inner.drop_front();
+    outer = ArrayRef(copy.axes).drop_back(inner.size());
+    int64_t elements = 1;
+    for (const CopyAxis &axis : inner.drop_front())
+      elements *= axis.extent.getMax();
+    blocks =
+        Blocking::balance(inner.front().extent, kElementsPerItem / elements,
+                          inner.size() == 1    ? vectorWidth
+                          : isTranspose(inner) ? kernel.getTarget().getLanes()
+                                               : 1);
   }
 
+  Index getCount() const {
+    Index count = blocks.getCount();
+    for (const CopyAxis &axis : outer)
+      count = count * axis.extent;
+    return count;
+  }
+
+  void emit(const Index &item) const {
+    Index source = copy.sourceOffset, destination = copy.destinationOffset;
+    Range block =
+        blocks.getBlock(outer.empty() ? item : item % blocks.getCount());
+    Index rest = outer.empty() ? 0 : item / blocks.getCount();
+    for (const CopyAxis &axis : llvm::reverse(outer)) {
+      source = source + rest % axis.extent * axis.sourceStride;
+      destination = destination + rest % axis.extent * axis.destinationStride;
+      rest = rest / axis.extent;
+    }
+    emitCopy(kernel, kernel.getInput(copy.source), inner, block, source,
+             destination, vectorWidth);
+  }
+
+private:
+  KernelBuilder &kernel;
+  const StridedCopy &copy;
+  int64_t vectorWidth;
+  ArrayRef<CopyAxis> outer, inner;
+  Blocking blocks{};
+};
+} // namespace
+
+void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion) {
+  SmallVector<StridedCopy> copies = describe(getAnchor(fusion));
+  SmallVector<CopyItems, 1> parts;
+  Index items;
+  for (const StridedCopy &copy : copies)
+    items = items + parts.emplace_back(kernel, copy).getCount();
   kernel.forEachItem(items, [&](Index item) {
-    for (size_t index = 0; index < copies.size(); ++index) {
-      const StridedCopy &copy = copies[index];
-      const Blocking &blocks = blockings[index];
+    for (const CopyItems &part : parts) {
       kernel.when(
-          kernel.compare(arith::CmpIPredicate::ult, item, blocks.getCount()),
-          [&] {
-            emitCopy(kernel, kernel.getInput(copy.source), copy.axes,
-                     blocks.getBlock(item), copy.sourceOffset,
-                     copy.destinationOffset, vectorWidth);
-          });
-      item = item - blocks.getCount();
+          kernel.compare(arith::CmpIPredicate::ult, item, part.getCount()),
+          [&] { part.emit(item); });
+      item = item - part.getCount();
     }
   });
 }

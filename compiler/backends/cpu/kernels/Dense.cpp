@@ -25,9 +25,9 @@ public:
 
   void generate() {
     int64_t channelItems = countChannelItems();
-    int64_t imageItems = pixelBlocks.getCount() * channelItems;
-    kernel.forEachItem(geometry.batch * imageItems, [&](Index item) {
-      Index image = geometry.batch == 1 ? 0 : item / imageItems;
+    Index imageItems = pixelBlocks.getCount() * channelItems;
+    kernel.forEachItem(geometry.batch * imageItems, [&](const Index &item) {
+      Index image = geometry.batch.is(1) ? 0 : item / imageItems;
       Range pixels = pixelBlocks.getBlock(item % imageItems / channelItems);
       Index channelItem = item % channelItems;
       if (tiles.needsStaging())
@@ -35,7 +35,7 @@ public:
                            [&] { tiles.stage(image, pixels); });
       Range groups = groupBlocks.getBlock(channelItem);
       Range channels = channelBlocks.getBlock(channelItem);
-      kernel.loop(pixels, tileRows, [&](Index pixel) {
+      kernel.loop(pixels, tileRows, [&](const Index &pixel) {
         tiles.emit(image, pixels, pixel, groups, channels,
                    planPrefetch(pixel / tileRows, channels));
       });
@@ -45,8 +45,8 @@ public:
 private:
   void chooseBlocks() {
     const Target &target = kernel.getTarget();
-    int64_t pixels = geometry.height.output * geometry.width.output;
-    tileRows = tiles.chooseRows(pixels);
+    Index pixels = geometry.countPixels();
+    tileRows = tiles.chooseRows(pixels.getMax());
 
     int64_t budget = target.cacheBytes / 4;
     int64_t panelBytes = panels.getPanelBytes();
@@ -57,21 +57,27 @@ private:
 
     // Of large weights and a smaller input, it is the input that is read again.
     // The weights then come from memory once, at an even pace.
-    int64_t inputBytes = pixels * pixelBytes;
-    if (allPanels * panelBytes > std::max(inputBytes, target.cacheBytes / 2) &&
-        inputBytes <=
-            (tiles.needsStaging() ? 1 : kSharedCacheFactor) * target.cacheBytes)
-      blockPixels = llvm::alignTo(pixels, tileRows);
+    int64_t weightBytes = allPanels * panelBytes;
+    int64_t mostKept =
+        std::min(weightBytes - 1,
+                 (tiles.needsStaging() ? 1 : kSharedCacheFactor) *
+                     target.cacheBytes) /
+        pixelBytes;
+    if (weightBytes > target.cacheBytes / 2 && pixels.getMin() <= mostKept)
+      blockPixels =
+          llvm::alignTo(std::min(pixels.getMax(), mostKept), tileRows);
 
     // Make enough items by dividing the pixels if the weights stay in cache
-    // anyway, and then by dividing the weights.
+    // anyway, and then by dividing the weights. The least size needs them too.
     if (blockPanels >= allPanels)
-      blockPixels =
-          std::min(blockPixels, pixels * geometry.batch / kPreferredItems);
+      blockPixels = std::min(blockPixels, (pixels * geometry.batch).getMin() /
+                                              kPreferredItems);
     pixelBlocks = Blocking::balance(
         pixels, std::max(blockPixels, kMinTilesPerBlock * tileRows), tileRows);
-    int64_t wanted = llvm::divideCeil(kPreferredItems,
-                                      pixelBlocks.getCount() * geometry.batch);
+    int64_t wanted = llvm::divideCeil(
+        kPreferredItems,
+        std::max<int64_t>((pixelBlocks.getCount() * geometry.batch).getMin(),
+                          1));
     blockPanels =
         std::min<int64_t>(blockPanels, llvm::divideCeil(allPanels, wanted));
 
@@ -86,13 +92,14 @@ private:
 
   /// How many neighbouring items differ only in their channels.
   int64_t countChannelItems() const {
-    return groupBlocks.getCount() * channelBlocks.getCount();
+    return (groupBlocks.getCount() * channelBlocks.getCount()).getMax();
   }
 
   /// Weights too large for the cache would arrive slower than the first
   /// tile uses them. So as a tile reads its item's weights, it fetches a share
   /// of the next item's.
-  std::optional<DenseTiles::Prefetch> planPrefetch(Index tile, Range channels) {
+  std::optional<DenseTiles::Prefetch> planPrefetch(const Index &tile,
+                                                   const Range &channels) {
     int64_t bytes = panels.count * panels.getPanelBytes();
     if (panels.hasNibbles() || geometry.groups > 1 ||
         bytes <= kernel.getTarget().cacheBytes / 2)

@@ -10,8 +10,8 @@ static Geometry flattenIfPointwise(Geometry geometry) {
     return axis.taps == 1 && axis.stride == 1 && !axis.isPadded();
   };
   if (isPointwise(geometry.height) && isPointwise(geometry.width)) {
-    int64_t pixels = std::exchange(geometry.batch, 1) * geometry.height.input *
-                     geometry.width.input;
+    Index pixels = std::exchange(geometry.batch, 1) * geometry.height.input *
+                   geometry.width.input;
     geometry.height = {pixels, pixels};
     geometry.width = {};
   }
@@ -62,7 +62,7 @@ int64_t DenseTiles::getBytesPerPixel() const {
                                 : input.getBytesPerPixel();
 }
 
-void DenseTiles::allocate(Blocking pixels, int64_t rows) {
+void DenseTiles::allocate(const Blocking &pixels, int64_t rows) {
   blocks = pixels;
   tileRows = rows;
   input.allocate(blocks);
@@ -71,41 +71,60 @@ void DenseTiles::allocate(Blocking pixels, int64_t rows) {
                         blocks);
 }
 
-void DenseTiles::stage(Index image, Range pixels) {
+void DenseTiles::stage(const Index &image, const Range &pixels) {
   if (input.isCopy())
     input.stage(image, pixels);
   if (interleaved)
     interleaved->gather(image, pixels);
 }
 
-void DenseTiles::emit(Index image, Range pixels, Index first, Range groups,
-                      Range channels, std::optional<Prefetch> ahead) {
+void DenseTiles::emit(const Index &image, const Range &pixels,
+                      const Index &first, const Range &groups,
+                      const Range &channels,
+                      const std::optional<Prefetch> &ahead) {
+  auto emitWith = [&](int64_t rows) {
+    emitRows(rows, image, pixels, first, groups, channels, ahead);
+  };
+  if (blocks.total.getConstant() || tileRows < 4 || interleaved)
+    return emitWith(tileRows);
+  // No height suits every count, so a short last tile has code of its own.
+  int64_t half = tileRows / 2;
+  kernel.when(
+      kernel.compare(arith::CmpIPredicate::slt, first + half, pixels.end),
+      [&] { emitWith(tileRows); }, [&] { emitWith(half); });
+}
+
+void DenseTiles::emitRows(int64_t rows, const Index &image, const Range &pixels,
+                          const Index &first, const Range &groups,
+                          const Range &channels,
+                          const std::optional<Prefetch> &ahead) {
   SmallVector<Index> windows, outputRows;
-  for (Index pixel : RegisterTile::getRows(first, tileRows, blocks, pixels)) {
+  for (const Index &pixel :
+       RegisterTile::getRows(first, rows, blocks, pixels)) {
     windows.push_back(input.locate(image, pixels, pixel));
     outputRows.push_back(image * blocks.total + pixel);
   }
-  bool mayRepeat = std::gcd(blocks.total, blocks.size) % tileRows != 0;
+  bool mayRepeat = !blocks.isDivisibleBy(tileRows);
   int64_t outputs = geometry.getGroupOutputs();
   kernel.loop(groups, 1, [&](Index group) {
-    auto locateRun = [&](Index y, Index x) -> SmallVector<Index> {
+    auto locateRun = [&](const Index &y, const Index &x) -> SmallVector<Index> {
       if (interleaved)
         return {
             interleaved->locate(pixels, first, group, panels.locateRun(y, x))};
       Index start = input.locateRun(group, y, x);
-      return llvm::map_to_vector(windows,
-                                 [&](Index window) { return window + start; });
+      return llvm::map_to_vector(
+          windows, [&](const Index &window) { return window + start; });
     };
-    kernel.forEachVector(
-        channels, outputs, panels.width, [&](Index channel, int64_t width) {
-          OutputTile tile(kernel, finisher, arithmetic, tileRows,
-                          group * outputs + channel, width);
-          tile.prefetch(outputRows);
-          Index panel = group * panels.count;
-          panel = panel + channel / panels.width;
-          reduce(tile, locateRun, panel, ahead);
-          tile.finish(outputRows, mayRepeat);
-        });
+    kernel.forEachVector(channels, outputs, panels.width,
+                         [&](const Index &channel, int64_t width) {
+                           OutputTile tile(kernel, finisher, arithmetic, rows,
+                                           group * outputs + channel, width);
+                           tile.prefetch(outputRows);
+                           Index panel = group * panels.count;
+                           panel = panel + channel / panels.width;
+                           reduce(tile, locateRun, panel, ahead);
+                           tile.finish(outputRows, mayRepeat);
+                         });
   });
 }
 
@@ -115,6 +134,51 @@ void DenseTiles::flushIfLargest(RegisterTile &tile, int64_t products,
   if (products <= arithmetic.maxUnflushed &&
       enclosing > arithmetic.maxUnflushed)
     tile.flush();
+}
+
+/// How many more sets of a tile's sums are worth having, and fit the registers.
+int64_t DenseTiles::countChains(const RegisterTile &tile) const {
+  constexpr int64_t kMaxChains = 4;
+  int64_t vectors = tile.getVectorCount();
+  int64_t spare = kernel.getTarget().vectorRegisters - vectors - 2;
+  int64_t sets = std::clamp<int64_t>(spare / (tile.getRowCount() * vectors) - 1,
+                                     0, kMaxChains);
+  return sets < 2 ? 0
+                  : std::gcd(llvm::bit_floor<uint64_t>(sets),
+                             std::gcd(panels.blocks.size, panels.paddedRun));
+}
+
+/// With few rows, decoding is most of the work and each sum waits for the last.
+/// So the steps of a block take turns among several sums, and the scale is
+/// applied once, to their total.
+void DenseTiles::addScaledSums(RegisterTile &tile, ArrayRef<Index> starts,
+                               Index run, const Index &block,
+                               const Panels::Decoding &decoding) {
+  int64_t lanes = kernel.getTarget().getLanes(), chains = countChains(tile);
+  int64_t rows = tile.getRowCount(), vectors = tile.getVectorCount();
+  RegisterTile parts(kernel, arithmetic, chains * rows, vectors * lanes);
+  parts.loop(panels.blocks.getBlock(block), chains, [&](const Index &first) {
+    for (int64_t chain = 0; chain < chains; ++chain) {
+      Index step = first + chain;
+      SmallVector<Value> weights =
+          panels.load(run + step, {decoding.zeroPoints, {}});
+      for (auto [row, start] : llvm::enumerate(starts)) {
+        Value activation =
+            kernel.loadSplat(input.getBuffer(), start + step, lanes);
+        for (int64_t vector = 0; vector < vectors; ++vector)
+          parts.addProduct(chain * rows + row, vector, activation,
+                           weights[vector]);
+      }
+    }
+  });
+  for (int64_t row = 0; row < rows; ++row)
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      Floats total(parts.getSum(row, vector), kernel);
+      for (int64_t chain = 1; chain < chains; ++chain)
+        total =
+            total + Floats(parts.getSum(chain * rows + row, vector), kernel);
+      tile.addProduct(row, vector, total.get(), decoding.scales[vector]);
+    }
 }
 
 void DenseTiles::reduce(RegisterTile &tile, LocateRun locateRun, Index panel,
@@ -128,12 +192,14 @@ void DenseTiles::reduce(RegisterTile &tile, LocateRun locateRun, Index panel,
       SmallVector<Index> starts = locateRun(y, x);
       Index run = panel * panels.depth;
       run = run + panels.locateRun(y, x);
-      tile.loop({0, panels.blocks.getCount()}, 1, [&](Index block) {
+      tile.loop({0, panels.blocks.getCount()}, 1, [&](const Index &block) {
         if (panels.decodesByBlock())
           decoding = panels.loadDecoding(panel, y, x, block);
+        if (!decoding.scales.empty() && countChains(tile) > 0)
+          return addScaledSums(tile, starts, run, block, decoding);
         tile.reduce(interleaved ? interleaved->getBuffer() : input.getBuffer(),
                     starts, panels.blocks, block,
-                    [&](Index step, bool startsTrip) {
+                    [&](const Index &step, bool startsTrip) {
                       Index position = run + step;
                       if (ahead && startsTrip)
                         panels.prefetch(ahead->start + position * ahead->pitch);

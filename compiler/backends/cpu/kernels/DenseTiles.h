@@ -30,21 +30,28 @@ public:
   /// About how many bytes of input one more output pixel brings in.
   int64_t getBytesPerPixel() const;
   /// Reserves scratch for blocks of an image's pixels.
-  void allocate(Blocking pixels, int64_t rows);
+  void allocate(const Blocking &pixels, int64_t rows);
 
   bool needsStaging() const { return input.isCopy() || arithmetic.pairsRows(); }
   /// Makes the input ready for a block.
-  void stage(Index image, Range pixels);
+  void stage(const Index &image, const Range &pixels);
   /// The tiles that start at the pixel `first` of a block.
-  void emit(Index image, Range pixels, Index first, Range groups,
-            Range channels, std::optional<Prefetch> ahead = std::nullopt);
+  void emit(const Index &image, const Range &pixels, const Index &first,
+            const Range &groups, const Range &channels,
+            const std::optional<Prefetch> &ahead = std::nullopt);
 
 private:
   using LocateRun = function_ref<SmallVector<Index>(Index y, Index x)>;
 
+  void emitRows(int64_t rows, const Index &image, const Range &pixels,
+                const Index &first, const Range &groups, const Range &channels,
+                const std::optional<Prefetch> &ahead);
   void undoZeroPoint(Value filter);
   void reduce(RegisterTile &tile, LocateRun locateRun, Index panel,
               std::optional<Prefetch> ahead);
+  int64_t countChains(const RegisterTile &tile) const;
+  void addScaledSums(RegisterTile &tile, ArrayRef<Index> starts, Index run,
+                     const Index &block, const Panels::Decoding &decoding);
   void flushIfLargest(RegisterTile &tile, int64_t products, int64_t enclosing);
 
   KernelBuilder &kernel;

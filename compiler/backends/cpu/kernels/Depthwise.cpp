@@ -9,7 +9,6 @@
 #include "compiler/backends/cpu/kernels/RowRing.h"
 
 #include <map>
-
 namespace mlir::precast::cpu {
 
 static constexpr int64_t kTileVectors = 2;
@@ -67,7 +66,9 @@ static Value prepareFilter(graph::Builder &builder, graph::ConvOp conv) {
 static int64_t countTilePixels(const Target &target, const Axis &width) {
   constexpr int64_t kLeast = 4, kMost = 8;
   int64_t most = (target.vectorRegisters - width.taps - 1) / kTileVectors;
-  return Blocking::balance(width.output, std::clamp(most, kLeast, kMost)).size;
+  return Blocking::balance(width.output.getMax(),
+                           std::clamp(most, kLeast, kMost))
+      .size;
 }
 
 namespace {
@@ -86,17 +87,19 @@ public:
   }
 
   void generate() {
-    int64_t rows = geometry.batch * geometry.height.output;
+    Index rows = geometry.batch * geometry.height.output;
     int64_t channels = geometry.outputChannels;
     if (ring)
-      return kernel.forEachItem(rows, [&](Index row) {
+      return kernel.forEachItem(rows, [&](const Index &row) {
         ring->slideTo(row);
         emitRow(row, {0, channels});
       });
     Blocking blocks = Blocking::balance(
-        channels, channels / llvm::divideCeil(kPreferredItems, rows),
+        channels,
+        channels / llvm::divideCeil(kPreferredItems,
+                                    std::max<int64_t>(rows.getMin(), 1)),
         kTileVectors * lanes);
-    kernel.forEachItem(rows * blocks.getCount(), [&](Index item) {
+    kernel.forEachItem(rows * blocks.getCount(), [&](const Index &item) {
       Index row = item / blocks.getCount();
       emitRow(row, blocks.getBlock(item % blocks.getCount()));
     });
@@ -107,36 +110,61 @@ private:
   bool isInterior(int64_t x) const {
     const Axis &width = geometry.width;
     int64_t last = x + tilePixels - 1;
-    return last < width.output && x * width.stride >= width.padBefore &&
+    return last < width.output.getMax() &&
+           x * width.stride >= width.padBefore &&
            last * width.stride - width.padBefore + width.getSpan() <=
-               width.input;
+               width.input.getMax();
   }
 
-  void emitRow(Index row, Range channels) {
-    int64_t pixels = geometry.width.output;
+  void emitTiles(Index row, const Range &pixels, int64_t count, Range channels,
+                 bool clips = false) {
+    kernel.loop(pixels, count, [&](Index first) {
+      kernel.forEachVector(channels, geometry.outputChannels,
+                           kTileVectors * lanes,
+                           [&](const Index &channel, int64_t width) {
+                             emitTile(row, first, count, channel, width, clips);
+                           });
+    });
+  }
+
+  /// Where the padding starts is not known, so what is left beside the whole
+  /// tiles goes a pixel at a time.
+  void emitVaryingRow(const Index &row, const Range &channels) {
+    const Axis &axis = geometry.width;
+    Index begin =
+        min(llvm::divideCeil(axis.padBefore, axis.stride), axis.output);
+    Index inside =
+        max(axis.input + (axis.padBefore + axis.stride - axis.getSpan()), 0) /
+        axis.stride;
+    Index end = begin + max(min(inside, axis.output) - begin, 0) / tilePixels *
+                            tilePixels;
+    emitTiles(row, {0, begin}, 1, channels, /*clips=*/true);
+    emitTiles(row, {begin, end}, tilePixels, channels);
+    emitTiles(row, {end, axis.output}, 1, channels, /*clips=*/true);
+  }
+
+  void emitRow(const Index &row, const Range &channels) {
+    if (geometry.width.varies())
+      return emitVaryingRow(row, channels);
+    int64_t pixels = geometry.width.output.getMax();
     for (int64_t x = 0; x < pixels;) {
       int64_t end = x + tilePixels;
       while (isInterior(x) && isInterior(end))
         end += tilePixels;
-      int64_t count = std::min(tilePixels, pixels - x);
-      kernel.loop({x, end}, tilePixels, [&](Index first) {
-        kernel.forEachVector(channels, geometry.outputChannels,
-                             kTileVectors * lanes,
-                             [&](Index channel, int64_t width) {
-                               emitTile(row, first, count, channel, width);
-                             });
-      });
+      emitTiles(row, {x, std::min(end, pixels)},
+                std::min(tilePixels, pixels - x), channels);
       x = end;
     }
   }
 
-  void emitTile(Index row, Index first, int64_t pixels, Index channel,
-                int64_t width) {
+  /// If it `clips`, the tile is one pixel, which finds its taps as it runs.
+  void emitTile(const Index &row, Index first, int64_t pixels, Index channel,
+                int64_t width, bool clips) {
     const Axis &height = geometry.height;
     Index image = row / height.output;
     Index y = row % height.output;
     OutputTile tile(kernel, finisher, arithmetic, pixels, channel, width);
-    tile.loop(height.getTapsInside(y), 1, [&](Index tap) {
+    tile.loop(height.getTapsInside(y), 1, [&](const Index &tap) {
       Index inputY = height.getStart(y);
       inputY = inputY + tap * height.dilation;
       Index input =
@@ -145,7 +173,10 @@ private:
       for (int64_t vector = 0; vector < tile.getVectorCount(); ++vector) {
         Index lane = channel + vector * lanes;
         Index source = input + lane;
-        addRowOfTaps(tile, vector, first, pixels, source, weights + lane);
+        if (clips)
+          addTapsInside(tile, vector, first, source, weights + lane);
+        else
+          addRowOfTaps(tile, vector, first, pixels, source, weights + lane);
       }
     });
     Index outputRow = row * geometry.width.output + first;
@@ -153,8 +184,20 @@ private:
         llvm::seq(pixels), [&](int64_t pixel) { return outputRow + pixel; }));
   }
 
-  void addRowOfTaps(RegisterTile &tile, int64_t vector, Index first,
-                    int64_t pixels, Index input, Index weights) {
+  void addTapsInside(RegisterTile &tile, int64_t vector, Index pixel,
+                     Index input, Index weights) {
+    const Axis &axis = geometry.width;
+    int64_t channels = geometry.outputChannels, width = tile.getWidth(vector);
+    tile.loop(axis.getTapsInside(pixel), 1, [&](const Index &tap) {
+      Index x = axis.getStart(pixel) + tap * axis.dilation;
+      Value values = loadInputs(input + x * channels, width);
+      tile.addProduct(0, vector, values,
+                      loadWeights(weights + tap * channels, width));
+    });
+  }
+
+  void addRowOfTaps(RegisterTile &tile, int64_t vector, const Index &first,
+                    int64_t pixels, const Index &input, Index weights) {
     const Axis &axis = geometry.width;
     int64_t channels = geometry.outputChannels;
     int64_t width = tile.getWidth(vector);
@@ -174,7 +217,7 @@ private:
       // Only tiles at constant positions touch the padding.
       Index x = start + column;
       if (std::optional<int64_t> known = x.getConstant())
-        if (*known < 0 || *known >= axis.input)
+        if (*known < 0 || *known >= axis.input.getMax())
           continue;
       Value values = loadInputs(input + x * channels, width);
       for (auto [pixel, tap] : users)
@@ -182,7 +225,7 @@ private:
     }
   }
 
-  Value loadInputs(Index offset, int64_t width) {
+  Value loadInputs(const Index &offset, int64_t width) {
     if (ring) {
       Floats values(kernel.load(ring->getBuffer(), offset, width), kernel);
       return kernel.resize(arithmetic.dot ? values.toIntegers() : values.get(),
@@ -195,7 +238,7 @@ private:
                          lanes);
   }
 
-  Value loadWeights(Index offset, int64_t width) {
+  Value loadWeights(const Index &offset, int64_t width) {
     Floats weights = loadCentered(kernel, filter, offset, width);
     return kernel.resize(arithmetic.dot ? weights.toIntegers() : weights.get(),
                          lanes);

@@ -22,22 +22,22 @@ static size_t countColumnAxes(graph::FusionOp fusion) {
 }
 
 void generateElementwise(KernelBuilder &kernel, graph::FusionOp fusion) {
-  ArrayRef<int64_t> shape = graph::getShape(fusion.getResult(0));
+  graph::Extents shape = graph::getExtents(fusion.getResult(0));
   size_t columnAxes = countColumnAxes(fusion);
-  int64_t columns = llvm::product_of(shape.take_back(columnAxes));
+  Index columns = shape.take_back(columnAxes).getProduct();
   int64_t step = kElementwiseVectors * kernel.getTarget().getLanes();
   Blocking columnBlocks = Blocking::balance(columns, kElementsPerItem, step);
   Blocking rowBlocks =
-      Blocking::balance(llvm::product_of(shape.drop_back(columnAxes)),
-                        kElementsPerItem / columns);
+      Blocking::balance(shape.drop_back(columnAxes).getProduct(),
+                        kElementsPerItem / columns.getMax());
 
   Epilogue epilogue(kernel, fusion, columnAxes);
-  int64_t across = columnBlocks.getCount();
-  kernel.forEachItem(rowBlocks.getCount() * across, [&](Index item) {
+  Index across = columnBlocks.getCount();
+  kernel.forEachItem(rowBlocks.getCount() * across, [&](const Index &item) {
     Range block = columnBlocks.getBlock(item % across);
     kernel.loop(rowBlocks.getBlock(item / across), 1, [&](Index row) {
       kernel.forEachVector(block, columns, step,
-                           [&](Index column, int64_t width) {
+                           [&](const Index &column, int64_t width) {
                              epilogue.emit(row, column, width);
                            });
     });

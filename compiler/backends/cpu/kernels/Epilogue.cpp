@@ -18,7 +18,7 @@ namespace kernels = ::precast::kernels;
 
 Operation *getAnchor(FusionOp fusion) {
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (!op.hasTrait<Pointwise>() && !isa<FusionOp>(op))
+    if (!op.hasTrait<Pointwise>() && !isa<FusionOp>(op) && !isPrologue(&op))
       return &op;
   return nullptr;
 }
@@ -112,7 +112,7 @@ Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
                                       values.getWidth());
 }
 
-Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
+Floats loadCentered(KernelBuilder &kernel, Value tensor, const Index &offset,
                     int64_t width) {
   return center(kernel, tensor,
                 kernel.load(kernel.getInput(tensor), offset, width));
@@ -142,7 +142,7 @@ static Bits chooseBits(FusionOp fusion) {
 }
 
 Epilogue::Epilogue(KernelBuilder &kernel, FusionOp fusion, size_t columnAxes)
-    : kernel(kernel), fusion(fusion), shape(getShape(fusion.getResult(0))),
+    : kernel(kernel), fusion(fusion), shape(getExtents(fusion.getResult(0))),
       columnAxes(columnAxes), bits(chooseBits(fusion)) {}
 
 int64_t Epilogue::countRowsAtOnce(int64_t width) const {
@@ -153,18 +153,19 @@ int64_t Epilogue::countRowsAtOnce(int64_t width) const {
   return std::max<int64_t>(kVectorsAtOnce * lanes / width, 1);
 }
 
-void Epilogue::moveTo(ArrayRef<Index> rows, Index column, int64_t width) {
+void Epilogue::moveTo(ArrayRef<Index> rows, const Index &column,
+                      int64_t width) {
   this->rows.assign(rows);
   this->column = column;
   this->width = width;
 }
 
-void Epilogue::emit(Index row, Index column, int64_t width) {
+void Epilogue::emit(const Index &row, const Index &column, int64_t width) {
   moveTo(row, column, width);
   emitOps();
 }
 
-void Epilogue::emit(Floats anchor, ArrayRef<Index> rows, Index column) {
+void Epilogue::emit(Floats anchor, ArrayRef<Index> rows, const Index &column) {
   moveTo(rows, column, anchor.getWidth());
   Value result = getAnchor(fusion)->getResult(0);
   known.try_emplace(result, isQuantized(result) ? requantize(anchor, result)
@@ -172,7 +173,7 @@ void Epilogue::emit(Floats anchor, ArrayRef<Index> rows, Index column) {
   emitOps();
 }
 
-void Epilogue::emitSums(Value sums, ArrayRef<Index> rows, Index column) {
+void Epilogue::emitSums(Value sums, ArrayRef<Index> rows, const Index &column) {
   // The only op that can be fused after them is a cast.
   if (getAnchor(fusion)->getNextNode() != fusion.getBody()->getTerminator())
     return emit(kernel.toFloats(sums), rows, column);
@@ -189,27 +190,27 @@ void Epilogue::emitOps() {
   known.clear();
 }
 
-Floats Epilogue::loadOperand(Value tensor, Index row) {
+Floats Epilogue::loadOperand(Value tensor, const Index &row) {
   int64_t columns = width / rows.size();
-  ArrayRef<int64_t> own = getShape(tensor);
+  Extents own = getExtents(tensor);
   size_t rowAxes = shape.size() - columnAxes;
-  int64_t stride = llvm::product_of(own.drop_front(rowAxes));
-  bool isSplat = stride == 1;
+  Index stride = own.drop_front(rowAxes).getProduct();
+  bool isSplat = stride.is(1);
 
   // Walk outwards over runs of axes that are all whole or all broadcast.
   Index offset = isSplat ? 0 : column;
-  int64_t rowsInside = 1;
+  Index rowsInside = 1;
   for (size_t axis = rowAxes; axis > 0;) {
     bool isWhole = own[axis - 1] == shape[axis - 1];
-    int64_t run = 1;
+    Index run = 1;
     for (; axis > 0 && (own[axis - 1] == shape[axis - 1]) == isWhole; --axis)
-      run *= shape[axis - 1];
+      run = run * shape[axis - 1];
     if (isWhole) {
       Index position = row / rowsInside;
       offset = offset + (axis == 0 ? position : position % run) * stride;
-      stride *= run;
+      stride = stride * run;
     }
-    rowsInside *= run;
+    rowsInside = rowsInside * run;
   }
 
   if (!isSplat)
@@ -223,7 +224,7 @@ Lanes Epilogue::getLanes(Value value) {
   if (found != known.end())
     return found->second;
   auto parts = llvm::map_to_vector(
-      rows, [&](Index row) { return loadOperand(value, row).get(); });
+      rows, [&](const Index &row) { return loadOperand(value, row).get(); });
   Lanes lanes = {{kernel.concatenate(parts), kernel}};
   known.try_emplace(value, lanes);
   return lanes;
@@ -374,11 +375,11 @@ void Epilogue::store(Value stored) {
                  locate(row, column) + diversion.shift);
 }
 
-Index Epilogue::locate(Index row, Index column) const {
-  return row * llvm::product_of(shape.take_back(columnAxes)) + column;
+Index Epilogue::locate(const Index &row, const Index &column) const {
+  return row * shape.take_back(columnAxes).getProduct() + column;
 }
 
-void Epilogue::prefetch(Index row, Index column) {
+void Epilogue::prefetch(const Index &row, const Index &column) {
   if (diversion.buffer || getByteSize(getTensorType(fusion.getResult(0))) <=
                               kernel.getTarget().cacheBytes / 2)
     return;
@@ -386,7 +387,7 @@ void Epilogue::prefetch(Index row, Index column) {
   kernel.prefetch(kernel.getOutput(), offset);
   for (Operation &op : fusion.getBody()->without_terminator())
     for (Value operand : op.getOperands())
-      if (op.hasTrait<Pointwise>() && getShape(operand) == shape &&
+      if (op.hasTrait<Pointwise>() && getExtents(operand) == shape &&
           operand.getParentBlock() != fusion.getBody())
         kernel.prefetch(kernel.getInput(operand), offset);
 }

@@ -21,7 +21,7 @@ struct Lanes {
 /// Stored elements of a tensor, less any zero point. A bool is 0 or 1, and a
 /// plain integer is rounded to f32.
 Floats center(KernelBuilder &kernel, Value tensor, Value stored);
-Floats loadCentered(KernelBuilder &kernel, Value tensor, Index offset,
+Floats loadCentered(KernelBuilder &kernel, Value tensor, const Index &offset,
                     int64_t width);
 
 /// The zero point of a quantized tensor, as integers of `bits` bits.
@@ -43,35 +43,35 @@ public:
 
   /// From now on, results go to a `buffer` of f32, less any zero point. Each is
   /// `shift` further on than it would be in its tensor.
-  void divert(Value buffer, Index shift) { diversion = {buffer, shift}; }
+  void divert(Value buffer, const Index &shift) { diversion = {buffer, shift}; }
 
   /// For a fusion of pointwise ops alone.
-  void emit(Index row, Index column, int64_t width);
+  void emit(const Index &row, const Index &column, int64_t width);
 
   /// `anchor` is what the fusion's one other op computed there. If that is
   /// quantized, it is in units of its scale and has yet to be requantized.
-  void emit(Floats anchor, ArrayRef<Index> rows, Index column);
+  void emit(Floats anchor, ArrayRef<Index> rows, const Index &column);
 
   /// The same for an anchor whose result is plain i32.
-  void emitSums(Value sums, ArrayRef<Index> rows, Index column);
+  void emitSums(Value sums, ArrayRef<Index> rows, const Index &column);
   /// How many rows of `width` columns are best emitted together. One row is a
   /// chain of operations that each wait for the last.
   int64_t countRowsAtOnce(int64_t width) const;
 
   /// Starts to fetch what `emit` will read and write there, if it is too large
   /// to be in cache.
-  void prefetch(Index row, Index column);
+  void prefetch(const Index &row, const Index &column);
 
 private:
-  Index locate(Index row, Index column) const;
-  void moveTo(ArrayRef<Index> rows, Index column, int64_t width);
+  Index locate(const Index &row, const Index &column) const;
+  void moveTo(ArrayRef<Index> rows, const Index &column, int64_t width);
   void emitOps();
   Lanes emitOp(Operation *op);
   Lanes emitQuantizedClamp(graph::ClampOp op);
   Floats emitRealOp(Operation *op);
 
   Lanes getLanes(Value value);
-  Floats loadOperand(Value tensor, Index row);
+  Floats loadOperand(Value tensor, const Index &row);
   Floats getCentered(Value value);
   Floats getReal(Value value);
   /// The operand of `op` in units of the scale of its result.
@@ -83,7 +83,7 @@ private:
 
   KernelBuilder &kernel;
   graph::FusionOp fusion;
-  ArrayRef<int64_t> shape;
+  graph::Extents shape;
   size_t columnAxes;
   Bits bits;
   struct {
@@ -104,7 +104,7 @@ Floats getRescale(KernelBuilder &kernel, Operation *op, unsigned operand,
                   int64_t width);
 
 /// The op of a fusion that is not pointwise, or null. A fusion within it does
-/// not count.
+/// not count, nor does a prologue.
 Operation *getAnchor(graph::FusionOp fusion);
 
 } // namespace mlir::precast::cpu

@@ -71,6 +71,34 @@ Floats Floats::getLesser(Floats soFar, Floats next) {
   return getExtreme<arith::MinimumFOp>(soFar, next);
 }
 
+Floats Floats::shuffle(Floats rhs, ArrayRef<int64_t> lanes) const {
+  return {vector::ShuffleOp::create(*builder, value, rhs.value, lanes),
+          *builder};
+}
+
+Floats Floats::spread(int64_t width) const {
+  return shuffle(*this, SmallVector<int64_t>(width, 0));
+}
+
+Floats Floats::pad(int64_t width, float filler) const {
+  int64_t own = getWidth();
+  if (own == width)
+    return *this;
+  return shuffle(splat(filler, own, *builder),
+                 llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+                   return std::min(lane, own);
+                 }));
+}
+
+Floats Floats::foldTo(int64_t width, Combine combine) const {
+  int64_t half = getWidth() / 2;
+  if (half < width)
+    return *this;
+  Floats low = shuffle(*this, llvm::to_vector(llvm::seq(half)));
+  Floats high = shuffle(*this, llvm::to_vector(llvm::seq(half, 2 * half)));
+  return combine(low, high).foldTo(width, combine);
+}
+
 Floats Floats::clamp(Operand low, Operand high) const {
   Floats raised = unless(*this < low, low);
   return raised.unless(raised > high, high);

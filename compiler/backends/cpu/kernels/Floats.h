@@ -54,6 +54,20 @@ public:
   static Floats getGreater(Floats soFar, Floats next);
   static Floats getLesser(Floats soFar, Floats next);
 
+  /// The first lane, `width` times.
+  Floats spread(int64_t width) const;
+  /// With lanes of `filler` added, up to `width`.
+  Floats pad(int64_t width, float filler) const;
+
+  using Combine = Floats (*)(Floats, Floats);
+  static Floats add(Floats lhs, Floats rhs) { return lhs + rhs; }
+  /// It drops NaN, which reaches the sum of a softmax anyway.
+  static Floats keepGreater(Floats lhs, Floats rhs) {
+    return rhs.where(rhs > lhs, lhs);
+  }
+  /// Combines the two halves until `width` lanes are left.
+  Floats foldTo(int64_t width, Combine combine) const;
+
   /// Lets NaN through.
   Floats clamp(Operand low, Operand high) const;
   /// Turns NaN into `low`.
@@ -78,6 +92,7 @@ public:
 
 private:
   Value materialize(Operand operand) const;
+  Floats shuffle(Floats rhs, ArrayRef<int64_t> lanes) const;
 
   Value value;
   ImplicitLocOpBuilder *builder;

@@ -17,9 +17,10 @@ static std::optional<SmallVector<int64_t>> getPositions(graph::GatherOp op) {
   auto positions = graph::getElementType(op.getIndices()).isInteger(64)
                        ? SmallVector<int64_t>(data->getValues<int64_t>())
                        : SmallVector<int64_t>(data->getValues<int32_t>());
-  int64_t extent = graph::getShape(op.getInput())[op.getAxis()];
+  graph::Extent axis = graph::getExtents(op.getInput())[op.getAxis()];
+  int64_t extent = axis.getMin();
   for (int64_t &position : positions) {
-    if (position < -extent || position >= extent)
+    if (position < (axis.varies() ? 0 : -extent) || position >= extent)
       return std::nullopt;
     position += position < 0 ? extent : 0;
   }
@@ -32,7 +33,8 @@ std::optional<std::string> checkGather(graph::GatherOp op) {
   if (!graph::getConstantAttr(op.getIndices()))
     return "its indices are not constant";
   if (!getPositions(op))
-    return "an index is out of range";
+    return graph::varies(op.getInput()) ? "an index may be out of range"
+                                        : "an index is out of range";
   return std::nullopt;
 }
 
@@ -40,17 +42,18 @@ void generateGather(KernelBuilder &kernel, graph::FusionOp fusion) {
   auto op = cast<graph::GatherOp>(getAnchor(fusion));
   SmallVector<int64_t> positions =
       getPositions(op).value_or(SmallVector<int64_t>());
-  ArrayRef<int64_t> shape = graph::getShape(op.getInput());
-  int64_t count = positions.size(), extent = shape[op.getAxis()];
-  int64_t outer = llvm::product_of(shape.take_front(op.getAxis()));
-  int64_t inner = llvm::product_of(shape.drop_front(op.getAxis() + 1));
+  graph::Extents shape = graph::getExtents(op.getInput());
+  int64_t count = positions.size();
+  Index extent = shape[op.getAxis()];
+  Index outer = shape.take_front(op.getAxis()).getProduct();
+  Index inner = shape.drop_front(op.getAxis() + 1).getProduct();
   int64_t vectorWidth = kernel.getTarget().getWidth(
       graph::getElementBytes(graph::getElementType(op)));
 
   Value input = kernel.getInput(op.getInput());
   Value table =
       kernel.getInput(kernel.getGraphBuilder().indices(positions, count));
-  auto copySlice = [&](Index row, Index entry) {
+  auto copySlice = [&](const Index &row, const Index &entry) {
     Value position =
         memref::LoadOp::create(kernel, table, entry.materialize(kernel));
     Index picked(
@@ -58,20 +61,23 @@ void generateGather(KernelBuilder &kernel, graph::FusionOp fusion) {
         kernel);
     Index from = (row * extent + picked) * inner,
           to = (row * count + entry) * inner;
-    kernel.forEachVector(
-        {0, inner}, inner, vectorWidth, [&](Index offset, int64_t width) {
-          kernel.store(kernel.load(input, from + offset, width),
-                       kernel.getOutput(), to + offset);
-        });
+    kernel.forEachVector({0, inner}, inner, vectorWidth,
+                         [&](const Index &offset, int64_t width) {
+                           kernel.store(
+                               kernel.load(input, from + offset, width),
+                               kernel.getOutput(), to + offset);
+                         });
   };
 
-  Blocking entries = Blocking::balance(count, kElementsPerItem / inner);
-  Blocking rows = Blocking::balance(outer, kElementsPerItem / (count * inner));
-  int64_t across = entries.getCount();
+  Blocking entries =
+      Blocking::balance(count, kElementsPerItem / inner.getMax());
+  Blocking rows =
+      Blocking::balance(outer, kElementsPerItem / (count * inner.getMax()));
+  Index across = entries.getCount();
   kernel.forEachItem(rows.getCount() * across, [&](Index item) {
     kernel.loop(rows.getBlock(item / across), 1, [&](Index row) {
       kernel.loop(entries.getBlock(item % across), 1,
-                  [&](Index entry) { copySlice(row, entry); });
+                  [&](const Index &entry) { copySlice(row, entry); });
     });
   });
 }

@@ -96,7 +96,11 @@ static Reason checkDequantizeBlocks(DequantizeBlocksOp op) {
 }
 
 static bool hasEmptyWindow(const Axis &axis) {
-  return llvm::any_of(llvm::seq(axis.output), [&](int64_t position) {
+  if (axis.varies())
+    return axis.isPadded() &&
+           (axis.dilation > 1 ||
+            std::max(axis.padBefore, axis.padAfter) >= axis.taps);
+  return llvm::any_of(llvm::seq(axis.output.getMax()), [&](int64_t position) {
     Range taps = axis.getTapsInside(position);
     return taps.begin.getConstant() >= taps.end.getConstant();
   });
@@ -104,6 +108,8 @@ static bool hasEmptyWindow(const Axis &axis) {
 
 static Reason checkPooling(Operation *op) {
   std::optional<Geometry> geometry = Geometry::get(op);
+  if (!geometry && getExtents(op->getResult(0)).drop_front().varies())
+    return "its channels vary";
   if (!geometry)
     return isa<ReduceMeanOp>(op) ? "the reduced axes are not neighbours"
                                  : "it has three spatial axes";
@@ -170,6 +176,13 @@ static Reason checkConcat(ConcatOp op) {
   return "it has more than " + std::to_string(kMaxConcatInputs) + " inputs";
 }
 
+static Reason checkAttention(AttentionOp op) {
+  if (getColumns(op.getKey()).getConstant() &&
+      getColumns(op.getValue()).getConstant())
+    return std::nullopt;
+  return "its features vary";
+}
+
 Reason whyNoKernel(Operation *op) {
   if (isView(op))
     return std::nullopt;
@@ -191,8 +204,9 @@ Reason whyNoKernel(Operation *op) {
       .Case<ReduceOp>(checkReduce)
       .Case<BitwiseOp, CompareOp, SelectOp>(checkLogic)
       .Case<ConcatOp>(checkConcat)
-      .Case<AttentionOp, BroadcastOp, LayerNormOp, RmsNormOp, SliceOp,
-            TransposeOp>([](auto) { return std::nullopt; })
+      .Case<AttentionOp>(checkAttention)
+      .Case<BroadcastOp, LayerNormOp, RmsNormOp, SliceOp, TransposeOp>(
+          [](auto) { return std::nullopt; })
       .Case<AddOp, ClampOp, DequantizeOp, DivOp, GeluOp, GeluTanhOp,
             HardSigmoidOp, HardSwishOp, MaxOp, MinOp, MulOp, QuantizeOp,
             SigmoidOp, SiluOp, SqrtOp, SubOp, TanhOp>([&](auto) {
@@ -201,7 +215,29 @@ Reason whyNoKernel(Operation *op) {
       .Default(Reason("there is no generator for this op"));
 }
 
+/// Whether `op` gives the keys or values of an attention on the same backend.
+static bool takesFirstRows(SliceOp op) {
+  auto isAll = [](ArrayRef<int64_t> numbers, int64_t wanted) {
+    return size_t(llvm::count(numbers, wanted)) == numbers.size();
+  };
+  Operation *user = *op->user_begin();
+  return isa<AttentionOp>(user) && user->getBlock() == op->getBlock() &&
+         llvm::is_contained({1u, 2u}, op->use_begin()->getOperandNumber()) &&
+         isAll(op.getStarts(), 0) && isAll(op.getSteps(), 1) &&
+         getBatch(op) == getBatch(op.getInput()) &&
+         getShape(op).back() == getShape(op.getInput()).back() &&
+         getColumns(op.getInput()).getConstant();
+}
+
+Value getCache(Value matrices) {
+  auto slice = matrices.getDefiningOp<SliceOp>();
+  return slice && isa<FusionOp>(slice->getParentOp()) ? slice.getInput()
+                                                      : matrices;
+}
+
 bool isPrologue(Operation *op) {
+  if (auto slice = dyn_cast<SliceOp>(op))
+    return op->hasOneUse() && takesFirstRows(slice);
   return isa<QuantizeOp>(op) && isQuantized(op->getOperand(0)) &&
          op->hasOneUse() && isa<ConcatOp>(*op->user_begin()) &&
          takesEpilogue(*op->user_begin());
@@ -213,6 +249,7 @@ bool takesEpilogue(Operation *op) {
   if (auto concat = dyn_cast<ConcatOp>(op))
     return int64_t(concat.getAxis()) == concat.getType().getRank() - 1 &&
            isActivation(concat) &&
+           !getExtents(concat.getType()).back().varies() &&
            llvm::all_of(concat.getInputs(), [](Value input) {
              return getShape(input).back() >= kMinChannels;
            });
@@ -224,6 +261,7 @@ bool canChainRows(FusionOp producer, FusionOp user) {
   auto conv = dyn_cast_or_null<ConvOp>(getAnchor(user));
   return conv && conv.getInput().getDefiningOp() == producer &&
          producer->hasOneUse() && Geometry::get(conv) && suitsDepthwise(conv) &&
+         !getExtents(conv.getInput()).drop_front().varies() &&
          RowRing::suits(producer);
 }
 
@@ -260,6 +298,9 @@ void generateKernel(KernelBuilder &kernel, FusionOp fusion) {
   }
   if (isa<AttentionOp>(anchor))
     return generateAttention(kernel, fusion);
+  if (auto blocked = dyn_cast<BlockMatMulOp>(anchor);
+      blocked && suitsRoundedMatMul(blocked, kernel.getTarget()))
+    return generateRoundedMatMul(kernel, fusion);
   if (isa<BlockMatMulOp, ConvOp, MatMulOp>(anchor))
     return hasPackableWeights(anchor) ? generateDense(kernel, fusion)
                                       : generateBatchMatMul(kernel, fusion);

@@ -6,6 +6,7 @@
 namespace mlir::precast::cpu {
 
 class KernelBuilder;
+struct Target;
 struct WinogradPlan;
 
 /// Nothing if a kernel can compute `op`, and else the reason.
@@ -14,8 +15,12 @@ std::optional<std::string> whyNoKernel(Operation *op);
 /// Whether pointwise ops can be fused after `op`, which is not pointwise.
 bool takesEpilogue(Operation *op);
 
-/// Whether `op` is a change of encoding that its one user can make as it reads.
+/// Whether the one user of `op` can do its work as it reads: a change of
+/// encoding for a concatenation, or the filled part of a cache for attention.
 bool isPrologue(Operation *op);
+
+/// The tensor that an attention's keys or values are the first rows of.
+Value getCache(Value matrices);
 
 /// Whether the kernel of `user` can compute `producer` too, a row at a time.
 bool canChainRows(graph::FusionOp producer, graph::FusionOp user);
@@ -42,8 +47,10 @@ void generateCopy(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDense(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateDepthwise(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateElementwise(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateFewQueries(KernelBuilder &kernel, graph::AttentionOp op);
 void generateGather(KernelBuilder &kernel, graph::FusionOp fusion);
 void generatePooling(KernelBuilder &kernel, graph::FusionOp fusion);
+void generateRoundedMatMul(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateRows(KernelBuilder &kernel, graph::FusionOp fusion);
 void generateWinograd(KernelBuilder &kernel, graph::FusionOp fusion,
                       const WinogradPlan &plan);
@@ -53,6 +60,8 @@ std::optional<std::string> checkGather(graph::GatherOp op);
 
 /// Whether `generateDepthwise` suits a conv; `generateDense` suits them all.
 bool suitsDepthwise(graph::ConvOp conv);
+
+bool suitsRoundedMatMul(graph::BlockMatMulOp op, const Target &target);
 
 } // namespace mlir::precast::cpu
 

@@ -1,76 +1,97 @@
 #include "compiler/backends/cpu/kernels/Index.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
 
 namespace mlir::precast::cpu {
 
-Value Index::materialize(ImplicitLocOpBuilder &at) const {
-  return value ? value : arith::ConstantIndexOp::create(at, constant);
+using graph::Extent;
+
+Value Index::materialize(KernelBuilder &at) const {
+  if (value)
+    return value;
+  return extent.varies() ? at.getScalar(extent)
+                         : arith::ConstantIndexOp::create(at, extent.getMax());
 }
 
 template <typename Op, typename Fold>
-Index Index::combine(Index lhs, Index rhs, Fold fold) {
+Index Index::combine(const Index &lhs, const Index &rhs, Fold fold) {
   if (!lhs.value && !rhs.value)
-    return fold(lhs.constant, rhs.constant);
-  ImplicitLocOpBuilder &builder = lhs.value ? *lhs.builder : *rhs.builder;
-  Value left = lhs.materialize(builder);
-  Value right = rhs.materialize(builder);
-  return {Op::create(builder, left, right), builder};
+    return fold(lhs.extent, rhs.extent);
+  KernelBuilder &kernel = lhs.value ? *lhs.kernel : *rhs.kernel;
+  Value left = lhs.materialize(kernel);
+  Value right = rhs.materialize(kernel);
+  // A 32-bit CPU would need a library to divide by a variable of 64 bits.
+  if (llvm::is_one_of<Op, arith::DivUIOp, arith::RemUIOp>::value &&
+      !rhs.getConstant() && kernel.getTarget().triple.isArch32Bit()) {
+    left = arith::IndexCastUIOp::create(kernel, kernel.getI32Type(), left);
+    right = arith::IndexCastUIOp::create(kernel, kernel.getI32Type(), right);
+    return {arith::IndexCastUIOp::create(kernel, kernel.getIndexType(),
+                                         Op::create(kernel, left, right)),
+            kernel};
+  }
+  return {Op::create(kernel, left, right), kernel};
 }
 
-Index operator+(Index lhs, Index rhs) {
-  if (lhs.getConstant() == 0 || rhs.getConstant() == 0)
-    return lhs.getConstant() == 0 ? rhs : lhs;
+Index operator+(const Index &lhs, const Index &rhs) {
+  if (lhs.is(0) || rhs.is(0))
+    return lhs.is(0) ? rhs : lhs;
   return Index::combine<arith::AddIOp>(lhs, rhs, std::plus());
 }
 
-Index operator-(Index lhs, Index rhs) {
-  if (rhs.getConstant() == 0)
+Index operator-(const Index &lhs, const Index &rhs) {
+  if (rhs.is(0))
     return lhs;
   return Index::combine<arith::SubIOp>(lhs, rhs, std::minus());
 }
 
-Index operator*(Index lhs, Index rhs) {
-  if (lhs.getConstant() == 0 || rhs.getConstant() == 0)
+Index operator*(const Index &lhs, const Index &rhs) {
+  if (lhs.is(0) || rhs.is(0))
     return 0;
-  if (lhs.getConstant() == 1 || rhs.getConstant() == 1)
-    return lhs.getConstant() == 1 ? rhs : lhs;
+  if (lhs.is(1) || rhs.is(1))
+    return lhs.is(1) ? rhs : lhs;
   return Index::combine<arith::MulIOp>(lhs, rhs, std::multiplies());
 }
 
-Index operator/(Index lhs, Index rhs) {
-  if (rhs.getConstant() == 1)
+// Extents are computed before the call, even one that then has nothing to do,
+// so these two keep a divisor from 0.
+
+Index operator/(const Index &lhs, const Index &rhs) {
+  if (rhs.is(1))
     return lhs;
-  return Index::combine<arith::DivUIOp>(lhs, rhs, std::divides());
+  return Index::combine<arith::DivUIOp>(
+      lhs, rhs,
+      [](const Extent &a, const Extent &b) { return floorDiv(a, max(b, 1)); });
 }
 
-Index operator%(Index lhs, Index rhs) {
-  if (rhs.getConstant() == 1)
+Index operator%(const Index &lhs, const Index &rhs) {
+  if (rhs.is(1))
     return 0;
-  return Index::combine<arith::RemUIOp>(lhs, rhs, std::modulus());
+  return Index::combine<arith::RemUIOp>(
+      lhs, rhs,
+      [](const Extent &a, const Extent &b) { return floorMod(a, max(b, 1)); });
 }
 
-Index min(Index lhs, Index rhs) {
+Index min(const Index &lhs, const Index &rhs) {
   return Index::combine<arith::MinSIOp>(
-      lhs, rhs, [](int64_t a, int64_t b) { return std::min(a, b); });
+      lhs, rhs, [](const Extent &a, const Extent &b) { return min(a, b); });
 }
 
-Index max(Index lhs, Index rhs) {
+Index max(const Index &lhs, const Index &rhs) {
   return Index::combine<arith::MaxSIOp>(
-      lhs, rhs, [](int64_t a, int64_t b) { return std::max(a, b); });
+      lhs, rhs, [](const Extent &a, const Extent &b) { return max(a, b); });
 }
 
-Blocking Blocking::balance(int64_t total, int64_t limit, int64_t step) {
-  int64_t steps = llvm::divideCeil(total, step);
+Blocking Blocking::balance(const Index &total, int64_t limit, int64_t step) {
+  int64_t steps = llvm::divideCeil(total.getMax(), step);
   int64_t count = llvm::divideCeil(steps, std::max<int64_t>(limit / step, 1));
   return {total, static_cast<int64_t>(llvm::divideCeil(steps, count)) * step};
 }
 
-Range Blocking::getBlock(Index block) const {
-  if (getCount() == 1)
+Range Blocking::getBlock(const Index &block) const {
+  if (total.getMax() <= size)
     return {0, total};
   Index begin = block * size;
-  return {begin, total % size == 0 ? begin + size : min(begin + size, total)};
+  return {begin, isDivisibleBy(size) ? begin + size : min(begin + size, total)};
 }
 
 } // namespace mlir::precast::cpu

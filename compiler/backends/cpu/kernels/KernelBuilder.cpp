@@ -9,6 +9,10 @@
 
 namespace mlir::precast::cpu {
 
+/// A program states how many items a kernel has. If that varies, the runtime
+/// hands out this many shares of them instead.
+static constexpr int64_t kMaxShares = 64;
+
 static VectorType getVectorType(Value vector) {
   return cast<VectorType>(vector.getType());
 }
@@ -44,6 +48,15 @@ Value KernelBuilder::getInput(Value tensor) {
   inputTensors.push_back(tensor);
   return entry->insertArgument(
       index, getBufferType(graph::getTensorType(tensor)), getLoc());
+}
+
+Value KernelBuilder::getScalar(const graph::Extent &extent) {
+  size_t index = llvm::find(scalars, extent) - scalars.begin();
+  if (index == scalars.size()) {
+    scalars.push_back(extent);
+    entry->addArgument(getIndexType(), getLoc());
+  }
+  return entry->getArguments().take_back(scalars.size())[index];
 }
 
 Value KernelBuilder::viewScratch(MemRefType type, int64_t offset) {
@@ -94,12 +107,17 @@ OwningOpRef<func::FuncOp> KernelBuilder::finish() {
   return std::move(function);
 }
 
-void KernelBuilder::forEachItem(int64_t count, function_ref<void(Index)> body) {
-  items = count;
-  loop({wrap(begin), wrap(end)}, 1, body);
+void KernelBuilder::forEachItem(const Index &count,
+                                function_ref<void(Index)> body) {
+  items = count.getConstant().value_or(std::min(count.getMax(), kMaxShares));
+  auto toItem = [&](Value share) {
+    return count.getConstant() ? wrap(share)
+                               : (wrap(share) * count + (items - 1)) / items;
+  };
+  loop({toItem(begin), toItem(end)}, 1, body);
 }
 
-Index KernelBuilder::exchangeMemo(Index note) {
+Index KernelBuilder::exchangeMemo(const Index &note) {
   // The runtime clears it before a call, unless that has one range.
   Value memo = viewScratch(MemRefType::get({}, getI32Type()), 0);
   Value held = memref::LoadOp::create(*this, memo, ValueRange());
@@ -109,7 +127,7 @@ Index KernelBuilder::exchangeMemo(Index note) {
   return wrap(arith::IndexCastOp::create(*this, getIndexType(), held));
 }
 
-void KernelBuilder::prepareOnce(Index item, int64_t group,
+void KernelBuilder::prepareOnce(const Index &item, int64_t group,
                                 function_ref<void()> prepare) {
   if (group == 1)
     return prepare();
@@ -120,16 +138,16 @@ void KernelBuilder::prepareOnce(Index item, int64_t group,
   when(arith::OrIOp::create(*this, isFirst, isOther), prepare);
 }
 
-void KernelBuilder::loop(Range range, int64_t step,
+void KernelBuilder::loop(const Range &range, int64_t step,
                          function_ref<void(Index)> body) {
-  loop(range, step, {}, [&](Index index, ValueRange) {
+  loop(range, step, {}, [&](const Index &index, ValueRange) {
     body(index);
     return Values();
   });
 }
 
 KernelBuilder::Values
-KernelBuilder::loop(Range range, int64_t step, ValueRange initial,
+KernelBuilder::loop(const Range &range, int64_t step, ValueRange initial,
                     function_ref<Values(Index, ValueRange)> body) {
   std::optional<int64_t> first = range.begin.getConstant();
   std::optional<int64_t> last = range.end.getConstant();
@@ -148,19 +166,53 @@ KernelBuilder::loop(Range range, int64_t step, ValueRange initial,
   return loop.getResults();
 }
 
-void KernelBuilder::forEachVector(Range range, int64_t total, int64_t width,
+void KernelBuilder::forEachVector(const Range &range, const Index &total,
+                                  int64_t width,
                                   function_ref<void(Index, int64_t)> body) {
-  int64_t rest = total % width;
-  int64_t full = total - rest;
-  if (full > 0)
-    loop({range.begin, rest == 0 ? range.end : min(range.end, full)}, width,
-         [&](Index offset) { body(offset, width); });
-  if (rest == 0)
+  Index rest = total % width, full = total - rest;
+  if (full.getMax() > 0)
+    loop({range.begin, rest.is(0) ? range.end : min(range.end, full)}, width,
+         [&](const Index &offset) { body(offset, width); });
+  std::optional<int64_t> count = rest.getConstant();
+  if (!count)
+    return loop({full, range.end}, 1,
+                [&](const Index &offset) { body(offset, 1); });
+  if (count == 0)
     return;
-  if (range.end.getConstant() == total)
-    return body(full, rest);
+  if (range.end.getConstant() && range.end.getConstant() == total.getConstant())
+    return body(full, *count);
   when(compare(arith::CmpIPredicate::eq, range.end, total),
-       [&] { body(full, rest); });
+       [&] { body(full, *count); });
+}
+
+KernelBuilder::Values KernelBuilder::foldVectors(
+    const Range &range, const Index &total, int64_t width, ValueRange initial,
+    function_ref<Values(Index, int64_t, ValueRange)> body) {
+  Index rest = total % width, full = total - rest;
+  Values values =
+      loop({range.begin, rest.is(0) ? range.end : min(range.end, full)}, width,
+           initial, [&](const Index &offset, ValueRange carried) {
+             return body(offset, width, carried);
+           });
+  int64_t count = rest.getConstant().value_or(1);
+  if (count == 0)
+    return values;
+  return loop({full, range.end}, count, values,
+              [&](const Index &offset, ValueRange carried) {
+                return body(offset, count, carried);
+              });
+}
+
+Floats
+KernelBuilder::foldVectors(const Range &range, const Index &total,
+                           int64_t width, Floats initial,
+                           function_ref<Floats(Index, int64_t, Floats)> body) {
+  Values results = foldVectors(
+      range, total, width, initial.get(),
+      [&](const Index &offset, int64_t count, ValueRange carried) {
+        return Values{body(offset, count, {carried.front(), *this}).get()};
+      });
+  return {results.front(), *this};
 }
 
 void KernelBuilder::when(Value condition, function_ref<void()> body,
@@ -176,35 +228,37 @@ void KernelBuilder::when(Value condition, function_ref<void()> body,
   }
 }
 
-Value KernelBuilder::compare(arith::CmpIPredicate predicate, Index lhs,
-                             Index rhs) {
+Value KernelBuilder::compare(arith::CmpIPredicate predicate, const Index &lhs,
+                             const Index &rhs) {
   Value left = lhs.materialize(*this);
   return arith::CmpIOp::create(*this, predicate, left, rhs.materialize(*this));
 }
 
-Index KernelBuilder::select(Value condition, Index ifTrue, Index ifFalse) {
+Index KernelBuilder::select(Value condition, const Index &ifTrue,
+                            const Index &ifFalse) {
   Value first = ifTrue.materialize(*this);
   return wrap(arith::SelectOp::create(*this, condition, first,
                                       ifFalse.materialize(*this)));
 }
 
-Value KernelBuilder::load(Value buffer, Index offset, int64_t width) {
+Value KernelBuilder::load(Value buffer, const Index &offset, int64_t width) {
   auto type = VectorType::get(width, getElementTypeOrSelf(buffer));
   return vector::LoadOp::create(*this, type, buffer, offset.materialize(*this));
 }
 
-Value KernelBuilder::loadSplat(Value buffer, Index offset, int64_t width) {
+Value KernelBuilder::loadSplat(Value buffer, const Index &offset,
+                               int64_t width) {
   Value element =
       memref::LoadOp::create(*this, buffer, offset.materialize(*this));
   return vector::BroadcastOp::create(
       *this, VectorType::get(width, element.getType()), element);
 }
 
-void KernelBuilder::store(Value vector, Value buffer, Index offset) {
+void KernelBuilder::store(Value vector, Value buffer, const Index &offset) {
   vector::StoreOp::create(*this, vector, buffer, offset.materialize(*this));
 }
 
-void KernelBuilder::prefetch(Value buffer, Index offset) {
+void KernelBuilder::prefetch(Value buffer, const Index &offset) {
   memref::PrefetchOp::create(*this, buffer, offset.materialize(*this),
                              /*isWrite=*/false, /*localityHint=*/2,
                              /*isDataCache=*/true);

@@ -32,37 +32,50 @@ public:
   /// numbers are equal. It is stored once for each `owner` and `role`.
   Floats getParameter(Value owner, StringRef role, float number, int64_t width);
 
+  /// An extent that varies, which becomes an argument.
+  Value getScalar(const graph::Extent &extent);
+
   /// Divides the work into `count` items, and loops over the caller's share.
-  void forEachItem(int64_t count, function_ref<void(Index)> body);
+  void forEachItem(const Index &count, function_ref<void(Index)> body);
 
   /// Notes what a worker's scratch is about to hold, by a number that is not 0,
   /// and gives the last such note. For item 0, that may be any number.
-  Index exchangeMemo(Index note);
+  Index exchangeMemo(const Index &note);
 
   /// Each `group` neighbouring items need the same preparation in scratch. This
   /// emits it, for when the worker has not made it already.
-  void prepareOnce(Index item, int64_t group, function_ref<void()> prepare);
+  void prepareOnce(const Index &item, int64_t group,
+                   function_ref<void()> prepare);
 
   using Values = SmallVector<Value>;
-  void loop(Range range, int64_t step, function_ref<void(Index)> body);
+  void loop(const Range &range, int64_t step, function_ref<void(Index)> body);
   /// A loop that carries values from each trip to the next.
-  Values loop(Range range, int64_t step, ValueRange initial,
+  Values loop(const Range &range, int64_t step, ValueRange initial,
               function_ref<Values(Index, ValueRange)> body);
   /// Covers `range`, which is part of [0, total) and starts at a multiple of
-  /// `width`, with calls for `width` elements and perhaps one for fewer.
-  void forEachVector(Range range, int64_t total, int64_t width,
+  /// `width`, with calls for `width` elements and perhaps one for fewer. If how
+  /// many are left is not known, they come one at a time.
+  void forEachVector(const Range &range, const Index &total, int64_t width,
                      function_ref<void(Index, int64_t)> body);
+  /// The same, carrying values from each call to the next.
+  Values foldVectors(const Range &range, const Index &total, int64_t width,
+                     ValueRange initial,
+                     function_ref<Values(Index, int64_t, ValueRange)> body);
+  Floats foldVectors(const Range &range, const Index &total, int64_t width,
+                     Floats initial,
+                     function_ref<Floats(Index, int64_t, Floats)> body);
   void when(Value condition, function_ref<void()> body,
             function_ref<void()> otherwise = nullptr);
-  Value compare(arith::CmpIPredicate predicate, Index lhs, Index rhs);
-  Index select(Value condition, Index ifTrue, Index ifFalse);
+  Value compare(arith::CmpIPredicate predicate, const Index &lhs,
+                const Index &rhs);
+  Index select(Value condition, const Index &ifTrue, const Index &ifFalse);
 
-  Value load(Value buffer, Index offset, int64_t width);
+  Value load(Value buffer, const Index &offset, int64_t width);
   /// One element, in every lane.
-  Value loadSplat(Value buffer, Index offset, int64_t width);
-  void store(Value vector, Value buffer, Index offset);
+  Value loadSplat(Value buffer, const Index &offset, int64_t width);
+  void store(Value vector, Value buffer, const Index &offset);
   /// The offset may lie outside the buffer.
-  void prefetch(Value buffer, Index offset);
+  void prefetch(Value buffer, const Index &offset);
   Value call(StringRef intrinsic, Type result, ValueRange arguments);
 
   Value getZeros(Type elementType, int64_t width);
@@ -85,6 +98,7 @@ public:
 
   /// The tensors to pass, in the order of the function's inputs.
   ArrayRef<Value> getInputTensors() const { return inputTensors; }
+  const graph::Extents &getScalars() const { return scalars; }
   int64_t getScratchBytes() const {
     return graph::getByteSize(cast<ShapedType>(scratch.getType()));
   }
@@ -102,6 +116,7 @@ private:
   Block *entry;
   Value output, begin, end, scratch;
   SmallVector<Value> inputTensors;
+  graph::Extents scalars;
 
   int64_t items = 0;
   Value parameterBuffer;

@@ -67,8 +67,11 @@ Panels::Panels(KernelBuilder &kernel, Operation *op, const Geometry &geometry,
         pack(builder.concat(
                  SmallVector<Value>(arithmetic.getDepth(), wideZeroPoints), 0),
              getElementType(zeroPoints));
-  scales =
-      scales && !arithmetic.dot ? pack(scales, kernel.getF32Type()) : nullptr;
+  if (arithmetic.dot)
+    scales = nullptr;
+  if (scales)
+    scales = pack(scales, decodesByBlock() ? findExactType(scales)
+                                           : kernel.getF32Type());
 }
 
 void Panels::takeBlocks(DequantizeBlocksOp filter) {
@@ -146,7 +149,7 @@ int64_t Panels::getPanelBytes() const {
 }
 
 /// Gives f32, or integers as wide as the arithmetic takes them.
-SmallVector<Value> Panels::loadVectors(Value table, Index position) {
+SmallVector<Value> Panels::loadVectors(Value table, const Index &position) {
   Type type = getElementType(table);
   Value buffer = kernel.getInput(table);
   int64_t lanes = kernel.getTarget().getLanes();
@@ -187,8 +190,8 @@ SmallVector<Value> Panels::loadVectors(Value table, Index position) {
   return vectors;
 }
 
-Panels::Decoding Panels::loadDecoding(Index panel, Index y, Index x,
-                                      Index block) {
+Panels::Decoding Panels::loadDecoding(const Index &panel, const Index &y,
+                                      const Index &x, const Index &block) {
   Index taps = y / tapsDown.size * tapsAcross.getCount();
   taps = taps + x / tapsAcross.size;
   Index position = panel * decodings;
@@ -202,7 +205,8 @@ Panels::Decoding Panels::loadDecoding(Index panel, Index y, Index x,
   return decoding;
 }
 
-SmallVector<Value> Panels::load(Index position, const Decoding &decoding) {
+SmallVector<Value> Panels::load(const Index &position,
+                                const Decoding &decoding) {
   SmallVector<Value> vectors = loadVectors(weights, position);
   for (auto [vector, zeroPoint] : llvm::zip(vectors, decoding.zeroPoints))
     vector = arithmetic.dot
@@ -213,7 +217,7 @@ SmallVector<Value> Panels::load(Index position, const Decoding &decoding) {
   return vectors;
 }
 
-void Panels::prefetch(Index element) {
+void Panels::prefetch(const Index &element) {
   kernel.prefetch(kernel.getInput(weights), element);
 }
 

@@ -33,18 +33,19 @@ public:
   int64_t getPanelBytes() const;
 
   /// The position in a panel of the run `x` in the row `y` of the window.
-  Index locateRun(Index y, Index x) const {
+  Index locateRun(const Index &y, const Index &x) const {
     return (y * runsPerRow + x) * paddedRun;
   }
 
   /// Whether a channel has more than one scale.
   bool decodesByBlock() const { return decodings > 1; }
   /// For a block of the run `x` in the row `y` of the window.
-  Decoding loadDecoding(Index panel, Index y, Index x, Index block);
+  Decoding loadDecoding(const Index &panel, const Index &y, const Index &x,
+                        const Index &block);
   /// One step of the reduction, as the tile multiplies it. `position` counts
   /// weights of one channel through all the panels.
-  SmallVector<Value> load(Index position, const Decoding &decoding);
-  void prefetch(Index element);
+  SmallVector<Value> load(const Index &position, const Decoding &decoding);
+  void prefetch(const Index &element);
 
   /// Each group has `count` panels of `width` channels, and a channel has
   /// `depth` weights.
@@ -61,7 +62,7 @@ private:
   Value padRuns(Value stored, Value zeroPoints);
   Value gatherTaps(Value rows);
   Value pack(Value rows, Type type);
-  SmallVector<Value> loadVectors(Value table, Index position);
+  SmallVector<Value> loadVectors(Value table, const Index &position);
 
   KernelBuilder &kernel;
   Geometry geometry;

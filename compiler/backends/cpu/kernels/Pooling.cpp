@@ -36,21 +36,22 @@ public:
                  countChannelAxes(op, geometry.outputChannels)) {}
 
   void generate() {
-    int64_t rows = geometry.batch * geometry.height.output;
+    Index rows = geometry.batch * geometry.height.output;
     int64_t channels = geometry.outputChannels;
     int64_t step = kPoolVectors * kernel.getTarget().getLanes();
-    int64_t readsPerChannel =
-        geometry.width.output * geometry.height.taps * geometry.width.taps;
+    int64_t readsPerChannel = geometry.width.output.getMax() *
+                              geometry.height.taps * geometry.width.taps;
     Blocking blocks = Blocking::balance(
         channels,
-        rows >= kPreferredItems ? channels : kElementsPerItem / readsPerChannel,
+        rows.getMin() >= kPreferredItems ? channels
+                                         : kElementsPerItem / readsPerChannel,
         step);
-    kernel.forEachItem(rows * blocks.getCount(), [&](Index item) {
+    kernel.forEachItem(rows * blocks.getCount(), [&](const Index &item) {
       Index row = item / blocks.getCount();
       Range block = blocks.getBlock(item % blocks.getCount());
       kernel.loop({0, geometry.width.output}, 1, [&](Index x) {
         kernel.forEachVector(
-            block, channels, step, [&](Index channel, int64_t width) {
+            block, channels, step, [&](const Index &channel, int64_t width) {
               Floats result = pool(row, x, channel, width);
               epilogue.emit(result, row * geometry.width.output + x, channel);
             });
@@ -60,7 +61,7 @@ public:
 
 private:
   /// Folds `combine` over the stored values of a window.
-  Value reduce(Index row, Index x, Index channel, Value initial,
+  Value reduce(const Index &row, const Index &x, Index channel, Value initial,
                function_ref<Value(Value, Value)> combine) {
     const Axis &height = geometry.height;
     const Axis &width = geometry.width;
@@ -70,25 +71,28 @@ private:
     Index top = height.getStart(y);
     Index left = width.getStart(x);
     Range columns = width.getTapsInside(x);
-    auto reduceRow = [&](Index tapY, ValueRange outer) {
+    auto reduceRow = [&](const Index &tapY, ValueRange outer) {
       Index inputY = top + tapY * height.dilation;
-      return kernel.loop(columns, 1, outer, [&](Index tapX, ValueRange inner) {
-        Index pixel =
-            geometry.locate(image, inputY, left + tapX * width.dilation);
-        Value values =
-            kernel.load(kernel.getInput(input), pixel + channel, lanes);
-        return KernelBuilder::Values{combine(inner.front(), values)};
-      });
+      return kernel.loop(
+          columns, 1, outer, [&](const Index &tapX, ValueRange inner) {
+            Index pixel =
+                geometry.locate(image, inputY, left + tapX * width.dilation);
+            Value values =
+                kernel.load(kernel.getInput(input), pixel + channel, lanes);
+            return KernelBuilder::Values{combine(inner.front(), values)};
+          });
     };
     return kernel.loop(height.getTapsInside(y), 1, initial, reduceRow).front();
   }
 
-  Floats pool(Index row, Index x, Index channel, int64_t width) {
+  Floats pool(const Index &row, const Index &x, const Index &channel,
+              int64_t width) {
     return isa<graph::MaxPoolOp>(op) ? findMaximum(row, x, channel, width)
                                      : findMean(row, x, channel, width);
   }
 
-  Floats findMaximum(Index row, Index x, Index channel, int64_t width) {
+  Floats findMaximum(const Index &row, const Index &x, const Index &channel,
+                     int64_t width) {
     if (!graph::isQuantized(input))
       return {
           reduce(row, x, channel, Floats::splat(-INFINITY, width, kernel).get(),
@@ -110,9 +114,9 @@ private:
     return center(kernel, input, stored);
   }
 
-  Floats countTaps(Index row, Index x, int64_t width) {
+  Floats countTaps(const Index &row, const Index &x, int64_t width) {
     auto pool = dyn_cast<graph::AvgPoolOp>(op);
-    auto count = [&](const Axis &axis, Index position) {
+    auto count = [&](const Axis &axis, const Index &position) {
       Range taps = pool && pool.getCountPads()
                        ? axis.getTapsInsidePadding(position)
                        : axis.getTapsInside(position);
@@ -126,7 +130,8 @@ private:
         kernel, VectorType::get(width, taps.getType()), taps));
   }
 
-  Floats sumFloats(Index row, Index x, Index channel, int64_t width) {
+  Floats sumFloats(const Index &row, const Index &x, const Index &channel,
+                   int64_t width) {
     bool isLong = geometry.height.taps * geometry.width.taps > kMaxTermsInF32;
     Type type = isLong ? kernel.getF64Type() : kernel.getF32Type();
     Value sum =
@@ -142,7 +147,8 @@ private:
     return {sum, kernel};
   }
 
-  Floats sumIntegers(Index row, Index x, Index channel, int64_t width) {
+  Floats sumIntegers(const Index &row, const Index &x, const Index &channel,
+                     int64_t width) {
     bool isWide = geometry.height.taps * geometry.width.taps >
                   INT32_MAX / getGreatestCentered(input);
     unsigned bits = isWide ? 64 : 32;
@@ -157,7 +163,8 @@ private:
                   : kernel.toFloats(sum);
   }
 
-  Floats findMean(Index row, Index x, Index channel, int64_t width) {
+  Floats findMean(const Index &row, const Index &x, const Index &channel,
+                  int64_t width) {
     Floats count = countTaps(row, x, width);
     if (!graph::isQuantized(input))
       return sumFloats(row, x, channel, width) / count;

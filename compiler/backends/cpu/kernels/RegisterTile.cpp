@@ -53,16 +53,17 @@ int64_t RegisterTile::chooseRows(const Target &target, Arithmetic arithmetic,
   return rows > 1 && getCost(rows - 1) < getCost(rows) ? rows - 1 : rows;
 }
 
-SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
+SmallVector<Index> RegisterTile::getRows(const Index &first, int64_t count,
                                          Index total) {
-  bool isWhole = total.getConstant() && *total.getConstant() % count == 0;
+  bool isWhole = total.getMin() >= 0 && (total % count).is(0);
   return llvm::map_to_vector(llvm::seq(count), [&](int64_t row) {
     return row == 0 || isWhole ? first + row : min(first + row, total - 1);
   });
 }
 
-SmallVector<Index> RegisterTile::getRows(Index first, int64_t count,
-                                         const Blocking &blocks, Range block) {
+SmallVector<Index> RegisterTile::getRows(const Index &first, int64_t count,
+                                         const Blocking &blocks,
+                                         const Range &block) {
   return getRows(first, count,
                  blocks.size % count == 0 ? blocks.total : block.end);
 }
@@ -84,7 +85,7 @@ int64_t RegisterTile::getWidth(int64_t vector) const {
   return std::min(lanes, width - vector * lanes);
 }
 
-void RegisterTile::loop(Range range, int64_t step,
+void RegisterTile::loop(const Range &range, int64_t step,
                         function_ref<void(Index)> body) {
   auto gather = [&] {
     SmallVector<Value> state = sums;
@@ -98,12 +99,12 @@ void RegisterTile::loop(Range range, int64_t step,
     for (auto [index, total] : llvm::enumerate(totals))
       total = {state[2 * index], state[2 * index + 1]};
   };
-  scatter(
-      kernel.loop(range, step, gather(), [&](Index index, ValueRange carried) {
-        scatter(carried);
-        body(index);
-        return gather();
-      }));
+  scatter(kernel.loop(range, step, gather(),
+                      [&](const Index &index, ValueRange carried) {
+                        scatter(carried);
+                        body(index);
+                        return gather();
+                      }));
 }
 
 void RegisterTile::flush() {
@@ -160,7 +161,7 @@ void RegisterTile::exchangeHalves() {
     }
 }
 
-void RegisterTile::addMatrixProducts(Value input, Index offset,
+void RegisterTile::addMatrixProducts(Value input, const Index &offset,
                                      ValueRange weights) {
   int64_t depth = arithmetic.getDepth();
   Vectors pairs;
@@ -218,7 +219,7 @@ void RegisterTile::addSteps(Value input, ArrayRef<Index> rowOffsets,
     }
 }
 
-void RegisterTile::addOuterProduct(Value input, Index offset,
+void RegisterTile::addOuterProduct(Value input, const Index &offset,
                                    ValueRange weights) {
   int64_t rows = getRowCount();
   int64_t together = kernel.getTarget().multipliesByLane ? lanes : 1;
@@ -234,7 +235,7 @@ void RegisterTile::addOuterProduct(Value input, Index offset,
 }
 
 void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
-                          const Blocking &parts, Index part,
+                          const Blocking &parts, const Index &part,
                           LoadWeights loadWeights) {
   int64_t depth = arithmetic.getDepth();
   auto addTrip = [&](Index first, int64_t length) {
@@ -249,25 +250,25 @@ void RegisterTile::reduce(Value input, ArrayRef<Index> rowStarts,
     for (int64_t step = 0; step < length; step += depth)
       weights.push_back(loadWeights(first + step, step == 0));
     addSteps(input,
-             llvm::map_to_vector(rowStarts,
-                                 [&](Index start) { return start + first; }),
+             llvm::map_to_vector(
+                 rowStarts, [&](const Index &start) { return start + first; }),
              weights);
   };
   int64_t trip = depth * countJointSteps(kernel.getTarget(), arithmetic);
-  if (parts.getCount() > 1) {
-    trip = std::gcd(trip, std::gcd(parts.size, parts.total));
+  int64_t total = parts.total.getMax();
+  if (parts.size < total) {
+    trip = std::gcd(trip, std::gcd(parts.size, total));
     return loop(parts.getBlock(part), trip,
-                [&](Index first) { addTrip(first, trip); });
+                [&](const Index &first) { addTrip(first, trip); });
   }
   // Unrolling a wide tile gains nothing, and LLVM then reassociates its integer
   // sums into more registers than there are.
-  int64_t done = vectors == 1 && parts.total <= kMaxUnrolledRun
-                     ? 0
-                     : parts.total - parts.total % trip;
-  loop({0, done}, trip, [&](Index first) { addTrip(first, trip); });
-  while (done < parts.total) {
+  int64_t done =
+      vectors == 1 && total <= kMaxUnrolledRun ? 0 : total - total % trip;
+  loop({0, done}, trip, [&](const Index &first) { addTrip(first, trip); });
+  while (done < total) {
     int64_t length =
-        std::min<int64_t>(trip, llvm::bit_floor<uint64_t>(parts.total - done));
+        std::min<int64_t>(trip, llvm::bit_floor<uint64_t>(total - done));
     addTrip(done, length);
     done += length;
   }

@@ -20,10 +20,11 @@ public:
 
   /// The rows of the tile that starts at `first`. The last tile repeats a row
   /// to fill up, so that one body serves for all.
-  static SmallVector<Index> getRows(Index first, int64_t count, Index total);
+  static SmallVector<Index> getRows(const Index &first, int64_t count,
+                                    Index total);
   /// The same in a `block`, which need not be of whole tiles.
-  static SmallVector<Index> getRows(Index first, int64_t count,
-                                    const Blocking &blocks, Range block);
+  static SmallVector<Index> getRows(const Index &first, int64_t count,
+                                    const Blocking &blocks, const Range &block);
 
   /// The sums start at zero.
   RegisterTile(KernelBuilder &kernel, Arithmetic arithmetic, int64_t rows,
@@ -35,7 +36,7 @@ public:
   int64_t getWidth(int64_t vector) const;
 
   /// A loop through which the sums are carried.
-  void loop(Range range, int64_t step, function_ref<void(Index)> body);
+  void loop(const Range &range, int64_t step, function_ref<void(Index)> body);
 
   using Vectors = SmallVector<Value>;
 
@@ -47,11 +48,11 @@ public:
   /// activations follow one another in `input`, from its start on. Arithmetic
   /// that pairs rows takes one start instead, in `InterleavedRows`.
   void reduce(Value input, ArrayRef<Index> rowStarts, const Blocking &parts,
-              Index part, LoadWeights loadWeights);
+              const Index &part, LoadWeights loadWeights);
 
   /// One step of a dense reduction in f32, where the rows' activations are
   /// neighbours.
-  void addOuterProduct(Value input, Index offset, ValueRange weights);
+  void addOuterProduct(Value input, const Index &offset, ValueRange weights);
 
   /// One step for a single vector of sums.
   void addProduct(int64_t row, int64_t vector, Value lhs, Value rhs);
@@ -80,7 +81,7 @@ private:
                 ArrayRef<Vectors> weights);
   void addShortSums(Value input, ArrayRef<Index> rowOffsets,
                     ArrayRef<Vectors> weights);
-  void addMatrixProducts(Value input, Index offset, ValueRange weights);
+  void addMatrixProducts(Value input, const Index &offset, ValueRange weights);
   Value accumulate(Value sums, Value lhs, Value rhs);
 
   Arithmetic arithmetic;

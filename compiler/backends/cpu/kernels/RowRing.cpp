@@ -17,14 +17,13 @@ RowRing::RowRing(KernelBuilder &kernel, graph::FusionOp producer,
       rowPixels(graph::getShape(producer.getResult(0)).end()[-2]),
       rowElements(rowPixels * tiles.getGeometry().outputChannels),
       tileRows(tiles.chooseRows(rowPixels)),
-      rows{tiles.getGeometry().height.output * tiles.getGeometry().width.output,
-           rowPixels},
+      rows{tiles.getGeometry().countPixels(), rowPixels},
       buffer(kernel.allocateScratch(kernel.getF32Type(),
                                     window.getSpan() * rowElements)) {
   tiles.allocate(rows, tileRows);
 }
 
-void RowRing::slideTo(Index row) {
+void RowRing::slideTo(const Index &row) {
   Index image = row / window.output, y = row % window.output;
   Index start = window.getStart(y);
   Index end = start + window.getSpan();
@@ -35,20 +34,20 @@ void RowRing::slideTo(Index row) {
       kernel.select(arith::AndIOp::create(kernel, follows, isBelowTop),
                     max(start, end - window.stride), start);
   kernel.loop({max(missing, 0), min(end, window.input)}, 1,
-              [&](Index own) { emitRow(image, own); });
+              [&](const Index &own) { emitRow(image, own); });
 }
 
-void RowRing::emitRow(Index image, Index y) {
+void RowRing::emitRow(const Index &image, const Index &y) {
   Index row = image * window.input + y;
   Index slot = locate(y);
   tiles.getEpilogue().divert(buffer, slot - row * rowElements);
 
   // The tiles may see all the images as one.
-  bool isOneImage = tiles.getGeometry().batch == 1;
+  bool isOneImage = tiles.getGeometry().batch.is(1);
   Index ownImage = isOneImage ? 0 : image;
   Range pixels = rows.getBlock(isOneImage ? row : y);
   tiles.stage(ownImage, pixels);
-  kernel.loop(pixels, tileRows, [&](Index first) {
+  kernel.loop(pixels, tileRows, [&](const Index &first) {
     tiles.emit(ownImage, pixels, first, {0, 1},
                {0, tiles.getGeometry().outputChannels});
   });

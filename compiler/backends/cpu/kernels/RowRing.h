@@ -17,14 +17,16 @@ public:
 
   /// Computes what is missing under the window for a `row` of all the images,
   /// which must be the work item.
-  void slideTo(Index row);
+  void slideTo(const Index &row);
 
   Value getBuffer() const { return buffer; }
   /// Where a row of the image starts.
-  Index locate(Index y) const { return y % window.getSpan() * rowElements; }
+  Index locate(const Index &y) const {
+    return y % window.getSpan() * rowElements;
+  }
 
 private:
-  void emitRow(Index image, Index y);
+  void emitRow(const Index &image, const Index &y);
 
   KernelBuilder &kernel;
   DenseTiles tiles;

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
 
+#include "dialects/graph/Constants.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::precast::cpu {
@@ -91,6 +92,18 @@ Value narrowToShort(KernelBuilder &kernel, Floats values, Type type) {
                                            ? narrowToHalf(kernel, values)
                                            : narrowToBFloat(kernel, values),
                                        i16);
+}
+
+Type findExactType(Value constant) {
+  if (Type source = graph::findShortSource(constant))
+    return source;
+  FailureOr<graph::ConstantData> data = graph::evaluate(constant);
+  bool areShort = succeeded(data) &&
+                  llvm::all_of(data->getValues<uint32_t>(), [](uint32_t bits) {
+                    return uint16_t(bits) == 0;
+                  });
+  return areShort ? BFloat16Type::get(constant.getContext())
+                  : graph::getElementType(constant);
 }
 
 } // namespace mlir::precast::cpu

@@ -12,6 +12,9 @@ Floats widenShort(KernelBuilder &kernel, Value bits, Type type);
 /// To a vector of i16, rounding half to even.
 Value narrowToShort(KernelBuilder &kernel, Floats values, Type type);
 
+/// The narrowest type that holds each value of a constant of f32 exactly.
+Type findExactType(Value constant);
+
 } // namespace mlir::precast::cpu
 
 #endif // PRECAST_COMPILER_BACKENDS_CPU_KERNELS_SHORTFLOATS_H

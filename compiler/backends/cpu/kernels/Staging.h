@@ -31,21 +31,23 @@ public:
   Value getBuffer() const { return buffer; }
 
   /// Makes the input ready for these output pixels of an image.
-  void stage(Index image, Range pixels);
+  void stage(Index image, const Range &pixels);
 
   /// Where the window of a pixel in that range starts.
-  Index locate(Index image, Range pixels, Index pixel) const;
+  Index locate(const Index &image, const Range &pixels,
+               const Index &pixel) const;
 
   /// Where in a window the channels of a group start, for one of its taps.
-  Index locateRun(Index group, Index tapY, Index tapX) const;
+  Index locateRun(const Index &group, const Index &tapY,
+                  const Index &tapX) const;
 
   /// The distance from one row of a window to the next.
-  int64_t getTapPitchY() const { return y.dilation * rowPitch; }
+  Index getTapPitchY() const { return y.dilation * rowPitch; }
 
 private:
   /// An axis of the staged image, and how it samples the input.
   struct StagedAxis {
-    int64_t getExtent(int64_t outputs) const {
+    Index getExtent(const Index &outputs) const {
       return (outputs - 1) * stride + span;
     }
     int64_t step, stride, dilation, span;
@@ -54,10 +56,12 @@ private:
   bool keepsZeroPoint() const;
   bool needsCopy() const;
   StagedAxis stageAxis(const Axis &axis) const;
-  void stageRow(Index source, Index destination);
-  void copy(Index source, Index destination, int64_t count);
+  void stageRow(Index source, Index destination, Range columns);
+  void forEachElement(const Range &pixels,
+                      function_ref<void(Index, int64_t)> body);
+  void copy(const Index &source, const Index &destination, int64_t width);
   Value getZeros(int64_t width);
-  void clear(Index destination, int64_t count);
+  void clear(Index row, const Range &pixels);
 
   KernelBuilder &kernel;
   Value tensor;
@@ -69,7 +73,9 @@ private:
   int64_t slack;
   bool copies;
   StagedAxis y, x;
-  int64_t rowPitch;
+  Index rowPitch;
+  /// Whether a block is only a part of the one row that an image has.
+  bool stagesPartOfRow = false;
   Value buffer;
 };
 

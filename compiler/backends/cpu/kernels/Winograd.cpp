@@ -45,41 +45,45 @@ public:
 
   void generate() {
     // Items that share a block may each have to transform it.
-    int64_t shares = llvm::divideCeil(kPreferredItems, plan.blocks.getCount());
+    int64_t shares = llvm::divideCeil(
+        kPreferredItems, std::max<int64_t>(plan.blocks.getCount().getMin(), 1));
     Blocking channelBlocks = Blocking::balance(
         geometry.outputChannels,
         llvm::divideCeil(panels.count, shares) * panels.width, panels.width);
-    int64_t channelItems = channelBlocks.getCount();
-    kernel.forEachItem(plan.blocks.getCount() * channelItems, [&](Index item) {
-      Range block = plan.blocks.getBlock(item / channelItems);
-      Index channelItem = item % channelItems;
-      kernel.prepareOnce(item, channelItems, [&] { transformBlock(block); });
-      kernel.loop(
-          channelBlocks.getBlock(channelItem), panels.width,
-          [&](Index channel) {
-            Index panel = channel / panels.width;
-            kernel.loop({0, points}, 1,
-                        [&](Index row) { sumRow(block, panel, row); });
-            kernel.forEachVector(
-                {channel, min(channel + panels.width, geometry.outputChannels)},
-                geometry.outputChannels, panels.width,
-                [&](Index first, int64_t width) {
-                  finish(block, first, width);
-                });
-          });
-    });
+    int64_t channelItems = channelBlocks.getCount().getMax();
+    kernel.forEachItem(
+        plan.blocks.getCount() * channelItems, [&](const Index &item) {
+          Range block = plan.blocks.getBlock(item / channelItems);
+          Index channelItem = item % channelItems;
+          kernel.prepareOnce(item, channelItems,
+                             [&] { transformBlock(block); });
+          kernel.loop(channelBlocks.getBlock(channelItem), panels.width,
+                      [&](const Index &channel) {
+                        Index panel = channel / panels.width;
+                        kernel.loop({0, points}, 1, [&](const Index &row) {
+                          sumRow(block, panel, row);
+                        });
+                        kernel.forEachVector(
+                            {channel, min(channel + panels.width,
+                                          geometry.outputChannels)},
+                            geometry.outputChannels, panels.width,
+                            [&](const Index &first, int64_t width) {
+                              finish(block, first, width);
+                            });
+                      });
+        });
   }
 
 private:
   using Vectors = WinogradTransforms::Vectors;
 
-  Vectors loadLine(Value buffer, Index start, int64_t pitch, int64_t width) {
+  Vectors loadLine(Value buffer, Index start, Index pitch, int64_t width) {
     return llvm::map_to_vector<6>(llvm::seq(points), [&](int64_t point) {
       return kernel.load(buffer, start + point * pitch, width);
     });
   }
 
-  void storeLine(ArrayRef<Value> line, Value buffer, Index start,
+  void storeLine(ArrayRef<Value> line, Value buffer, const Index &start,
                  int64_t pitch) {
     for (auto [point, vector] : llvm::enumerate(line))
       kernel.store(vector, buffer, start + static_cast<int64_t>(point) * pitch);
@@ -88,10 +92,10 @@ private:
   /// A block may reach over several images.
   void transformBlock(Range block) {
     int64_t count = plan.getPatchesPerImage();
-    if (geometry.batch == 1)
+    if (geometry.batch.is(1))
       return transformInput(0, block, 0);
     kernel.loop({block.begin / count, (block.end - 1) / count + 1}, 1,
-                [&](Index image) {
+                [&](const Index &image) {
                   Index first = image * count;
                   Range own = {max(block.begin - first, 0),
                                min(block.end - first, count)};
@@ -107,24 +111,24 @@ private:
     int64_t channels = geometry.inputChannels, rowPitch = points * channels;
     int64_t step = kernel.getTarget().getWidth(
         graph::getElementBytes(arithmetic.getOperandType(kernel)));
-    kernel.loop(block, 1, [&](Index patch) {
+    kernel.loop(block, 1, [&](const Index &patch) {
       Index source = input.locate(image, block, patch),
             start = (patch - block.begin + firstSlot) * patchPitch;
-      kernel.forEachVector(
-          {0, rowPitch}, rowPitch, step, [&](Index offset, int64_t width) {
-            storeLine(
-                transforms.input(loadLine(input.getBuffer(), source + offset,
-                                          input.getTapPitchY(), width)),
-                patches, start + offset, rowPitch);
-          });
+      kernel.forEachVector({0, rowPitch}, rowPitch, step,
+                           [&](const Index &offset, int64_t width) {
+                             storeLine(transforms.input(loadLine(
+                                           input.getBuffer(), source + offset,
+                                           input.getTapPitchY(), width)),
+                                       patches, start + offset, rowPitch);
+                           });
       kernel.loop({0, points}, 1, [&](Index row) {
-        kernel.forEachVector(
-            {0, channels}, channels, step, [&](Index channel, int64_t width) {
-              Index line = start + row * rowPitch + channel;
-              storeLine(
-                  transforms.input(loadLine(patches, line, channels, width)),
-                  patches, line, channels);
-            });
+        kernel.forEachVector({0, channels}, channels, step,
+                             [&](const Index &channel, int64_t width) {
+                               Index line = start + row * rowPitch + channel;
+                               storeLine(transforms.input(loadLine(
+                                             patches, line, channels, width)),
+                                         patches, line, channels);
+                             });
       });
     });
   }
@@ -135,25 +139,27 @@ private:
   void sumRow(Range block, Index panel, Index row) {
     int64_t lanes = kernel.getTarget().getLanes();
     if (isSliced())
-      kernel.loop({0, block.end - block.begin}, 1, [&](Index patch) {
+      kernel.loop({0, block.end - block.begin}, 1, [&](const Index &patch) {
         Index start = locateSums(patch, row * points);
-        kernel.loop({0, points * panels.width}, lanes, [&](Index offset) {
-          kernel.store(kernel.getZeros(sumType, lanes), sums, start + offset);
-        });
+        kernel.loop({0, points * panels.width}, lanes,
+                    [&](const Index &offset) {
+                      kernel.store(kernel.getZeros(sumType, lanes), sums,
+                                   start + offset);
+                    });
       });
     kernel.loop({0, geometry.inputChannels}, plan.sliceChannels,
-                [&](Index slice) {
+                [&](const Index &slice) {
                   transformWeights(panel, row, slice);
                   multiply(block, panel, row, slice);
                 });
   }
 
   /// One row of points, as [point, channel of the slice, channel of the panel].
-  void transformWeights(Index panel, Index wanted, Index slice) {
+  void transformWeights(Index panel, const Index &wanted, Index slice) {
     int64_t depth = arithmetic.getDepth();
     int64_t vectorSize = kernel.getTarget().getLanes() * depth;
     Panels::Decoding decoding = panels.loadDecoding(panel, 0, 0, 0);
-    auto transformStep = [&](int64_t row, Index step) {
+    auto transformStep = [&](int64_t row, const Index &step) {
       SmallVector<SmallVector<Value>> taps;
       for (int64_t tap : llvm::seq(9))
         taps.push_back(panels.load(
@@ -172,26 +178,26 @@ private:
     for (int64_t row : llvm::seq(points))
       kernel.when(kernel.compare(arith::CmpIPredicate::eq, wanted, row), [&] {
         kernel.loop({0, plan.sliceChannels}, depth,
-                    [&](Index step) { transformStep(row, step); });
+                    [&](const Index &step) { transformStep(row, step); });
       });
   }
 
-  Index locateSums(Index patch, Index point) const {
+  Index locateSums(const Index &patch, const Index &point) const {
     return (patch * (points * points) + point) * panels.width;
   }
 
   /// For each point of a row, the patches times its weights.
   void multiply(Range block, Index panel, Index row, Index slice) {
-    kernel.forEachVector(block, plan.blocks.total, plan.tileRows,
-                         [&](Index first, int64_t count) {
-                           kernel.loop({0, points}, 1, [&](Index column) {
-                             multiplyTile(first - block.begin, count, panel,
-                                          row, column, slice);
-                           });
-                         });
+    kernel.forEachVector(
+        block, plan.blocks.total, plan.tileRows,
+        [&](Index first, int64_t count) {
+          kernel.loop({0, points}, 1, [&](const Index &column) {
+            multiplyTile(first - block.begin, count, panel, row, column, slice);
+          });
+        });
   }
 
-  void multiplyTile(Index first, int64_t count, Index panel, Index row,
+  void multiplyTile(Index first, int64_t count, Index panel, const Index &row,
                     Index column, Index slice) {
     int64_t channels = plan.sliceChannels,
             lanes = kernel.getTarget().getLanes();
@@ -218,12 +224,12 @@ private:
                 locateSums(first + patch, point) + vector * lanes);
     };
     if (isSliced())
-      forEachSum([&](Value &sum, Index offset) {
+      forEachSum([&](Value &sum, const Index &offset) {
         sum = kernel.load(sums, offset, lanes);
       });
     tile.reduce(
         patches, starts, {channels, channels}, 0,
-        [&](Index step, bool startsTrip) {
+        [&](const Index &step, bool startsTrip) {
           if (prefetches && startsTrip)
             panels.prefetch((panel + 1) * (panels.depth * panels.width) +
                             (done + step) * share);
@@ -234,11 +240,12 @@ private:
                                    vectorSize);
               });
         });
-    forEachSum(
-        [&](Value &sum, Index offset) { kernel.store(sum, sums, offset); });
+    forEachSum([&](Value &sum, const Index &offset) {
+      kernel.store(sum, sums, offset);
+    });
   }
 
-  void emitPixels(ArrayRef<Value> line, Index first, Index channel,
+  void emitPixels(ArrayRef<Value> line, Index first, const Index &channel,
                   int64_t width) {
     Value sum = kernel.concatenate(line);
     auto pixels = llvm::map_to_vector(llvm::seq<int64_t>(line.size()),
@@ -254,16 +261,17 @@ private:
   void finish(Range block, Index channel, int64_t width) {
     int64_t rowPitch = points * panels.width,
             lanes = kernel.getTarget().getLanes();
-    int64_t imageHeight = geometry.height.output,
-            imageWidth = geometry.width.output;
+    int64_t imageHeight = geometry.height.output.getMax(),
+            imageWidth = geometry.width.output.getMax();
     kernel.loop(block, 1, [&](Index patch) {
       Index start = locateSums(patch - block.begin, 0);
-      kernel.loop({0, rowPitch}, lanes, [&](Index offset) {
+      kernel.loop({0, rowPitch}, lanes, [&](const Index &offset) {
         storeLine(
             transforms.output(loadLine(sums, start + offset, rowPitch, lanes)),
             sums, start + offset, rowPitch);
       });
-      Index image = geometry.batch == 1 ? 0 : patch / plan.getPatchesPerImage();
+      Index image =
+          geometry.batch.is(1) ? 0 : patch / plan.getPatchesPerImage();
       patch = patch - image * plan.getPatchesPerImage();
       Index top = patch / plan.patches.width.output * plan.side,
             left = patch % plan.patches.width.output * plan.side;

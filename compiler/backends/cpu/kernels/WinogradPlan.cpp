@@ -29,8 +29,8 @@ static bool isPlain3x3(const Geometry &geometry) {
   return geometry.groups == 1 &&
          llvm::all_of(ArrayRef<Axis>{geometry.height, geometry.width},
                       [](const Axis &axis) {
-                        return axis.taps == 3 && axis.stride == 1 &&
-                               axis.dilation == 1;
+                        return !axis.varies() && axis.taps == 3 &&
+                               axis.stride == 1 && axis.dilation == 1;
                       });
 }
 
@@ -45,7 +45,7 @@ static bool isExact(graph::ConvOp conv, Arithmetic arithmetic, int64_t side) {
 }
 
 static Axis toPatches(Axis axis, int64_t side) {
-  axis.output = llvm::divideCeil(axis.output, side);
+  axis.output = (axis.output + (side - 1)) / side;
   axis.taps = side + 2;
   axis.stride = side;
   return axis;
@@ -79,8 +79,9 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
   Arithmetic arithmetic = Arithmetic::forWideOperands(conv, target);
   auto inputs = static_cast<double>(geometry->inputChannels),
        outputs = static_cast<double>(geometry->outputChannels);
-  double direct =
-      9.0 * geometry->batch * geometry->height.output * geometry->width.output;
+  // The method must gain for the least batch, and then does for all.
+  int64_t batch = std::max<int64_t>(geometry->batch.getMin(), 1);
+  double direct = 9.0 * batch * geometry->countPixels().getMax();
   if (direct * inputs * outputs < kMinMultiplies)
     return std::nullopt;
 
@@ -91,8 +92,8 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
     Geometry patches = *geometry;
     patches.height = toPatches(patches.height, side);
     patches.width = toPatches(patches.width, side);
-    int64_t count =
-                patches.batch * patches.height.output * patches.width.output,
+    Index all = patches.batch * patches.countPixels();
+    int64_t count = batch * patches.countPixels().getMax(),
             points = (side + 2) * (side + 2);
     int64_t patchBytes =
         points * geometry->inputChannels * (arithmetic.dot ? 2 : 4);
@@ -106,14 +107,16 @@ std::optional<WinogradPlan> WinogradPlan::choose(graph::ConvOp conv,
         tileRows);
     double cost =
         points * (std::max(count, kMinRowsAtFullSpeed) +
-                  kWeightCost * blocks.getCount() +
+                  kWeightCost * blocks.getCount().getMax() +
                   count * (kInputCost / outputs + kOutputCost / inputs));
     if (cost < leastCost && blocks.size * patchBytes <= 3 * target.cacheBytes &&
         (!arithmetic.dot || isExact(conv, arithmetic, side))) {
       leastCost = cost;
       int64_t slice =
-          chooseSlice(geometry->inputChannels, arithmetic, count <= tileRows);
-      best = {arithmetic, side, patches, tileRows, blocks, tileVectors, slice};
+          chooseSlice(geometry->inputChannels, arithmetic,
+                      all.getMax() <= tileRows && all.getConstant());
+      best = {arithmetic,         side,        patches, tileRows,
+              {all, blocks.size}, tileVectors, slice};
     }
   }
   return best;

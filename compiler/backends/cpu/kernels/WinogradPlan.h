@@ -17,9 +17,7 @@ struct WinogradPlan {
   /// Along one axis.
   int64_t getPoints() const { return side + 2; }
 
-  int64_t getPatchesPerImage() const {
-    return patches.height.output * patches.width.output;
-  }
+  int64_t getPatchesPerImage() const { return patches.countPixels().getMax(); }
 
   Arithmetic arithmetic;
   /// Of a patch, in pixels.

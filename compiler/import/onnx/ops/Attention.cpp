@@ -3,6 +3,7 @@
 #include "compiler/import/decompose/Attention.h"
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 
@@ -11,7 +12,6 @@ namespace mlir::precast::onnx {
 using graph::Comparison;
 using graph::formatShape;
 using graph::getShape;
-using graph::Shape;
 using Kind = AttributeKind;
 
 namespace {
@@ -29,7 +29,7 @@ enum AttentionInput : uint8_t {
 /// An input of rank 3 or 4, with an axis of as many heads as `name` says.
 static Value readHeads(Node &node, size_t index, StringRef name) {
   Value input = node.getInput(index);
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
   int64_t heads = node.getInt(name);
   if (shape.size() != 4)
     return splitHeads(node.getBuilder(), input, heads);
@@ -48,31 +48,35 @@ static Value readWithPast(Node &node, size_t index, size_t pastIndex) {
 }
 
 /// A mask hides the keys that it is too short for.
-static Value extendMask(graph::Builder &builder, Value mask, int64_t keys) {
-  ArrayRef<int64_t> shape = getShape(mask);
-  if (shape.empty() || shape.back() >= keys)
+static Value extendMask(graph::Builder &builder, Value mask,
+                        const Extent &keys) {
+  Extents shape = getExtents(mask);
+  if (shape.empty() || (keys - shape.back()).getMax() <= 0)
     return mask;
-  Shape before(shape.size(), 0), after(before);
-  after.back() = keys - shape.back();
+  Padding padding{Extents(shape.size(), 0), Extents(shape.size(), 0)};
+  padding.after.back() = keys - shape.back();
+  // One with a symbol of its own is taken to be for all the keys.
+  if (shape.back().varies() && padding.after.varies())
+    return mask;
   if (graph::getElementType(mask).isInteger(1))
-    return builder.pad(mask, before, after);
+    return buildConstantPad(builder, mask, padding);
   if (!graph::getElementType(mask).isF64())
     mask = builder.convert<graph::CastOp>(mask,
                                           builder.getOpBuilder().getF32Type());
-  return builder.pad(mask, before, after,
-                     -std::numeric_limits<float>::infinity());
+  return buildConstantPad(builder, mask, padding,
+                          -std::numeric_limits<float>::infinity());
 }
 
-static LogicalResult readMasks(Node &node, Value query, int64_t keys,
+static LogicalResult readMasks(Node &node, Value query, const Extent &keys,
                                SmallVectorImpl<Value> &masks) {
   graph::Builder &builder = node.getBuilder();
-  int64_t batch = getShape(query)[0], queries = getShape(query)[2];
+  Extent batch = getExtents(query)[0], queries = getExtents(query)[2];
   if (Value mask = node.getInput(kMask))
     masks.push_back(extendMask(builder, mask, keys));
 
   // The position of the first query among the keys.
   Value past = node.getInput(kPastKey);
-  Value start = buildIndex(builder, past ? getShape(past)[2] : 0);
+  Value start = buildIndex(builder, past ? getExtents(past)[2] : Extent());
   if (Value counts = node.getInput(kKeyCounts)) {
     if (failed(expectShape(counts, batch, "key counts", node.getLoc())))
       return failure();
@@ -138,7 +142,7 @@ static LogicalResult convertAttention(Node &node) {
     options.scale = node.getFloat("scale");
   options.softCap = node.getFloat("softcap");
   if (!value || failed(verifySoftmaxPrecision(node)) ||
-      failed(readMasks(node, query, getShape(key)[2], options.masks)))
+      failed(readMasks(node, query, getExtents(key)[2], options.masks)))
     return failure();
 
   // The values may have a type of their own.
@@ -171,8 +175,9 @@ static Value readAngles(Node &node, size_t index, Value input, int64_t pairs) {
   }
   if (!table)
     return nullptr;
-  bool isShared = getShape(table).size() == 3 && getShape(table)[0] == 1;
-  Shape expected{isShared ? 1 : getShape(input)[0], getShape(input)[2], pairs};
+  bool isShared = getShape(table).size() == 3 && getExtents(table)[0] == 1;
+  Extents expected{isShared ? 1 : getExtents(input)[0], getExtents(input)[2],
+                   pairs};
   if (failed(expectShape(table, expected, "cosines and sines", node.getLoc())))
     return nullptr;
   return addAxis(builder, table, 1);
@@ -182,7 +187,8 @@ static LogicalResult convertRotaryEmbedding(Node &node) {
   Value input = readHeads(node, 0, "num_heads");
   if (!input)
     return failure();
-  int64_t features = getShape(input).back();
+  int64_t features =
+      expectConstant(getExtents(input).back(), node.getLoc()).value_or(-1);
   int64_t rotated = node.getInt("rotary_embedding_dim");
   if (rotated == 0)
     rotated = features;

@@ -1,4 +1,4 @@
-// Ops whose results are known when compiling.
+// Ops whose results are known when compiling, or follow from extents.
 
 #include "dialects/graph/Constants.h"
 #include "compiler/import/decompose/Axes.h"
@@ -45,9 +45,9 @@ static LogicalResult convertConstant(Node &node) {
 
 static LogicalResult convertConstantOfShape(Node &node) {
   graph::Builder &builder = node.getBuilder();
-  FailureOr<graph::Shape> shape = node.getConstantInts(0, "shape");
-  if (failed(shape) ||
-      failed(verifyShape(*shape, [&] { return node.emitError(); })))
+  FailureOr<Extents> shape = node.getSizes(0, "shape");
+  if (failed(shape) || failed(verifyShape(graph::getBounds(*shape),
+                                          [&] { return node.emitError(); })))
     return failure();
 
   TypedAttr value =
@@ -61,7 +61,10 @@ static LogicalResult convertConstantOfShape(Node &node) {
   if (!element || type.getNumElements() != 1)
     return node.emitError()
            << "expected one element as \"value\", found " << describeType(type);
-  RankedTensorType resultType = type.clone(*shape);
+  if (shape->varies())
+    return node.addResult(builder.broadcast(
+        builder.reshape(builder.constant(value), {}), *shape));
+  RankedTensorType resultType = type.clone(graph::getBounds(*shape));
   if (resultType.getNumElements() == 0)
     return node.addResult(builder.constant(graph::copyToAttr(resultType, {})));
   return node.addResult(builder.constant(
@@ -69,7 +72,7 @@ static LogicalResult convertConstantOfShape(Node &node) {
 }
 
 static LogicalResult convertShape(Node &node) {
-  ArrayRef<int64_t> shape = graph::getShape(node.getInput(0));
+  Extents shape = graph::getExtents(node.getInput(0));
   int64_t rank = shape.size();
   auto clampAxis = [&](int64_t axis) {
     return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
@@ -78,13 +81,12 @@ static LogicalResult convertShape(Node &node) {
   int64_t end = clampAxis(node.getInt("end", rank));
   int64_t count = std::max<int64_t>(end - start, 0);
   return node.addResult(
-      buildInts(node.getBuilder(), shape.slice(start, count), {count}));
+      node.getBuilder().sizes(shape.slice(start, count), count));
 }
 
 static LogicalResult convertSize(Node &node) {
   return node.addResult(
-      buildIndex(node.getBuilder(),
-                 graph::getTensorType(node.getInput(0)).getNumElements()));
+      buildIndex(node.getBuilder(), getExtents(node.getInput(0)).getProduct()));
 }
 
 static LogicalResult convertEyeLike(Node &node) {
@@ -96,7 +98,7 @@ static LogicalResult convertEyeLike(Node &node) {
                              [&] { return node.emitError(); });
   if (!type || failed(expectRank(input, 2, "an input", node.getLoc())))
     return failure();
-  ArrayRef<int64_t> shape = graph::getShape(input);
+  Extents shape = graph::getExtents(input);
   Value isOnDiagonal =
       builder.compare(graph::Comparison::Equal,
                       buildDiagonalNumbers(builder, shape[0], shape[1]),
@@ -124,7 +126,28 @@ static int64_t countSteps(double start, double limit, double delta,
   return steps > 0 ? int64_t(std::min(steps, 0x1p62)) : 0;
 }
 
-static FailureOr<int64_t> getRangeLength(Node &node, Type type) {
+/// For a range between integers that may depend on extents.
+static FailureOr<Extent> countVaryingSteps(Node &node) {
+  FailureOr<Extents> start = node.getSizes(0, "start"),
+                     limit = node.getSizes(1, "limit");
+  FailureOr<graph::Shape> delta = node.getConstantInts(2, "delta");
+  if (failed(start) || failed(limit) || failed(delta))
+    return failure();
+  if (start->size() != 1 || limit->size() != 1 || delta->size() != 1 ||
+      delta->front() == 0)
+    return node.emitError()
+           << "expected three integers, of which \"delta\" is not 0";
+  int64_t sign = delta->front() < 0 ? -1 : 1;
+  return max(ceilDiv((limit->front() - start->front()) * sign,
+                     Extent(delta->front()) * sign),
+             0);
+}
+
+static FailureOr<Extent> getRangeLength(Node &node, Type type) {
+  if (llvm::any_of(node.getInputs(), [](Value input) {
+        return input.getDefiningOp<graph::SizesOp>();
+      }))
+    return countVaryingSteps(node);
   static constexpr StringLiteral kRoles[] = {"start", "limit", "delta"};
   SmallVector<double, 3> reals;
   SmallVector<int64_t, 3> integers;
@@ -146,16 +169,16 @@ static FailureOr<int64_t> getRangeLength(Node &node, Type type) {
   if (reals[2] == 0)
     return node.emitError() << "\"delta\" cannot be 0";
   if (integers.size() == 3)
-    return countSteps(integers[0], integers[1], integers[2]);
-  return countSteps(reals[0], reals[1], reals[2],
-                    type.isF64() || type.isInteger());
+    return Extent(countSteps(integers[0], integers[1], integers[2]));
+  return Extent(countSteps(reals[0], reals[1], reals[2],
+                           type.isF64() || type.isInteger()));
 }
 
 /// Floats are computed in float64, which is as wide as any `stash_type`.
 static LogicalResult convertRange(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Type type = graph::getElementType(node.getInput(0));
-  FailureOr<int64_t> length = getRangeLength(node, type);
+  FailureOr<Extent> length = getRangeLength(node, type);
   if (failed(length))
     return failure();
   Type wideType = type.isInteger() ? Type(builder.getOpBuilder().getI64Type())

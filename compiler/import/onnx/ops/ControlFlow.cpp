@@ -411,7 +411,7 @@ ArrayRef<Converter> getControlFlowConverters() {
       {"Scan",
        9,
        {1, kVariadic},
-       convertScan,
+       onStatic<convertScan>,
        {body,
         {"num_scan_inputs", Kind::Int, kRequired},
         {"scan_input_axes", Kind::Ints},

@@ -51,7 +51,7 @@ static LogicalResult convertDropout(Node &node) {
   Type boolean = node.getBuilder().getOpBuilder().getI1Type();
   return node.addResult(x.scalar(1)
                             .castTo(HasBoolMask ? boolean : x.getType())
-                            .broadcast(x.getShape()));
+                            .broadcast(x.getExtents()));
 }
 
 ArrayRef<Converter> getConversionConverters() {

@@ -80,7 +80,7 @@ static LogicalResult convertTensorScatter(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Value cache = node.getInput(0), starts = node.getInput(2);
   if (!starts)
-    starts = builder.broadcast(buildIndex(builder, 0), getShape(cache)[0]);
+    starts = builder.broadcast(buildIndex(builder, 0), getExtents(cache)[0]);
   return node.addResult(buildCacheUpdate(builder, cache, node.getInput(1),
                                          starts, *axis, *isCircular));
 }

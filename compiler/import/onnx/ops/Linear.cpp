@@ -52,10 +52,9 @@ static Value buildGemm(Node &node, Value lhs, Value rhs, Value offset) {
     return nullptr;
 
   // All leading axes of A count as rows.
-  graph::Shape shape(getShape(lhs).drop_back());
-  lhs = builder.reshape(
-      lhs, {ShapedType::getNumElements(shape), getShape(lhs).back()});
-  int64_t columns = getShape(rhs).back();
+  Extents shape = getExtents(lhs).drop_back();
+  lhs = builder.reshape(lhs, {shape.getProduct(), getExtents(lhs).back()});
+  Extent columns = getExtents(rhs).back();
   shape.push_back(columns);
   auto multiply = [&](Value bias) {
     return builder.reshape(buildAffine(builder, lhs, rhs, bias), shape);
@@ -67,12 +66,12 @@ static Value buildGemm(Node &node, Value lhs, Value rhs, Value offset) {
       builder.expandToRank(scaleBy(node, "beta", offset), shape.size());
   if (!addend)
     return nullptr;
-  if (graph::detail::broadcast(getShape(addend), shape) != shape)
+  if (graph::detail::broadcast(getExtents(addend), shape) != shape)
     return getExpr(node).fail("cannot broadcast C from " +
-                              formatShape(getShape(offset)) + " to " +
+                              formatShape(getExtents(offset)) + " to " +
                               formatShape(shape));
-  if (getShape(addend).back() == columns &&
-      graph::getTensorType(addend).getNumElements() == columns)
+  if (getExtents(addend).back() == columns &&
+      getExtents(addend).getProduct() == columns)
     return multiply(builder.reshape(addend, {columns}));
   return builder.binary<graph::AddOp>(multiply(nullptr), addend);
 }
@@ -108,7 +107,7 @@ ArrayRef<Converter> getLinearConverters() {
       {"transA", Kind::Int},
       {"transB", Kind::Int}};
   static const Converter rows[] = {
-      {"Det", 11, {1, 1}, onFloats<convertUnary<buildDeterminant>>},
+      {"Det", 11, {1, 1}, onStatic<onFloats<convertUnary<buildDeterminant>>>},
       {"Einsum",
        12,
        {1, kVariadic},

@@ -98,7 +98,7 @@ static LogicalResult convertEmbedLayerNormalization(Node &node) {
   };
   Value positions = node.getInput(8)
                         ? node.getInput(8)
-                        : buildPositions(builder, words.getShape()[1]);
+                        : buildPositions(builder, words.getExtents()[1]);
   Expr sum = embed(2, words) + embed(3, positions);
   if (node.getInput(1))
     sum = sum + embed(4, node.getInput(1));
@@ -109,9 +109,9 @@ static LogicalResult convertEmbedLayerNormalization(Node &node) {
     return failure();
 
   // How many words of each sequence the mask keeps.
-  Expr lengths = words.scalar(0).broadcast(words.getShape()[0]);
+  Expr lengths = words.scalar(0).broadcast(words.getExtents()[0]);
   if (Expr mask = getExpr(node, 7)) {
-    if (failed(expectShape(mask, words.getShape(), "a mask", loc)))
+    if (failed(expectShape(mask, words.getExtents(), "a mask", loc)))
       return failure();
     lengths = dropAxes(buildSum(isEqual(mask, 1).castTo(mask.getType()), 1), 1);
   }

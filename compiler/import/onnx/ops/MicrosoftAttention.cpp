@@ -26,13 +26,20 @@ struct Operands {
 } // namespace
 
 /// Which keys may be seen, from their number in each sequence or from flags.
-static Value readPadding(Expr padding, int64_t batch, int64_t keys) {
+static Value readPadding(Expr padding, const Extent &batch,
+                         const Extent &keys) {
   graph::Builder &builder = padding.getBuilder();
-  ArrayRef<int64_t> shape = padding.getShape();
-  if (shape.equals({batch}))
+  Extents shape = padding.getExtents();
+  // Extents that vary are required to agree when the program runs.
+  auto suits = [&](const Extents &wanted) {
+    return llvm::equal(shape, wanted, [](const Extent &lhs, const Extent &rhs) {
+      return lhs == rhs || (lhs.varies() && rhs.varies());
+    });
+  };
+  if (suits({batch}))
     return padding.wrap(buildPositions(builder, keys)) <
            padding.toI64().reshape({batch, 1, 1, 1});
-  if (shape.equals({batch, keys}))
+  if (suits({batch, keys}))
     return (padding > 0).reshape({batch, 1, 1, keys});
   if (shape.size() == 3)
     return addAxis(builder, padding > 0, 1);
@@ -45,14 +52,14 @@ static Value attend(Node &node, const Operands &operands) {
   if (!operands.query || !operands.key || !operands.value)
     return nullptr;
   Expr query(builder, operands.query);
-  int64_t queries = query.getShape()[2], keys = getShape(operands.key)[2];
+  Extent queries = query.getExtents()[2], keys = getExtents(operands.key)[2];
   AttentionOptions options;
   if (float scale = node.getFloat("scale"); scale != 0)
     options.scale = scale;
   if (operands.padding) {
     // Padding is not hidden, but lowered by a finite amount.
     Value isSeen =
-        readPadding(query.wrap(operands.padding), query.getShape()[0], keys);
+        readPadding(query.wrap(operands.padding), query.getExtents()[0], keys);
     options.masks.push_back(
         select(query.wrap(isSeen), query.scalar(0),
                query.scalar(node.getFloat("mask_filter_value", -10000))));
@@ -62,7 +69,7 @@ static Value attend(Node &node, const Operands &operands) {
   if (node.getInt("unidirectional"))
     options.masks.push_back(
         query.wrap(buildDiagonalNumbers(builder, queries, keys)) <=
-        double(keys - queries));
+        query.wrap(buildIndex(builder, keys - queries)));
   if (llvm::is_contained(options.masks, Value()))
     return nullptr;
   FailureOr<Attention> result =
@@ -85,6 +92,8 @@ static LogicalResult convertPackedAttention(Node &node) {
   if (failed(expectRank(node.getInput(0), 3, "an input", node.getLoc())) ||
       failed(expectRank(weights, 2, "weights", node.getLoc())) ||
       (past && failed(expectRank(past, 5, "\"past\"", node.getLoc()))))
+    return failure();
+  if (failed(expectConstant(getExtents(weights)[1], node.getLoc())))
     return failure();
   int64_t total = getShape(weights)[1];
   Shape widths = node.getInts("qkv_hidden_sizes", Shape(3, total / 3));
@@ -164,7 +173,7 @@ static LogicalResult convertRotaryEmbedding(Node &node) {
   Value input = node.getInput(0), cosines = node.getInput(2);
   if (failed(verifyLeastRank(node, 3)) ||
       failed(expectRank(cosines, 2, "cosines", loc)) ||
-      failed(expectShape(node.getInput(3), getShape(cosines), "sines", loc)))
+      failed(expectShape(node.getInput(3), getExtents(cosines), "sines", loc)))
     return failure();
   int64_t rotated = 2 * getShape(cosines)[1];
   bool hasHeads = getShape(input).size() == 4;
@@ -174,12 +183,15 @@ static LogicalResult convertRotaryEmbedding(Node &node) {
         heads ? heads : getShape(input)[2] / std::max<int64_t>(rotated, 1));
   if (!input)
     return failure();
-  ArrayRef<int64_t> shape = getShape(input);
+  Extents shape = getExtents(input);
+  FailureOr<int64_t> features = expectConstant(shape[3], loc);
+  if (failed(features) || failed(expectConstant(getExtents(cosines)[1], loc)))
+    return failure();
   int64_t wanted = node.getInt("rotary_embedding_dim");
-  if (rotated > shape[3] || rotated != (wanted ? wanted : shape[3]))
+  if (rotated > *features || rotated != (wanted ? wanted : *features))
     return node.emitError()
            << "cosines of shape " << formatShape(getShape(cosines))
-           << " do not fit heads of " << shape[3] << " feature(s)";
+           << " do not fit heads of " << *features << " feature(s)";
 
   // A lone position is that of the first element.
   Expr positions = getExpr(node, 1).toI64();

@@ -41,35 +41,9 @@ static LogicalResult convertConcat(Node &node) {
   return node.addResult(node.getBuilder().concat(node.getInputs(), *axis));
 }
 
-namespace {
-struct AxisSlice {
-  int64_t start = 0;
-  int64_t step = 1;
-  int64_t count = 0;
-};
-} // namespace
-
-/// Bounds count from the end if negative, and are then clamped to the axis.
-static AxisSlice sliceAxis(int64_t extent, int64_t start, int64_t end,
-                           int64_t step) {
-  if (extent == 0)
-    return {};
-  bool isForward = step > 0;
-  int64_t highest = isForward ? extent : extent - 1;
-  auto resolve = [&](int64_t bound, int64_t lowest) {
-    return std::clamp(bound < 0 ? bound + extent : bound, lowest, highest);
-  };
-  start = resolve(start, 0);
-  end = resolve(end, isForward ? 0 : -1);
-  int64_t count = llvm::divideCeilSigned(end - start, step);
-  if (count <= 0)
-    return {};
-  return {start, count == 1 ? 1 : step, count};
-}
-
 static LogicalResult convertSlice(Node &node) {
-  FailureOr<Shape> starts = node.getIntsOrInput("starts", 1);
-  FailureOr<Shape> ends = node.getIntsOrInput("ends", 2);
+  FailureOr<Extents> starts = node.getSizesOrInput("starts", 1);
+  FailureOr<Extents> ends = node.getSizesOrInput("ends", 2);
   FailureOr<Shape> steps = node.getConstantInts(4, "steps");
   if (failed(starts) || failed(ends) || failed(steps))
     return failure();
@@ -87,22 +61,18 @@ static LogicalResult convertSlice(Node &node) {
   if (llvm::is_contained(*steps, 0))
     return node.emitError() << "a step cannot be 0";
 
-  Shape shape(getShape(node.getInput(0)));
-  Shape allStarts(shape.size(), 0), allSteps(shape.size(), 1);
+  Value input = node.getInput(0);
+  SmallVector<Stretch> stretches;
   for (auto [axis, start, end, step] :
-       llvm::zip_equal(*axes, *starts, *ends, *steps)) {
-    AxisSlice slice = sliceAxis(shape[axis], start, end, step);
-    allStarts[axis] = slice.start;
-    allSteps[axis] = slice.step;
-    shape[axis] = slice.count;
-  }
-  return node.addResult(
-      node.getBuilder().slice(node.getInput(0), allStarts, allSteps, shape));
+       llvm::zip_equal(*axes, *starts, *ends, *steps))
+    stretches.push_back(
+        Stretch::between(axis, getExtents(input)[axis], start, end, step));
+  return node.addResult(buildSlice(node.getBuilder(), input, stretches));
 }
 
-static FailureOr<Shape> getSplitSizes(Node &node, int64_t extent) {
+static FailureOr<Extents> getSplitSizes(Node &node, const Extent &extent) {
   int64_t parts = node.getOutputNames().size();
-  FailureOr<Shape> sizes = node.getIntsOrInput("split", 1);
+  FailureOr<Extents> sizes = node.getSizesOrInput("split", 1);
   if (failed(sizes))
     return failure();
   if (node.has("num_outputs")) {
@@ -110,20 +80,22 @@ static FailureOr<Shape> getSplitSizes(Node &node, int64_t extent) {
       return node.emitError()
              << "\"num_outputs\" must be the number of outputs, " << parts
              << ", and excludes \"split\"";
-    int64_t size = llvm::divideCeilSigned(extent, parts);
+    Extent size = ceilDiv(extent, parts);
     sizes->assign(parts, size);
     sizes->back() = extent - size * (parts - 1);
   } else if (sizes->empty()) {
-    sizes->assign(parts, extent / parts);
+    sizes->assign(parts, floorDiv(extent, parts));
   }
 
-  int64_t left = extent;
-  bool fits = llvm::all_of(
-      *sizes, [&](int64_t size) { return size >= 0 && (left -= size) >= 0; });
-  if (!fits || left != 0 || static_cast<int64_t>(sizes->size()) != parts)
-    return node.emitError()
-           << "cannot split an axis of " << extent << " into " << parts
-           << " output(s) of sizes " << formatShape(*sizes);
+  std::string message = "cannot split an axis of " + extent.str() + " into " +
+                        std::to_string(parts) + " output(s) of sizes " +
+                        formatShape(*sizes);
+  if (static_cast<int64_t>(sizes->size()) != parts ||
+      llvm::any_of(*sizes,
+                   [](const Extent &size) { return size.getMax() < 0; }))
+    return node.emitError() << message;
+  if (failed(node.getBuilder().require(llvm::sum_of(*sizes), extent, message)))
+    return failure();
   return sizes;
 }
 
@@ -132,25 +104,23 @@ static LogicalResult convertSplit(Node &node) {
   FailureOr<int64_t> axis = getAxis(node);
   if (failed(axis))
     return failure();
-  Shape shape(getShape(input));
-  FailureOr<Shape> sizes = getSplitSizes(node, shape[*axis]);
+  FailureOr<Extents> sizes = getSplitSizes(node, getExtents(input)[*axis]);
   if (failed(sizes))
     return failure();
 
-  Shape starts(shape.size(), 0), steps(shape.size(), 1);
-  for (int64_t size : *sizes) {
-    shape[*axis] = size;
+  Extent start;
+  for (const Extent &size : *sizes) {
     if (failed(node.addResult(
-            node.getBuilder().slice(input, starts, steps, shape))))
+            sliceAlong(node.getBuilder(), input, *axis, start, size))))
       return failure();
-    starts[*axis] += size;
+    start = start + size;
   }
   return success();
 }
 
 static FailureOr<Padding> readPadding(Node &node) {
-  ArrayRef<int64_t> shape = getShape(node.getInput(0));
-  FailureOr<Shape> pads = node.getIntsOrInput("pads", 1);
+  Extents shape = getExtents(node.getInput(0));
+  FailureOr<Extents> pads = node.getSizesOrInput("pads", 1);
   FailureOr<Shape> axes = getAxes(node, 3, shape.size());
   if (failed(pads) || failed(axes))
     return failure();
@@ -160,10 +130,10 @@ static FailureOr<Padding> readPadding(Node &node) {
 
   Padding padding{Shape(shape.size(), 0), Shape(shape.size(), 0)};
   for (auto [index, axis] : llvm::enumerate(*axes)) {
-    int64_t first = (*pads)[index], last = (*pads)[index + axes->size()];
-    if (std::min(first, last) < -graph::kMaxElements ||
-        std::max(first, last) > graph::kMaxElements ||
-        shape[axis] + first + last < 0)
+    Extent first = (*pads)[index], last = (*pads)[index + axes->size()];
+    if (min(first, last).getMin() < -graph::kMaxElements ||
+        max(first, last).getMax() > graph::kMaxElements ||
+        (shape[axis] + first + last).getMax() < 0)
       return node.emitError() << "cannot pad " << formatShape(shape) << " by "
                               << formatShape(*pads);
     padding.before[axis] = first;
@@ -219,7 +189,7 @@ static LogicalResult convertCenterCropPad(Node &node) {
 }
 
 static LogicalResult convertExpand(Node &node) {
-  FailureOr<Shape> shape = node.getConstantInts(1, "shape");
+  FailureOr<Extents> shape = node.getSizes(1, "shape");
   if (failed(shape))
     return failure();
   return node.addResult(
@@ -227,7 +197,7 @@ static LogicalResult convertExpand(Node &node) {
 }
 
 static LogicalResult convertTile(Node &node) {
-  FailureOr<Shape> repeats = node.getConstantInts(1, "repeats");
+  FailureOr<Extents> repeats = node.getSizes(1, "repeats");
   if (failed(repeats))
     return failure();
   return node.addResult(
@@ -251,7 +221,7 @@ ArrayRef<Converter> getMovementConverters() {
       {"CenterCropPad",
        18,
        {2, 2},
-       convertCenterCropPad,
+       onStatic<convertCenterCropPad>,
        {{"axes", Kind::Ints}}},
       {"Concat",
        7,

@@ -88,11 +88,11 @@ static LogicalResult convertGroupNormalization(Node &node) {
 static LogicalResult addBatchNormalization(Node &node, bool isTraining) {
   graph::Builder &builder = node.getBuilder();
   Expr x = getExpr(node);
-  ArrayRef<int64_t> shape = x.getShape();
+  Extents shape = x.getExtents();
   SmallVector<Value, 4> given(node.getInputs().drop_front());
   // Without "spatial", each element of a sample is a channel.
   if (!node.getInt("spatial", 1) && shape.size() > 2) {
-    int64_t channels = ShapedType::getNumElements(shape.drop_front());
+    Extent channels = shape.drop_front().getProduct();
     x = x.reshape({shape[0], channels});
     for (Value &parameter : given) {
       if (failed(expectShape(parameter, shape.drop_front(), "parameters",
@@ -106,7 +106,7 @@ static LogicalResult addBatchNormalization(Node &node, bool isTraining) {
     Shape axes = llvm::filter_to_vector<4>(
         llvm::seq(x.getRank()), [](int64_t axis) { return axis != 1; });
     Moments moments = buildMoments(x, axes);
-    int64_t channels = x.getRank() > 1 ? x.getShape()[1] : 1;
+    Extent channels = x.getRank() > 1 ? x.getExtents()[1] : 1;
     parameters.mean = moments.mean.reshape(channels);
     parameters.variance = moments.variance.reshape(channels);
     if (!parameters.mean || !parameters.variance ||
@@ -124,7 +124,7 @@ static LogicalResult addBatchNormalization(Node &node, bool isTraining) {
   auto addRunning = [&](size_t index, Value current) {
     Expr before = getExpr(node, index);
     Expr latest =
-        x.wrap(current).reshape(before.getShape()).castTo(before.getType());
+        x.wrap(current).reshape(before.getExtents()).castTo(before.getType());
     return node.addResultAs(before * momentum + latest * (1 - momentum),
                             node.getSourceType(index));
   };

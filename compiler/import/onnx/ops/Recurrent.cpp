@@ -9,7 +9,6 @@
 namespace mlir::precast::onnx {
 
 using graph::getShape;
-using graph::Shape;
 using Kind = AttributeKind;
 
 namespace {
@@ -131,7 +130,7 @@ static FailureOr<SmallVector<Value>> readInputs(Node &node, Cell cell,
       inputs[index] = builder.transpose(inputs[index], {1, 0, 2});
   }
 
-  ArrayRef<int64_t> shape = getShape(inputs[kInput]);
+  Extents shape = getExtents(inputs[kInput]);
   int64_t width = getShape(inputs[kStateWeights])[2];
   if (node.getInt("hidden_size", width) != width)
     return node.emitError()
@@ -143,10 +142,10 @@ static FailureOr<SmallVector<Value>> readInputs(Node &node, Cell cell,
   const struct {
     RecurrentInput index;
     StringRef name;
-    Shape shape;
+    Extents shape;
     bool isZeroByDefault = false;
   } expected[] = {
-      {kInputWeights, "W", {directions, rows, shape[2]}},
+      {kInputWeights, "W", {directions, rows, shape[2].getMax()}},
       {kStateWeights, "R", {directions, rows, width}},
       {kBiases, "B", {directions, 2 * rows}, true},
       {kLengths, "sequence_lens", {shape[1]}},

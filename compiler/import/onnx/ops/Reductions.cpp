@@ -83,16 +83,19 @@ static LogicalResult convertTopK(Node &node) {
   FailureOr<int64_t> axis = getAxis(node, -1);
   if (failed(axis))
     return failure();
-  FailureOr<int64_t> k =
-      node.has("k") ? node.getInt("k") : getConstantInt(node, "K");
+  FailureOr<Extents> k =
+      node.has("k") ? Extents(node.getInt("k")) : node.getSizes(1, "K");
   if (failed(k))
     return failure();
-  if (*k < 0 || *k > x.getShape()[*axis])
+  if (k->size() != 1)
     return node.emitError()
-           << "cannot take " << *k << " of the " << x.getShape()[*axis]
-           << " element(s) on axis " << *axis;
+           << "expected one integer as \"K\", found " << k->size();
+  if (k->front().getMax() < 0 || k->front().getMin() > x.getShape()[*axis])
+    return node.emitError()
+           << "cannot take " << k->front().str() << " of the "
+           << x.getExtents()[*axis].str() << " element(s) on axis " << *axis;
   Value indices =
-      node.getBuilder().topK(x, *axis, *k, node.getInt("largest", 1));
+      node.getBuilder().topK(x, *axis, k->front(), node.getInt("largest", 1));
   if (!indices ||
       failed(node.addResult(x.apply<graph::GatherElementsOp>(indices, *axis))))
     return failure();
@@ -126,9 +129,9 @@ static LogicalResult convertFlattened(Node &node) {
   if (failed(axis))
     return failure();
   Expr x = getExpr(node);
-  Shape flat(x.getShape().take_front(*axis));
-  flat.push_back(ShapedType::getNumElements(x.getShape().drop_front(*axis)));
-  return node.addResult(Build(x.reshape(flat), *axis).reshape(x.getShape()));
+  Extents flat(x.getExtents().take_front(*axis));
+  flat.push_back(x.getExtents().drop_front(*axis).getProduct());
+  return node.addResult(Build(x.reshape(flat), *axis).reshape(x.getExtents()));
 }
 
 ArrayRef<Converter> getReductionConverters() {

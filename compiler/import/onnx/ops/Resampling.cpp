@@ -9,7 +9,6 @@
 
 namespace mlir::precast::onnx {
 
-using graph::getShape;
 using graph::Shape;
 using Kind = AttributeKind;
 
@@ -19,9 +18,9 @@ using Targets = SmallVector<ResizedAxis, 4>;
 } // namespace
 
 static Targets keepExtents(Node &node) {
-  return llvm::map_to_vector<4>(getShape(node.getInput(0)), [](int64_t extent) {
-    return ResizedAxis{extent};
-  });
+  return llvm::map_to_vector<4>(
+      getExtents(node.getInput(0)),
+      [](const Extent &extent) { return ResizedAxis{extent}; });
 }
 
 static Shape listAxes(const Targets &targets) {
@@ -43,26 +42,35 @@ static LogicalResult applyScales(Node &node, ArrayRef<int64_t> axes,
   for (auto [axis, scale] : llvm::zip(axes, scales)) {
     ResizedAxis &target = targets[axis];
     // In float32, where 10 times 0.7 is 7 and not a little less.
-    float extent = float(target.extent) * float(scale);
+    float extent = float(target.extent.getMax()) * float(scale);
     if (!std::isfinite(extent) || scale <= 0 ||
         extent > float(graph::kMaxElements))
-      return node.emitError()
-             << "cannot scale an axis of " << target.extent << " by " << scale;
+      return node.emitError() << "cannot scale an axis of "
+                              << target.extent.str() << " by " << scale;
+    FailureOr<Extent> scaled = scaleExtent(
+        target.extent, scale,
+        [factor = float(scale)](int64_t each) {
+          return int64_t(float(each) * factor);
+        },
+        node.getLoc());
+    if (failed(scaled))
+      return failure();
     if (scale != 1)
-      target = {int64_t(extent), scale};
+      target = {*scaled, scale};
   }
   return success();
 }
 
 static LogicalResult applySizes(Node &node, ArrayRef<int64_t> axes,
-                                ArrayRef<int64_t> sizes, Targets &targets) {
+                                const Extents &sizes, Targets &targets) {
   FailureOr<AspectPolicy> policy = node.getChoice<AspectPolicy>(
       "keep_aspect_ratio_policy", {{"stretch", AspectPolicy::Stretch},
                                    {"not_larger", AspectPolicy::NotLarger},
                                    {"not_smaller", AspectPolicy::NotSmaller}});
   if (failed(policy) ||
       failed(verifyCount(node, "sizes", sizes.size(), axes.size())) ||
-      failed(verifyShape(sizes, [&] { return node.emitError(); })))
+      failed(verifyShape(graph::getBounds(sizes),
+                         [&] { return node.emitError(); })))
     return failure();
   if (*policy == AspectPolicy::Stretch) {
     for (auto [axis, size] : llvm::zip(axes, sizes))
@@ -74,13 +82,17 @@ static LogicalResult applySizes(Node &node, ArrayRef<int64_t> axes,
   for (auto [axis, size] : llvm::zip(axes, sizes)) {
     if (targets[axis].extent == 0)
       return node.emitError() << "an empty tensor has no aspect ratio";
-    ratios.push_back(double(size) / double(targets[axis].extent));
+    if (failed(expectConstant(size, node.getLoc())) ||
+        failed(expectConstant(targets[axis].extent, node.getLoc())))
+      return failure();
+    ratios.push_back(double(size.getMax()) /
+                     double(targets[axis].extent.getMax()));
   }
   double scale = *policy == AspectPolicy::NotLarger
                      ? *llvm::min_element(ratios)
                      : *llvm::max_element(ratios);
   for (int64_t axis : axes) {
-    double extent = std::round(scale * double(targets[axis].extent));
+    double extent = std::round(scale * double(targets[axis].extent.getMax()));
     targets[axis] = {int64_t(std::min(extent, double(graph::kMaxElements))),
                      scale};
   }
@@ -149,7 +161,7 @@ static LogicalResult convertResize(Node &node) {
   FailureOr<SmallVector<double>> scales = node.getConstantReals(2, "scales");
   if (failed(scales))
     return failure();
-  FailureOr<Shape> sizes = node.getConstantInts(3, "sizes");
+  FailureOr<Extents> sizes = node.getSizes(3, "sizes");
   if (failed(sizes))
     return failure();
   if (scales->empty() == sizes->empty())

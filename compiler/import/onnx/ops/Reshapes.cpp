@@ -6,50 +6,39 @@
 namespace mlir::precast::onnx {
 
 using graph::formatShape;
-using graph::getShape;
 using graph::Shape;
 using Kind = AttributeKind;
 
-static LogicalResult addReshaped(Node &node, ArrayRef<int64_t> shape) {
+static LogicalResult addReshaped(Node &node, const Extents &shape) {
   return node.addResult(node.getBuilder().reshape(node.getInput(0), shape));
 }
 
 /// Replaces a -1, and each 0 that stands for an extent of `input`. Nothing if
 /// no such shape has as many elements as `input`.
-static std::optional<Shape> resolveShape(ArrayRef<int64_t> input, Shape shape,
-                                         bool isZeroLiteral) {
-  int64_t *inferred = nullptr;
-  for (auto [axis, extent] : llvm::enumerate(shape)) {
+static std::optional<Extents> resolveShape(const Extents &input, Extents shape,
+                                           bool isZeroLiteral) {
+  for (auto [axis, extent] : llvm::enumerate(shape))
     if (extent == 0 && !isZeroLiteral) {
       if (axis >= input.size())
         return std::nullopt;
       extent = input[axis];
-    } else if (extent == -1 && !inferred) {
-      inferred = &extent;
-      extent = 1;
     }
-  }
-  if (!graph::isValidShape(shape))
+  std::optional<Extents> complete = completeShape(shape, input);
+  if (!complete || !graph::isValidShape(graph::getBounds(*complete)))
     return std::nullopt;
-
-  int64_t total = ShapedType::getNumElements(input);
-  int64_t known = ShapedType::getNumElements(shape);
-  if (inferred ? known == 0 || total % known != 0 : known != total)
-    return std::nullopt;
-  if (inferred)
-    *inferred = total / known;
-  return shape;
+  Extent surplus = complete->getProduct() - input.getProduct();
+  return surplus.varies() || surplus == 0 ? complete : std::nullopt;
 }
 
 static LogicalResult convertReshape(Node &node) {
-  FailureOr<Shape> requested = node.getConstantInts(1, "shape");
+  FailureOr<Extents> requested = node.getSizes(1, "shape");
   if (failed(requested))
     return failure();
   if (requested->size() > runtime::kMaxRank)
     return node.emitError() << "a tensor has at most " << runtime::kMaxRank
                             << " axes, found " << requested->size();
-  ArrayRef<int64_t> input = getShape(node.getInput(0));
-  if (std::optional<Shape> shape =
+  Extents input = getExtents(node.getInput(0));
+  if (std::optional<Extents> shape =
           resolveShape(input, *requested, node.getInt("allowzero")))
     return addReshaped(node, *shape);
   return node.emitError() << "cannot reshape " << formatShape(input) << " to "
@@ -57,7 +46,7 @@ static LogicalResult convertReshape(Node &node) {
 }
 
 static LogicalResult convertFlatten(Node &node) {
-  ArrayRef<int64_t> shape = getShape(node.getInput(0));
+  Extents shape = getExtents(node.getInput(0));
   int64_t rank = shape.size();
   // The axis is a boundary, so it may also lie after the last one.
   FailureOr<int64_t> axis = node.getInt("axis", 1);
@@ -65,21 +54,23 @@ static LogicalResult convertFlatten(Node &node) {
     axis = normalizeAxis(*axis, rank, node.getLoc());
   if (failed(axis))
     return failure();
-  return addReshaped(node,
-                     {ShapedType::getNumElements(shape.take_front(*axis)),
-                      ShapedType::getNumElements(shape.drop_front(*axis))});
+  return addReshaped(node, {shape.take_front(*axis).getProduct(),
+                            shape.drop_front(*axis).getProduct()});
 }
 
 static LogicalResult convertSqueeze(Node &node) {
-  ArrayRef<int64_t> input = getShape(node.getInput(0));
+  Extents input = getExtents(node.getInput(0));
   FailureOr<Shape> axes = node.getIntsOrInput("axes", 1);
   if (succeeded(axes))
     axes = normalizeAxes(*axes, input.size(), node.getLoc());
   if (failed(axes))
     return failure();
 
-  Shape shape;
+  Extents shape;
   for (int64_t axis : llvm::seq<int64_t>(input.size())) {
+    if (axes->empty() && input[axis].varies() && input[axis].getMin() <= 1)
+      return node.emitError() << "without \"axes\", the rank would vary with "
+                              << input[axis].str();
     if (axes->empty() ? input[axis] != 1 : !llvm::is_contained(*axes, axis))
       shape.push_back(input[axis]);
     else if (input[axis] != 1)
@@ -90,7 +81,7 @@ static LogicalResult convertSqueeze(Node &node) {
 }
 
 static LogicalResult convertUnsqueeze(Node &node) {
-  Shape shape(getShape(node.getInput(0)));
+  Extents shape(getExtents(node.getInput(0)));
   FailureOr<Shape> axes = node.getIntsOrInput("axes", 1);
   if (succeeded(axes))
     axes = normalizeAxes(*axes, shape.size() + axes->size(), node.getLoc());

@@ -52,6 +52,10 @@ static LogicalResult cropTransposed(Node &node, WindowOptions &window) {
   for (auto [axis, extent] : llvm::enumerate(extents)) {
     if (extent == 0 || extent > INT32_MAX)
       return node.emitError() << "cannot spread out an axis of " << extent;
+    if (!wanted.empty() &&
+        failed(expectConstant(getExtents(node.getInput(0))[axis + 2],
+                              node.getLoc())))
+      return failure();
     if (isSame || !wanted.empty()) {
       int64_t total =
           getCoveredExtent(window, axis, extent) + extra[axis] -
@@ -97,6 +101,8 @@ static LogicalResult convertMaxPool(Node &node) {
   if (node.getOutputNames().size() < 2 || node.getOutputNames()[1].empty())
     return success();
 
+  if (failed(node.expectStaticInputs()))
+    return failure();
   int64_t order = node.getInt("storage_order");
   if (order != 0 && order != 1)
     return node.emitError()
@@ -189,7 +195,8 @@ static LogicalResult convertAveragePool(Node &node) {
 static LogicalResult convertGlobalMaxPool(Node &node) {
   // A pool has vector code and a quantized form, but only these inputs.
   if (Expr x = getExpr(node);
-      x.getRank() > 2 && (!x.isF32() || x.getRank() > 5))
+      x.getRank() > 2 &&
+      (!x.isF32() || x.getRank() > 5 || x.getExtents().drop_front().varies()))
     return node.addResult(
         buildMaximum(x, llvm::to_vector(llvm::seq<int64_t>(2, x.getRank()))));
   FailureOr<ArrayRef<int64_t>> extents = getSpatialExtents(node);
@@ -213,7 +220,7 @@ ArrayRef<Converter> getSpatialConverters() {
       {"Col2Im",
        18,
        {3, 3},
-       convertCol2Im,
+       onStatic<convertCol2Im>,
        {{"dilations", Kind::Ints},
         {"pads", Kind::Ints},
         {"strides", Kind::Ints}}},
@@ -229,7 +236,7 @@ ArrayRef<Converter> getSpatialConverters() {
       {"DeformConv",
        19,
        {3, 5},
-       onFloats<convertDeformConv>,
+       onStatic<onFloats<convertDeformConv>>,
        {{"dilations", Kind::Ints},
         {"group", Kind::Int},
         {"kernel_shape", Kind::Ints},
@@ -240,7 +247,7 @@ ArrayRef<Converter> getSpatialConverters() {
       {"LpPool",
        7,
        {1, 1},
-       convertLpPool,
+       onStatic<convertLpPool>,
        withWindow({{"kernel_shape", Kind::Ints, kRequired},
                    {"ceil_mode", Kind::Int},
                    {"p", Kind::Int}})},
@@ -254,7 +261,7 @@ ArrayRef<Converter> getSpatialConverters() {
       {"MaxUnpool",
        9,
        {2, 3},
-       convertMaxUnpool,
+       onStatic<convertMaxUnpool>,
        {{"kernel_shape", Kind::Ints, kRequired},
         {"pads", Kind::Ints},
         {"strides", Kind::Ints}}},

@@ -76,6 +76,12 @@ FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size) {
   FailureOr<AutoPad> mode = readAutoPad(node);
   if (failed(mode))
     return failure();
+  // With a stride, the padding that keeps the size depends on it.
+  for (auto [axis, stride] : llvm::enumerate(window->strides))
+    if (stride > 1 && *mode != AutoPad::None && *mode != AutoPad::Valid &&
+        failed(expectConstant(getExtents(node.getInput(0))[axis + 2],
+                              node.getLoc())))
+      return failure();
   // With automatic padding, both roundings are defined to give one extent.
   if (*mode == AutoPad::None)
     window->ceilMode = node.getInt("ceil_mode");

@@ -54,8 +54,8 @@ static Value convertGlu(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank(), -1);
   if (node.hasFailed())
     return nullptr;
-  int64_t half = x.getShape()[axis] / 2;
-  auto take = [&](int64_t start) {
+  Extent half = floorDiv(x.getExtents()[axis], 2);
+  auto take = [&](const Extent &start) {
     return x.wrap(sliceAlong(node.getBuilder(), x, axis, start, half));
   };
   return take(0) * buildSigmoid(take(half));

@@ -6,8 +6,6 @@
 
 namespace mlir::precast::torch {
 
-using graph::Shape;
-
 /// A tensor of the given size, or else like `self`.
 template <int Default>
 static Value convertFill(Node &node) {
@@ -16,25 +14,25 @@ static Value convertFill(Node &node) {
   for (StringRef name : {"fill_value", "value", "src"})
     if (node.has(name))
       value = node.getPromoted(name);
-  return value.broadcast(node.has("size") ? node.getInts("size")
-                                          : Shape(node.get().getShape()));
+  return value.broadcast(node.has("size") ? node.getSizes("size")
+                                          : node.get().getExtents());
 }
 
 /// The start may be known only at run time, if the length is known before.
 static Value convertArange(Node &node) {
   double step = node.getNumber("step", 1);
-  std::optional<Shape> shape = node.getResultShape();
-  double count =
-      shape && shape->size() == 1
-          ? shape->front()
-          : std::ceil((node.getNumber("end") - node.getNumber("start", 0)) /
-                      step);
-  if (std::isnan(count) || count < 0 || count > graph::kMaxElements)
-    return node.fail("the range is endless or too long");
-  Expr offsets =
-      node.wrap(buildPositions(node.getBuilder(), static_cast<int64_t>(count)))
-          .toF64() *
-      step;
+  std::optional<Extents> shape = node.getResultShape();
+  if (!shape || shape->size() != 1) {
+    double count =
+        std::ceil((node.getNumber("end") - node.getNumber("start", 0)) / step);
+    if (std::isnan(count) || count < 0 || count > graph::kMaxElements)
+      return node.fail("the range is endless or too long");
+    shape = Extents(static_cast<int64_t>(count));
+  }
+  Expr offsets = node.wrap(buildPositions(node.getBuilder(), shape->front()));
+  if (shape->varies() && node.getResultType().isInteger(64) && step == 1)
+    return node.has("start") ? offsets + node.get("start").toI64() : offsets;
+  offsets = offsets.toF64() * step;
   return node.has("start") ? offsets + node.get("start").toF64() : offsets;
 }
 
@@ -46,9 +44,9 @@ static Value convertLinspace(Node &node) {
 }
 
 static Value convertEye(Node &node) {
-  int64_t rows = node.getInt("n");
+  Extent rows = node.getSize("n");
   return isEqual(node.wrap(buildDiagonalNumbers(node.getBuilder(), rows,
-                                                node.getInt("m", rows))),
+                                                node.getSize("m", rows))),
                  0);
 }
 

@@ -280,11 +280,6 @@ ArrayRef<Converter> getElementwiseConverters() {
        convertBitwise<BitOperation::Xor>},
       {"bitwise_not logical_not", "self",
        [](Node &node) -> Value { return ~node.getPromoted(); }},
-      {"where", "condition self other",
-       [](Node &node) -> Value {
-         return select(node.get("condition"), node.getPromoted(),
-                       node.getPromoted("other"));
-       }},
       {"masked_fill", "self mask value",
        [](Node &node) -> Value {
          return select(node.get("mask"), node.getPromoted("value"), node.get());

@@ -40,13 +40,21 @@ struct Selection {
 static FailureOr<Selection> getSelection(Node &node, Expr x) {
   Selection selection;
   Shape &order = selection.order;
-  SmallVector<Value> lists = node.getTensors("indices"), coordinates;
+  SmallVector<Value> lists, coordinates;
+  for (Value list : node.getTensors("indices")) {
+    if (!isMask(list)) {
+      lists.push_back(list);
+      continue;
+    }
+    // A mask stands for the coordinates where it is set.
+    Value set = buildNonZero(node.wrap(list), node.getCount());
+    if (!set)
+      return failure();
+    for (int64_t axis : llvm::seq(graph::getShape(set).front()))
+      lists.push_back(takeAlong(node.getBuilder(), set, 0, axis));
+  }
   Expr common = node.wrap(buildIndex(node.getBuilder(), 0));
   for (auto [axis, list] : llvm::enumerate(lists)) {
-    if (isMask(list))
-      return emitError(
-          node.getLoc(),
-          "indexing by a mask gives a size that depends on the data");
     if (!list)
       continue;
     order.push_back(axis);
@@ -59,7 +67,7 @@ static FailureOr<Selection> getSelection(Node &node, Expr x) {
   if (order.back() - order.front() + 1 == int64_t(order.size()))
     selection.axesBefore = order.front();
   for (Value &coordinate : coordinates)
-    coordinate = node.wrap(coordinate).broadcast(common.getShape());
+    coordinate = node.wrap(coordinate).broadcast(common.getExtents());
   for (int64_t axis = 0; axis < x.getRank(); ++axis)
     if (!llvm::is_contained(order, axis))
       order.push_back(axis);
@@ -80,7 +88,8 @@ static Value convertIndex(Node &node) {
   if (selection->countIndexed() == 1)
     return gatherAlong(
         builder, x, selection->order.front(),
-        builder.reshape(coordinates, graph::getShape(coordinates).drop_back()));
+        builder.reshape(coordinates,
+                        graph::getExtents(coordinates).drop_back()));
   Value result = buildGatherNd(builder, builder.transpose(x, selection->order),
                                coordinates, 0);
   for (int64_t axis = 0; axis < selection->axesBefore; ++axis)
@@ -91,7 +100,7 @@ static Value convertIndex(Node &node) {
 /// `x[:, mask] = value`, whose size does not matter if there is one value.
 static Value putUnderMask(Node &node, Expr x, Expr mask, int64_t axis) {
   Expr value = node.getPromoted("values");
-  Shape shape(mask.getShape());
+  Extents shape(mask.getExtents());
   shape.resize(std::max(x.getRank() - axis, mask.getRank()), 1);
   value = value.reshape({});
   return select(
@@ -103,8 +112,8 @@ static Value putUnderMask(Node &node, Expr x, Expr mask, int64_t axis) {
 /// else, so a cache stays in place.
 static Value putSlices(Expr x, int64_t axis, Expr indices, Expr updates,
                        ScatterReduction reduction) {
-  Shape shape(x.getShape()), column(x.getRank() - axis, 1);
-  shape[axis] = column.front() = llvm::product_of(indices.getShape());
+  Extents shape = x.getExtents(), column(x.getRank() - axis, 1);
+  shape[axis] = column.front() = indices.getExtents().getProduct();
   return buildScatterElements(x.getBuilder(), x,
                               indices.reshape(column).broadcast(shape),
                               updates.reshape(shape), axis, reduction);
@@ -116,18 +125,17 @@ static Value convertIndexPut(Node &node) {
   SmallVector<Value> lists = node.getTensors("indices");
   if (!lists.empty() && isMask(lists.back()) &&
       llvm::count(lists, Value()) + 1 == int64_t(lists.size()) &&
-      llvm::product_of(values.getShape()) == 1)
+      values.getExtents().getProduct() == 1)
     return putUnderMask(node, x, x.wrap(lists.back()), lists.size() - 1);
 
   FailureOr<Selection> selection = getSelection(node, x);
   if (failed(selection))
     return nullptr;
-  Shape shape;
+  Extents shape;
   for (int64_t axis :
        ArrayRef(selection->order).drop_front(selection->countIndexed()))
-    shape.push_back(x.getShape()[axis]);
-  ArrayRef<int64_t> entries =
-      graph::getShape(selection->coordinates).drop_back();
+    shape.push_back(x.getExtents()[axis]);
+  Extents entries = graph::getExtents(selection->coordinates).drop_back();
   shape.insert(shape.begin() + selection->axesBefore, entries.begin(),
                entries.end());
   ScatterReduction reduction = node.getInt("accumulate", 0)
@@ -168,14 +176,15 @@ static Value scatter(Node &node, StringRef reductionName) {
     return node.fail("the reduction \"" + reductionName +
                      "\" is not supported");
   // The source may be larger than the indices.
-  Expr updates = node.has("src")
-                     ? x.wrap(builder.slice(
-                           node.get("src"), Shape(indices.getRank(), 0),
-                           Shape(indices.getRank(), 1), indices.getShape()))
-                     : node.getPromoted("value").broadcast(indices.getShape());
+  Expr updates =
+      node.has("src")
+          ? x.wrap(builder.slice(node.get("src"), Shape(indices.getRank(), 0),
+                                 Shape(indices.getRank(), 1),
+                                 indices.getExtents()))
+          : node.getPromoted("value").broadcast(indices.getExtents());
   auto apply = [&](Expr target, Expr values, ScatterReduction how) {
     return x.wrap(buildScatterElements(builder, target, indices,
-                                       values.broadcast(indices.getShape()),
+                                       values.broadcast(indices.getExtents()),
                                        axis, how));
   };
   if (node.getInt("include_self", 1))
@@ -191,7 +200,7 @@ static Value scatter(Node &node, StringRef reductionName) {
     return apply(x, updates, *reduction);
   if (!x.isFloat())
     return node.fail("a mean of integers is not supported");
-  Expr counts = apply(x.scalar(0).broadcast(x.getShape()), x.scalar(1),
+  Expr counts = apply(x.scalar(0).broadcast(x.getExtents()), x.scalar(1),
                       ScatterReduction::Add);
   return apply(x, updates, ScatterReduction::Add) / counts.clamp(1, INFINITY);
 }
@@ -203,8 +212,8 @@ static Value convertIndexUpdate(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank());
   if (node.hasFailed())
     return nullptr;
-  Shape shape(x.getShape());
-  shape[axis] = llvm::product_of(indices.getShape());
+  Extents shape(x.getExtents());
+  shape[axis] = indices.getExtents().getProduct();
   Expr updates = node.getPromoted(node.has("source") ? "source" : "value");
   if (node.has("alpha"))
     updates = updates * node.getPromoted("alpha");
@@ -214,37 +223,95 @@ static Value convertIndexUpdate(Node &node) {
 /// The set positions of the mask take the source's elements, in order.
 static Value convertMaskedScatter(Node &node) {
   Expr x = node.get(), source = node.get("source");
-  Expr mask = node.get("mask").broadcast(x.getShape());
-  Expr flags = mask.reshape(llvm::product_of(x.getShape())).toI64();
-  if (!flags || llvm::is_contained(source.getShape(), 0))
+  Expr mask = node.get("mask").broadcast(x.getExtents());
+  Expr flags = mask.reshape(x.getExtents().getProduct()).toI64();
+  if (!flags || source.getExtents().getProduct() == 0)
     return x;
   // Elsewhere the position is 0, which is always within the source.
   Expr positions =
       buildCumSum(flags, 0, {/*isExclusive=*/true, /*isReversed=*/false}) *
       flags;
-  Value picked = gatherAlong(
-      node.getBuilder(), source.reshape(llvm::product_of(source.getShape())), 0,
-      Value(positions.reshape(x.getShape())));
+  Value picked = gatherAlong(node.getBuilder(), source.flatten(), 0,
+                             Value(positions.reshape(x.getExtents())));
   return select(mask, x.wrap(picked), x);
 }
 
 static Value convertTakeAlong(Node &node) {
   Expr x = node.get(), indices = node.get("indices");
   if (!node.has("dim")) {
-    x = x.reshape(llvm::product_of(x.getShape()));
-    indices = indices.reshape(llvm::product_of(indices.getShape()));
+    x = x.flatten();
+    indices = indices.flatten();
   }
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   if (node.hasFailed() || indices.getRank() != x.getRank())
     return node.fail("the indices must have the rank of the tensor");
-  Shape shape(x.getShape());
-  for (auto [extent, other] : llvm::zip(shape, indices.getShape()))
+  Extents shape(x.getExtents());
+  for (auto [extent, other] : llvm::zip(shape, indices.getExtents()))
     extent = extent == 1 ? other : extent;
-  shape[axis] = x.getShape()[axis];
+  shape[axis] = x.getExtents()[axis];
   x = x.broadcast(shape);
-  shape[axis] = indices.getShape()[axis];
+  shape[axis] = indices.getExtents()[axis];
   return x.apply<graph::GatherElementsOp>(Value(indices.broadcast(shape)),
                                           axis);
+}
+
+static Value convertNonZero(Node &node) {
+  return node.getBuilder().transposeMatrices(
+      buildNonZero(node.get(), node.getCount()));
+}
+
+/// The coordinates along each axis, as results of their own.
+static Value listNonZero(Node &node, Expr x) {
+  Value rows =
+      buildNonZero(x.getRank() == 0 ? x.reshape(1) : x, node.getCount());
+  SmallVector<Value> coordinates;
+  for (int64_t axis = 0; rows && axis < graph::getShape(rows).front(); ++axis)
+    coordinates.push_back(takeAlong(node.getBuilder(), rows, 0, axis));
+  return node.giveAll(coordinates);
+}
+
+static Value convertWhere(Node &node) {
+  if (!node.has("self"))
+    return listNonZero(node, node.get("condition"));
+  return select(node.get("condition"), node.getPromoted(),
+                node.getPromoted("other"));
+}
+
+static Value convertMaskedSelect(Node &node) {
+  Expr x = node.get(), mask = node.get("mask");
+  // Only its shape is wanted.
+  Extents shape = select(mask, x, x).getExtents();
+  return buildCompress(x.broadcast(shape).flatten(), 0,
+                       mask.broadcast(shape).flatten(), node.getCount());
+}
+
+/// Without "dim", the inverse has the shape of the input.
+static Value convertUnique(Node &node) {
+  Expr x = node.get();
+  int64_t axis = node.has("dim") ? node.getAxis("dim", x.getRank()) : 0;
+  if (node.hasFailed())
+    return nullptr;
+  UniqueSlices unique = buildUnique(node.has("dim") ? x : x.flatten(), axis,
+                                    /*isSorted=*/true, node.getCount());
+  if (node.isResultUsed(1) || node.isResultUsed(2))
+    node.furtherResults = {
+        node.isResultUsed(1)
+            ? Value(node.has("dim") ? unique.inverse
+                                    : unique.inverse.reshape(x.getExtents()))
+            : nullptr,
+        node.isResultUsed(2) ? Value(unique.counts) : nullptr};
+  return unique.values;
+}
+
+static Value convertSuppression(Node &node) {
+  graph::Builder &builder = node.getBuilder();
+  Expr scores = node.wrap(builder.expandToRank(node.get("scores"), 3));
+  Expr kept =
+      buildSuppression(node.wrap(builder.expandToRank(node.get("dets"), 3)),
+                       scores, node.wrap(buildIndex(builder, INT32_MAX)),
+                       scores.scalar(node.getNumber("iou_threshold")),
+                       scores.scalar(-INFINITY), node.getCount());
+  return takeAlong(builder, kept, 1, 2);
 }
 
 static Value convertOneHot(Node &node) {
@@ -265,7 +332,7 @@ static Value convertIsIn(Node &node) {
   int64_t last = elements.getRank();
   Expr matches =
       isEqual(widen(node.wrap(addAxis(node.getBuilder(), elements, last))),
-              widen(tests.reshape(llvm::product_of(tests.getShape()))));
+              widen(tests.flatten()));
   Expr found = dropAxes(buildMaximum(matches, last), last);
   return node.getInt("invert", 0) ? ~found : found;
 }
@@ -297,6 +364,14 @@ ArrayRef<Converter> getIndexingConverters() {
        convertIndexUpdate<ScatterReduction::Replace>},
       {"masked_scatter", "self mask source", convertMaskedScatter},
       {"take_along_dim", "self indices dim", convertTakeAlong},
+      {"nonzero argwhere", "self", convertNonZero},
+      {"nonzero_numpy", "self",
+       [](Node &node) { return listNonZero(node, node.get()); }},
+      {"where", "condition self other", convertWhere},
+      {"masked_select", "self mask", convertMaskedSelect},
+      {"_unique2 unique_dim", "self dim sorted return_inverse return_counts",
+       convertUnique},
+      {"torchvision.nms", "dets scores iou_threshold", convertSuppression},
       {"one_hot", "self num_classes", convertOneHot},
       {"isin", "elements test_elements assume_unique invert", convertIsIn},
   };

@@ -43,7 +43,7 @@ Value matchIntegerProduct(Expr lhs, Expr rhs) {
     return nullptr;
 
   graph::Builder &builder = lhs.getBuilder();
-  stored = builder.reshape(stored, lhs.getShape());
+  stored = builder.reshape(stored, lhs.getExtents());
   weights = builder.transpose(builder.getStoredValues(weights), {1, 0});
   if (!stored || !weights)
     return nullptr;

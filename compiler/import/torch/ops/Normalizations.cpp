@@ -52,7 +52,7 @@ template <bool Centers>
 static Value convertLastAxesNorm(Node &node) {
   Expr x = node.get("input");
   Shape shape = node.getInts("normalized_shape");
-  if (shape.empty() || x.getShape().take_back(shape.size()) != ArrayRef(shape))
+  if (shape.empty() || x.getExtents().take_back(shape.size()) != shape)
     return node.fail("the input does not end in " + graph::formatShape(shape));
   int64_t axis = x.getRank() - shape.size();
   Expr scale = getOrFilled(node, "weight", 1, shape);
@@ -88,7 +88,7 @@ static Value convertWeightNorm(Node &node) {
 
 static Value convertCosineSimilarity(Node &node) {
   Expr lhs = node.getPromoted("x1"), rhs = node.getPromoted("x2");
-  Shape shape((lhs * rhs).getShape());
+  Extents shape = (lhs * rhs).getExtents();
   int64_t axis = node.getAxis("dim", shape.size(), 1);
   if (node.hasFailed())
     return nullptr;

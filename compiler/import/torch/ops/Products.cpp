@@ -55,14 +55,15 @@ static Value convertEinsum(Node &node) {
 
 static Value convertTensorDot(Node &node) {
   // Each side becomes a matrix, with the summed axes along its columns.
-  Shape result;
+  Extents result;
   auto toMatrix = [&](StringRef name, StringRef axesName) {
     Expr x = node.get(name);
     Shape summed = node.getAxes(axesName, x.getRank()), order;
-    int64_t rows = 1, columns = 1;
-    for (auto [axis, extent] : llvm::enumerate(x.getShape())) {
+    Extent rows = 1, columns = 1;
+    for (auto [axis, extent] : llvm::enumerate(x.getExtents())) {
       bool isSummed = llvm::is_contained(summed, int64_t(axis));
-      (isSummed ? columns : rows) *= extent;
+      Extent &side = isSummed ? columns : rows;
+      side = side * extent;
       if (!isSummed) {
         order.push_back(axis);
         result.push_back(extent);
@@ -80,7 +81,7 @@ static Value convertTensorDot(Node &node) {
 
 static Value convertOuter(Node &node) {
   Expr column = node.getPromoted();
-  return column.reshape({llvm::product_of(column.getShape()), 1}) *
+  return column.reshape({column.getExtents().getProduct(), 1}) *
          node.getPromoted("vec2");
 }
 
@@ -89,17 +90,17 @@ static Value convertAttention(Node &node) {
   int64_t rank = node.get("query").getRank();
   if (node.getNumber("dropout_p", 0) != 0 || rank < 2)
     return node.fail("expected matrices, and no dropout");
-  Shape batch(
-      node.get("query").getShape().drop_back(std::min<int64_t>(rank, 3)));
+  Extents batch(
+      node.get("query").getExtents().drop_back(std::min<int64_t>(rank, 3)));
   // All axes before the heads become one.
   auto getHeads = [&](StringRef name) {
     Expr x = node.wrap(
         builder.expandToRank(node.get(name), std::max<int64_t>(rank, 4)));
     if (!x || rank <= 4)
       return x;
-    Shape whole = batch, merged = {llvm::product_of(batch)};
-    llvm::append_range(whole, x.getShape().take_back(3));
-    llvm::append_range(merged, x.getShape().take_back(3));
+    Extents whole = batch, merged = {batch.getProduct()};
+    llvm::append_range(whole, x.getExtents().take_back(3));
+    llvm::append_range(merged, x.getExtents().take_back(3));
     return x.broadcast(whole).reshape(merged);
   };
   Expr query = getHeads("query"), key = getHeads("key"),
@@ -113,17 +114,16 @@ static Value convertAttention(Node &node) {
     options.masks.push_back(getHeads("attn_mask"));
   if (node.getInt("is_causal", 0))
     options.masks.push_back(
-        node.wrap(buildDiagonalNumbers(builder, query.getShape()[2],
-                                       key.getShape()[2])) <= 0);
+        node.wrap(buildDiagonalNumbers(builder, query.getExtents()[2],
+                                       key.getExtents()[2])) <= 0);
   if (llvm::is_contained(options.masks, Value()))
     return nullptr;
   FailureOr<Attention> attention =
       buildAttention(builder, query, key, value, options);
   if (failed(attention))
     return nullptr;
-  llvm::append_range(
-      batch,
-      graph::getShape(attention->output).take_back(std::min<int64_t>(rank, 3)));
+  llvm::append_range(batch, graph::getExtents(attention->output)
+                                .take_back(std::min<int64_t>(rank, 3)));
   return builder.reshape(attention->output, batch);
 }
 

@@ -119,7 +119,7 @@ getParameters(Node &node, Expr &x, Granularity granularity, Type storageType) {
 template <Granularity Blocks>
 static Value convertQuantize(Node &node) {
   Expr x = node.get("input");
-  Shape shape(x.getShape());
+  Extents shape = x.getExtents();
   Type storageType = node.getResultType();
   Limits limits = getLimits(node, storageType),
          widest = getTypeLimits(storageType);
@@ -174,7 +174,7 @@ static Expr dequantize(Expr x, QuantizationParameters parameters,
 template <Granularity Blocks>
 static Value convertDequantize(Node &node) {
   Expr x = node.get("input");
-  Shape shape(x.getShape());
+  Extents shape = x.getExtents();
   Limits limits = getLimits(node, x.getType());
   auto parameters = getParameters(node, x, Blocks, x.getType());
   if (failed(parameters))
@@ -238,7 +238,7 @@ static std::pair<Expr, Expr> findRanges(Node &node, Granularity granularity) {
     }
   }
   x = x.reshape(split);
-  Shape result = node.getResultShape().value_or(*grid);
+  Extents result = node.getResultShape().value_or(*grid);
   return {buildMinimum(x, axes).reshape(result).clamp(-INFINITY, 0),
           buildMaximum(x, axes).reshape(result).clamp(0, INFINITY)};
 }
@@ -260,7 +260,7 @@ static Value chooseSymmetric(Node &node, Granularity granularity, Limits steps,
   Expr scale = (low / steps.min)
                    .combine<graph::MaxOp>(high / steps.max)
                    .clamp(leastScale, INFINITY);
-  node.furtherResults = {scale.scalar(zeroPoint).broadcast(scale.getShape())};
+  node.furtherResults = {scale.scalar(zeroPoint).broadcast(scale.getExtents())};
   return scale;
 }
 

@@ -11,7 +11,7 @@ namespace mlir::precast::torch {
 using graph::Shape;
 
 static Value convertRepeat(Node &node) {
-  Shape repeats = node.getInts(node.has("dims") ? "dims" : "repeats");
+  Extents repeats = node.getSizes(node.has("dims") ? "dims" : "repeats");
   Expr x =
       node.wrap(node.getBuilder().expandToRank(node.get(), repeats.size()));
   if (!x)
@@ -23,8 +23,7 @@ static Value convertRepeat(Node &node) {
 /// The input, flattened unless the argument `axes` is given.
 static Expr getFlatUnless(Node &node, StringRef axes) {
   Expr x = node.get();
-  return node.getInts(axes).empty() ? x.reshape(llvm::product_of(x.getShape()))
-                                    : x;
+  return node.getInts(axes).empty() ? x.flatten() : x;
 }
 
 static Value convertRepeatInterleave(Node &node) {
@@ -35,11 +34,11 @@ static Value convertRepeatInterleave(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   if (node.hasFailed())
     return nullptr;
-  Shape shape(x.getShape()), spread = shape;
-  spread.insert(spread.begin() + axis + 1, node.getInt("repeats"));
+  Extents shape(x.getExtents()), spread = shape;
+  spread.insert(spread.begin() + axis + 1, node.getSize("repeats"));
   x = x.wrap(addAxis(node.getBuilder(), x, axis + 1)).broadcast(spread);
   if (x)
-    shape[axis] *= spread[axis + 1];
+    shape[axis] = shape[axis] * spread[axis + 1];
   return x.reshape(shape);
 }
 
@@ -53,23 +52,21 @@ static Value convertRoll(Node &node) {
     FailureOr<int64_t> axis = normalizeAxis(given, x.getRank(), node.getLoc());
     if (failed(axis))
       return nullptr;
-    int64_t extent = x.getShape()[*axis];
-    if (int64_t moved = extent == 0 ? 0 : llvm::mod(shift, extent))
+    Extent extent = x.getExtents()[*axis];
+    if (Extent moved = floorMod(shift, max(extent, 1)); moved != 0)
       x = x.wrap(
           joinAlong(builder,
                     {sliceAlong(builder, x, *axis, extent - moved, moved),
                      sliceAlong(builder, x, *axis, 0, extent - moved)},
                     *axis));
   }
-  return x.reshape(node.get().getShape());
+  return x.reshape(node.get().getExtents());
 }
 
 static Value convertFlip(Node &node) {
   Expr x = node.get();
-  ArrayRef<int64_t> shape = x.getShape();
   for (int64_t axis : node.getAxes("dims", x.getRank()))
-    x = x.wrap(sliceAlong(node.getBuilder(), x, axis, shape[axis] - 1,
-                          shape[axis], -1));
+    x = x.wrap(reverseAlong(node.getBuilder(), x, axis));
   return x;
 }
 
@@ -78,13 +75,13 @@ static Value convertPixelShuffle(Node &node) {
   Expr x = node.get();
   if (x.getRank() < 3)
     return node.fail("expected channels and two spatial axes");
-  Shape batch(x.getShape().drop_back(3)), images = {llvm::product_of(batch)};
-  llvm::append_range(images, x.getShape().take_back(3));
+  Extents batch(x.getExtents().drop_back(3)), images = {batch.getProduct()};
+  llvm::append_range(images, x.getExtents().take_back(3));
   x = x.wrap((ToSpace ? buildDepthToSpace : buildSpaceToDepth)(
       node.getBuilder(), x.reshape(images),
       node.getInt(ToSpace ? "upscale_factor" : "downscale_factor"),
       BlockOrder::ChannelMajor));
-  llvm::append_range(batch, x.getShape().take_back(3));
+  llvm::append_range(batch, x.getExtents().take_back(3));
   return x.reshape(batch);
 }
 
@@ -93,9 +90,9 @@ static Value convertChannelShuffle(Node &node) {
   int64_t groups = node.getInt("groups");
   if (x.getRank() < 2 || groups < 1)
     return node.fail("expected channels, and at least one group");
-  ArrayRef<int64_t> shape = x.getShape();
-  Value grouped = x.reshape({shape[0], groups, shape[1] / groups,
-                             llvm::product_of(shape.drop_front(2))});
+  Extents shape = x.getExtents();
+  Value grouped = x.reshape({shape[0], groups, floorDiv(shape[1], groups),
+                             shape.drop_front(2).getProduct()});
   return x.wrap(node.getBuilder().transpose(grouped, {0, 2, 1, 3}))
       .reshape(shape);
 }
@@ -108,7 +105,7 @@ static Value broadcastTogether(Node &node, ArrayRef<Value> tensors) {
   for (Value tensor : tensors)
     common = common + node.wrap(tensor).toI64();
   return node.giveAll(llvm::map_to_vector(tensors, [&](Value tensor) -> Value {
-    return node.wrap(tensor).broadcast(common.getShape());
+    return node.wrap(tensor).broadcast(common.getExtents());
   }));
 }
 
@@ -117,9 +114,9 @@ static Value convertMeshGrid(Node &node) {
   bool swapsFirstTwo =
       node.getString("indexing", "ij") == "xy" && lines.size() > 1;
   for (auto [index, line] : llvm::enumerate(lines)) {
-    Shape shape(lines.size(), 1);
+    Extents shape(lines.size(), 1);
     shape[swapsFirstTwo && index < 2 ? 1 - index : index] =
-        llvm::product_of(node.wrap(line).getShape());
+        node.wrap(line).getExtents().getProduct();
     line = node.wrap(line).reshape(shape);
   }
   return broadcastTogether(node, lines);
@@ -133,7 +130,7 @@ static Value convertJoin(Node &node) {
   // For old code's sake, `cat` skips an empty vector beside tensors of any
   // rank.
   for (Value part : all)
-    if (Stacks || graph::getShape(part) != ArrayRef<int64_t>{0})
+    if (Stacks || getExtents(part) != Extents{0})
       parts.push_back(node.wrap(part).castTo(node.getResultType()));
   if (parts.empty())
     return all.front();
@@ -146,10 +143,11 @@ static Value convertJoin(Node &node) {
 /// The amounts come in pairs, from the last axis backwards.
 static Value pad(Node &node, StringRef mode) {
   Expr x = node.get();
-  Shape amounts = node.getInts(node.has("pad") ? "pad" : "padding");
+  Extents amounts = node.getSizes(node.has("pad") ? "pad" : "padding");
   if (amounts.size() % 2 != 0 || amounts.size() > 2 * x.getShape().size() ||
-      llvm::any_of(amounts, [](int64_t amount) {
-        return amount < -graph::kMaxElements || amount > graph::kMaxElements;
+      llvm::any_of(amounts, [](const Extent &amount) {
+        return amount.getMin() < -graph::kMaxElements ||
+               amount.getMax() > graph::kMaxElements;
       }))
     return node.fail("cannot pad by " + graph::formatShape(amounts));
   Padding padding{Shape(x.getRank()), Shape(x.getRank())};
@@ -171,7 +169,7 @@ template <bool Upper>
 static Value convertTriangle(Node &node) {
   graph::Builder &builder = node.getBuilder();
   return buildTriangle(builder, node.get(),
-                       buildIndex(builder, node.getInt("diagonal", 0)), Upper);
+                       buildIndex(builder, node.getSize("diagonal", 0)), Upper);
 }
 
 ArrayRef<Converter> getRearrangementConverters() {

@@ -37,12 +37,14 @@ static Value convertVariance(Node &node) {
     node.furtherResults = {convertReduction<buildMean>(node)};
   double correction = node.getNumber("correction", node.getInt("unbiased", 1));
   return reduce(node, node.getPromoted(), [&](Expr x, Axes axes) {
-    double count = 1;
-    for (int64_t axis : axes)
-      count *= x.getShape()[axis];
+    Expr count =
+        node.wrap(buildIndex(node.getBuilder(), countReduced(x, axes))).toF64();
     Expr variance = buildMoments(x, axes).variance;
     if (correction != 0)
-      variance = variance * (count / std::max(count - correction, 0.0));
+      variance =
+          variance *
+          (count / (count - correction).combine<graph::MaxOp>(count.scalar(0)))
+              .castTo(x.getType());
     return TakesRoot ? buildSqrt(variance) : variance;
   });
 }
@@ -80,7 +82,7 @@ template <bool Largest>
 static Value convertArgExtreme(Node &node) {
   Expr x = node.get();
   if (!node.has("dim"))
-    x = x.reshape(llvm::product_of(x.getShape()));
+    x = x.flatten();
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   if (node.hasFailed())
     return nullptr;
@@ -127,7 +129,7 @@ static Value convertArgSort(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank(), -1);
   return node.hasFailed()
              ? Value()
-             : node.getBuilder().topK(x, axis, x.getShape()[axis],
+             : node.getBuilder().topK(x, axis, x.getExtents()[axis],
                                       node.getInt("descending", 0));
 }
 
@@ -150,7 +152,7 @@ static Value convertDiff(Node &node) {
     return nullptr;
   Expr x = node.wrap(joinAlong(builder, parts, axis));
   for (; x && order > 0 && x.getShape()[axis] > 0; --order) {
-    int64_t count = x.getShape()[axis] - 1;
+    Extent count = max(x.getExtents()[axis] - 1, 0);
     Expr later = x.wrap(sliceAlong(builder, x, axis, 1, count));
     Expr earlier = x.wrap(sliceAlong(builder, x, axis, 0, count));
     x = x.isBool() ? later ^ earlier : later - earlier;
@@ -162,7 +164,7 @@ static Value convertDiff(Node &node) {
 static Value convertTopK(Node &node) {
   Expr x = node.get();
   int64_t axis = node.getAxis("dim", x.getRank(), -1);
-  Value indices = node.getBuilder().topK(x, axis, node.getInt("k"),
+  Value indices = node.getBuilder().topK(x, axis, node.getSize("k"),
                                          node.getInt("largest", 1));
   node.furtherResults = {indices};
   return x.apply<graph::GatherElementsOp>(indices, axis);

@@ -23,8 +23,8 @@ static Value resize(Node &node, ResizeOptions options) {
   Expr x = node.get(node.has("input") ? "input" : "self");
   if (x.getRank() < 3)
     return node.fail("expected a batch axis, channels and spatial axes");
-  ArrayRef<int64_t> extents = x.getShape().drop_front(2);
-  Shape sizes = node.getInts("output_size");
+  Extents extents = x.getExtents().drop_front(2);
+  Extents sizes = node.getSizes("output_size");
   SmallVector<double> scales = getScales(node, extents.size());
   if (node.hasFailed() ||
       (sizes.empty() ? scales.empty() : sizes.size() != extents.size()))
@@ -32,13 +32,23 @@ static Value resize(Node &node, ResizeOptions options) {
   bool alignsCorners = node.getInt("align_corners", 0);
   if (alignsCorners)
     options.alignment = Alignment::Corners;
-  SmallVector<ResizedAxis> axes = {{x.getShape()[0]}, {x.getShape()[1]}};
+  SmallVector<ResizedAxis> axes = {{x.getExtents()[0]}, {x.getExtents()[1]}};
   for (auto [axis, extent] : llvm::enumerate(extents)) {
-    double size =
-        sizes.empty() ? std::floor(extent * scales[axis]) : sizes[axis];
+    double size = sizes.empty() ? std::floor(extent.getMax() * scales[axis])
+                                : sizes[axis].getMax();
     if (std::isnan(size) || size < 1 || size > graph::kMaxElements)
       return node.fail("the result would be empty or too large");
-    axes.push_back({static_cast<int64_t>(size)});
+    FailureOr<Extent> scaled =
+        !sizes.empty() ? sizes[axis]
+                       : scaleExtent(
+                             extent, scales[axis],
+                             [factor = scales[axis]](int64_t each) {
+                               return int64_t(double(each) * factor);
+                             },
+                             node.getLoc());
+    if (failed(scaled))
+      return nullptr;
+    axes.push_back({*scaled});
     if (!scales.empty() && scales[axis] > 0 && !alignsCorners)
       axes.back().scale = scales[axis];
   }
@@ -110,8 +120,9 @@ ArrayRef<Converter> getResamplingConverters() {
        convertAntialiased<Interpolation::Cubic>},
       {"grid_sampler grid_sampler_2d grid_sampler_3d",
        "input grid interpolation_mode padding_mode align_corners",
-       convertGridSample},
-      {"affine_grid_generator", "theta size align_corners", convertAffineGrid},
+       onStatic<convertGridSample>},
+      {"affine_grid_generator", "theta size align_corners",
+       onStatic<convertAffineGrid>},
   };
   return rows;
 }

@@ -4,6 +4,7 @@
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/torch/Converter.h"
+#include "llvm/Support/Regex.h"
 
 namespace mlir::precast::torch {
 
@@ -65,18 +66,24 @@ static Value convertSize(Node &node) {
   Expr x = node.get();
   int64_t axis = node.getAxis("dim", x.getRank());
   return node.hasFailed() ? Value()
-                          : buildIndex(node.getBuilder(), x.getShape()[axis]);
+                          : buildIndex(node.getBuilder(), x.getExtents()[axis]);
 }
 
 static Value convertCheck(Node &node) {
   return buildIndex(node.getBuilder(), 0);
 }
 
-/// One that depends on data is dropped.
+/// One that depends on data is dropped. So is that a count is at least 2, which
+/// the exporter assumes of every size.
 static Value convertAssertion(Node &node) {
-  if (!node.isVariable("self") && !node.getInt("self"))
-    return node.fail("with these extents: " +
-                     node.getString("assert_msg", "an assertion fails"));
+  static const llvm::Regex kAssumption("expression u[0-9]+ >= 2 ");
+  if (!node.isVariable("self") &&
+      !kAssumption.match(node.getString("assert_msg", "")) &&
+      failed(node.getBuilder().require(
+          min(node.getSize("self"), 1), 1,
+          "with these extents: " +
+              node.getString("assert_msg", "an assertion fails"))))
+    return nullptr;
   return convertCheck(node);
 }
 
@@ -121,10 +128,15 @@ ArrayRef<Converter> getScalarConverters() {
       {"math.ceil", "x", convertFunction<MathFunction::Ceil>},
       {"torch._sym_sqrt", "a", convertFunction<MathFunction::Sqrt>},
       {"sym_size", "self dim", convertSize},
+      {"sym_storage_offset", "self",
+       [](Node &node) {
+         return buildIndex(node.getBuilder(), node.getScope().getStorageOffset(
+                                                  node.getTensorName("self")));
+       }},
       {"sym_numel", "self",
        [](Node &node) {
          return buildIndex(node.getBuilder(),
-                           llvm::product_of(node.get().getShape()));
+                           node.get().getExtents().getProduct());
        }},
       {"_assert_scalar _assert_async", "self assert_msg", convertAssertion},
       {"_assert_tensor_metadata sym_constrain_range "

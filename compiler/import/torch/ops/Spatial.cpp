@@ -56,7 +56,7 @@ static Value allowUnbatched(Node &node) {
   size_t rank = node.get(node.has("input") ? "input" : "self").getRank();
   auto restore = [&](Value result) -> Value {
     Expr x = node.wrap(result);
-    return x.reshape(x.getShape().take_back(rank));
+    return x.reshape(x.getExtents().take_back(rank));
   };
   Value first = restore(Convert(node));
   llvm::transform(node.furtherResults, node.furtherResults.begin(), restore);
@@ -93,7 +93,7 @@ static Value convertPool(Node &node) {
   WindowOptions window = getWindow(node, size, size);
   if (node.hasFailed())
     return nullptr;
-  if (node.isResultUsed(1))
+  if (node.isResultUsed(1) && node.expectStaticInputs())
     node.furtherResults = {buildMaxPoolIndices(node.getBuilder(), x, window,
                                                /*isColumnMajor=*/false)};
   return Maximum ? buildMaxPool(node.getBuilder(), x, window)
@@ -131,7 +131,9 @@ static Value convertAdaptiveAveragePool(Node &node) {
     int64_t count = counts[axis - 2];
     if (count == 1) {
       whole.push_back(axis);
-    } else if (count != x.getShape()[axis]) {
+    } else if (count != x.getExtents()[axis]) {
+      if (failed(expectConstant(x.getExtents()[axis], node.getLoc())))
+        return nullptr;
       Value averages = averageRanges(
           builder, x.wrap(moveAxis(builder, x, axis, last)), count);
       x = x.wrap(moveAxis(builder, averages, last, axis));
@@ -147,6 +149,11 @@ static Value convertAdaptiveMaxPool(Node &node) {
   if (node.hasFailed())
     return nullptr;
   graph::Builder &builder = node.getBuilder();
+  if (x.getExtents().take_back(Axes).varies() && llvm::product_of(counts) == 1)
+    return buildMaximum(x, llvm::to_vector(llvm::seq<int64_t>(2, Axes + 2)));
+  if (failed(expectConstant(x.getExtents().take_back(Axes).getProduct(),
+                            node.getLoc())))
+    return nullptr;
   Shape ones(Axes, 1), zeros(Axes, 0), size;
   // Where ranges overlap or differ in length, repeating elements makes them
   // adjacent and equal.
@@ -246,9 +253,9 @@ ArrayRef<Converter> getSpatialConverters() {
       {"adaptive_max_pool3d", "self output_size",
        allowUnbatched<convertAdaptiveMaxPool<3>>},
       {"im2col", "self kernel_size dilation padding stride",
-       convertImageToColumns},
+       onStatic<convertImageToColumns>},
       {"col2im", "self output_size kernel_size dilation padding stride",
-       convertColumnsToImage},
+       onStatic<convertColumnsToImage>},
   };
   return rows;
 }

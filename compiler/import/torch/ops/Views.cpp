@@ -1,6 +1,7 @@
 // Views, and writes through them.
 
-#include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/decompose/Quantization.h"
 #include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/torch/Converter.h"
@@ -24,15 +25,9 @@ static Value convertTo(Node &node) {
   return x.castTo(node.getRecordedType());
 }
 
-/// Replaces an extent of -1 by what the others leave of `total`.
-static Shape completeShape(Shape shape, int64_t total) {
-  auto *open = llvm::find(shape, -1);
-  if (open == shape.end())
-    return shape;
-  *open = 1;
-  if (graph::isValidShape(shape) && !llvm::is_contained(shape, 0))
-    *open = total / llvm::product_of(shape);
-  return shape;
+/// A shape that cannot be completed keeps its -1, for the builder to refuse.
+static Extents complete(const Extents &shape, const Extents &whole) {
+  return completeShape(shape, whole).value_or(shape);
 }
 
 static Value convertReshape(Node &node) {
@@ -40,23 +35,21 @@ static Value convertReshape(Node &node) {
   if (node.has("dtype"))
     return node.fail("a view as another type is not supported");
   if (node.has("other"))
-    return x.reshape(node.get("other").getShape());
-  return x.reshape(
-      completeShape(node.getInts(node.has("size") ? "size" : "shape"),
-                    llvm::product_of(x.getShape())));
+    return x.reshape(node.get("other").getExtents());
+  return x.reshape(complete(node.getSizes(node.has("size") ? "size" : "shape"),
+                            x.getExtents()));
 }
 
 /// Replaces the axes from `first` to `last` by `extents`.
 static Value regroup(Node &node, Expr x, int64_t first, int64_t last,
-                     Shape extents) {
+                     const Extents &extents) {
   if (node.hasFailed() || first > last)
     return node.fail("the axes are out of order");
-  Shape shape(x.getShape().take_front(first));
-  shape.append(completeShape(
-      std::move(extents),
-      llvm::product_of(x.getShape().slice(first, last - first + 1))));
-  llvm::append_range(shape, x.getShape().drop_front(last + 1));
-  return x.reshape(shape);
+  Extents shape = x.getExtents();
+  return x.reshape(
+      shape.take_front(first)
+          .followedBy(complete(extents, shape.slice(first, last - first + 1)))
+          .followedBy(shape.drop_front(last + 1)));
 }
 
 static Value convertFlatten(Node &node) {
@@ -68,17 +61,26 @@ static Value convertFlatten(Node &node) {
 static Value convertUnflatten(Node &node) {
   Expr x = node.get();
   int64_t axis = node.getAxis("dim", x.getRank());
-  return regroup(node, x, axis, axis, node.getInts("sizes"));
+  return regroup(node, x, axis, axis, node.getSizes("sizes"));
 }
 
 static Value convertSqueeze(Node &node) {
   Expr x = node.get();
-  Shape named = node.getInts("dim"), shape;
-  for (int64_t axis = 0; axis < x.getRank(); ++axis)
-    if (x.getShape()[axis] != 1 ||
-        (node.has("dim") && !llvm::is_contained(named, axis) &&
-         !llvm::is_contained(named, axis - x.getRank())))
-      shape.push_back(x.getShape()[axis]);
+  Shape named = node.getInts("dim");
+  Extents shape;
+  for (auto [axis, extent] : llvm::enumerate(x.getExtents())) {
+    bool mayGo = !node.has("dim") || llvm::is_contained(named, int64_t(axis)) ||
+                 llvm::is_contained(named, int64_t(axis) - x.getRank());
+    if (mayGo && extent == 1)
+      continue;
+    // The exporter kept the axis, and PyTorch would drop it at a length of 1.
+    if (mayGo &&
+        failed(node.getBuilder().require(
+            isEqual(extent, 1), 0,
+            extent.str() + " cannot be 1, since the rank would change")))
+      return nullptr;
+    shape.push_back(extent);
+  }
   return x.reshape(shape);
 }
 
@@ -124,9 +126,9 @@ static Value convertTranspose(Node &node) {
 }
 
 static Value convertExpand(Node &node) {
-  Shape shape = node.has("other") ? Shape(node.get("other").getShape())
-                                  : node.getInts("size");
-  llvm::replace(shape, int64_t(-1), int64_t(1));
+  Extents shape = node.has("other") ? node.get("other").getExtents()
+                                    : node.getSizes("size");
+  llvm::replace(shape, Extent(-1), Extent(1));
   return buildExpand(node.getBuilder(), node.get(), shape);
 }
 
@@ -148,8 +150,8 @@ static Value convertUnfold(Node &node) {
   int64_t size = node.getInt("size"), step = node.getInt("step");
   if (node.hasFailed() || step < 1 || size < 0 || size > x.getShape()[axis])
     return node.fail("the windows do not fit the axis");
-  Expr starts = x.wrap(
-      buildPositions(builder, (x.getShape()[axis] - size) / step + 1, 1, step));
+  Expr starts = x.wrap(buildPositions(
+      builder, floorDiv(x.getExtents()[axis] - size, step) + 1, 1, step));
   Value windows = gatherAlong(
       builder, x, axis, Value(starts + x.wrap(buildPositions(builder, size))));
   return moveAxis(builder, windows, axis + 1, x.getRank());
@@ -180,16 +182,6 @@ static Value convertDiagonal(Node &node) {
                     std::min(rows - row, columns - column), columns + 1);
 }
 
-namespace {
-/// Evenly spaced positions along an axis.
-struct Stretch {
-  int64_t axis = 0;
-  int64_t start = 0;
-  int64_t count = 0;
-  int64_t step = 1;
-};
-} // namespace
-
 static Stretch getStretch(Node &node, Expr x) {
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   int64_t step = node.getInt("step", 1);
@@ -197,25 +189,19 @@ static Stretch getStretch(Node &node, Expr x) {
     node.fail("the step must be positive");
     return {};
   }
-  int64_t extent = x.getShape()[axis];
-  auto getBound = [&](StringRef name, int64_t fallback) {
-    int64_t bound = node.getInt(name, fallback);
-    return std::clamp<int64_t>(bound < 0 ? bound + extent : bound, 0, extent);
-  };
-  int64_t start = getBound("start", 0);
-  int64_t count =
-      node.has("length")
-          ? node.getInt("length")
-          : llvm::divideCeil(
-                std::max<int64_t>(getBound("end", extent) - start, 0), step);
-  return {axis, count == 0 ? 0 : start, count, count > 1 ? step : 1};
+  Stretch stretch =
+      Stretch::between(axis, x.getExtents()[axis], node.getSize("start", 0),
+                       node.getSize("end", INT64_MAX), step);
+  if (node.has("length"))
+    stretch.count = node.getSize("length");
+  return stretch;
 }
 
 /// The start may be known only at run time, if the length is known before.
 static Value convertSlice(Node &node) {
   graph::Builder &builder = node.getBuilder();
   Expr x = node.get();
-  if (std::optional<Shape> shape = node.getResultShape();
+  if (std::optional<Extents> shape = node.getResultShape();
       shape && int64_t(shape->size()) == x.getRank() &&
       node.isVariable("start")) {
     int64_t axis = node.getAxis("dim", x.getRank(), 0);
@@ -236,20 +222,33 @@ static Value convertSelect(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank());
   if (node.isVariable("index"))
     return x.apply<graph::GatherOp>(node.get("index"), axis);
-  int64_t index = node.getInt("index");
+  Extent index = node.getSize("index");
   if (node.hasFailed())
     return nullptr;
   return takeAlong(node.getBuilder(), x, axis,
-                   index < 0 ? index + x.getShape()[axis] : index);
+                   resolvePosition(index, x.getExtents()[axis]));
 }
 
-static Value replaceStretch(Node &node, Expr x, Stretch stretch, Value update) {
+static Value replaceStretch(Node &node, Expr x, const Stretch &stretch,
+                            Value update) {
   if (!update || node.hasFailed())
     return nullptr;
+  if (graph::varies(x) || stretch.start.varies() || stretch.count.varies()) {
+    Expr places =
+        x.wrap(buildPositions(node.getBuilder(), stretch.count,
+                              x.getRank() - stretch.axis - 1, stretch.step));
+    Extents part = x.getExtents();
+    part[stretch.axis] = stretch.count;
+    return buildScatterElements(
+        node.getBuilder(), x,
+        (places + places.integer(stretch.start)).broadcast(part),
+        node.wrap(update).castTo(x.getType()).broadcast(part), stretch.axis,
+        ScatterReduction::Replace);
+  }
   Shape shape(x.getShape());
   Layout whole{shape, Shape(computeStrides(shape))}, view = whole;
-  view.shape[stretch.axis] = stretch.count;
-  view.offset = stretch.start * view.strides[stretch.axis];
+  view.shape[stretch.axis] = stretch.count.getMax();
+  view.offset = stretch.start.getMax() * view.strides[stretch.axis];
   view.strides[stretch.axis] *= stretch.step;
   update = node.wrap(update).castTo(x.getType()).broadcast(view.shape);
   return update ? writeView(node.getBuilder(), x, whole, view, update)
@@ -263,9 +262,9 @@ static Value convertSelectScatter(Node &node) {
   if (node.hasFailed() || update.getRank() != x.getRank() - 1 ||
       index < -x.getShape()[axis] || index >= x.getShape()[axis])
     return node.fail("the index or the source does not suit the tensor");
-  return replaceStretch(
-      node, x, {axis, index < 0 ? index + x.getShape()[axis] : index, 1},
-      addAxis(node.getBuilder(), update, axis));
+  return replaceStretch(node, x,
+                        {axis, resolvePosition(index, x.getExtents()[axis]), 1},
+                        addAxis(node.getBuilder(), update, axis));
 }
 
 static Value convertTensorSplit(Node &node) {
@@ -297,25 +296,24 @@ static Value convertSplit(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   if (node.hasFailed())
     return nullptr;
-  int64_t extent = x.getShape()[axis];
-  int64_t size = node.has("chunks")
-                     ? llvm::divideCeil(
-                           extent, std::max<int64_t>(node.getInt("chunks"), 1))
-                     : node.getInt("split_size", 1);
-  Shape sizes = node.getInts("split_sizes");
+  Extent extent = x.getExtents()[axis], start;
+  Extent size =
+      node.has("chunks")
+          ? ceilDiv(extent, std::max<int64_t>(node.getInt("chunks"), 1))
+          : node.getSize("split_size", 1);
+  Extents sizes = node.getSizes("split_sizes");
   bool unbinds = !node.has("chunks") && !node.has("split_size") &&
                  !node.has("split_sizes");
   SmallVector<Value> parts;
-  for (int64_t start = 0, count = node.countResults(); count > 0; --count) {
-    int64_t length = parts.size() < sizes.size()
-                         ? sizes[parts.size()]
-                         : std::min(size, extent - start);
+  for (size_t count = node.countResults(); count > 0; --count) {
+    Extent length = parts.size() < sizes.size() ? sizes[parts.size()]
+                                                : min(size, extent - start);
     parts.push_back(
         unbinds ? takeAlong(node.getBuilder(), x, axis, start)
                 : sliceAlong(node.getBuilder(), x, axis, start, length));
     if (!parts.back())
       return nullptr;
-    start += length;
+    start = start + length;
   }
   return node.giveAll(parts);
 }
@@ -341,16 +339,18 @@ ArrayRef<Converter> getViewConverters() {
        convertTranspose, view},
       {"expand expand_as broadcast_to", "self size other implicit",
        convertExpand, view},
-      {"as_strided", "self size stride storage_offset", convertAsStrided, view},
+      {"as_strided", "self size stride storage_offset",
+       onStatic<convertAsStrided>, view},
       {"slice narrow", "self dim start end step length", convertSlice, view},
       {"select", "self dim index", convertSelect, view},
       {"chunk split split_with_sizes unbind unsafe_chunk unsafe_split",
        "self dim chunks split_size split_sizes", convertSplit, view},
-      {"tensor_split", "self dim sections indices", convertTensorSplit, view},
+      {"tensor_split", "self dim sections indices",
+       onStatic<convertTensorSplit>, view},
       {"numpy_T", "self", convertReverseAxes, view},
       {"movedim moveaxis", "self source destination", convertMoveAxes, view},
       {"unfold", "self dimension size step", convertUnfold, view},
-      {"diagonal", "self offset dim1 dim2", convertDiagonal, view},
+      {"diagonal", "self offset dim1 dim2", onStatic<convertDiagonal>, view},
       {"slice_scatter", "self src dim start end step",
        [](Node &node) {
          Expr x = node.get();

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from devkit import tensors
 from devkit.models import hub, hub_samples, store
 
 NAMES = ("resnet18", "resnet50", "minilm", "vit_base")
@@ -20,7 +21,14 @@ class Subject:
 
     @property
     def timed_inputs(self) -> Path:
-        return min(self.evaluation.glob("*.npz"))
+        return self.least_padded(1)[0]
+
+    def least_padded(self, count: int) -> list[Path]:
+        """Evaluation samples to time, since Precast skips padding and its peers do not."""
+        files = sorted(self.evaluation.glob("*.npz"))
+        if self.corpus:
+            files.sort(key=lambda file: -int(tensors.load(file)["attention_mask"].sum()))
+        return files[:count]
 
     @property
     def sources(self) -> list[Path]:

@@ -1,1 +1,1 @@
-"""How Precast's latency changes with a larger batch, and with more threads than cores."""
+"""How Precast's latency changes with a larger batch, a range of sizes, or too many threads."""

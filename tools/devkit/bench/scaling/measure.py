@@ -14,12 +14,13 @@ from devkit.bench.contention import count_rounds
 from devkit.bench.engines import Precast
 from devkit.bench.scaling import requirements
 from devkit.bench.scaling.requirements import BATCH, Comparison
-from devkit.models import batching
+from devkit.models import batching, hub
 
 # The most that precast-run accepts.
 _MAX_THREADS = 1024
 # A batch's runs are long, so it gets fewer.
 _RUNS_PER_BATCHED_RUN = 4
+_SHORT_TURNS = 6
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,12 @@ class _Setting:
     threads: int = 1
     batch: int = 1
     on_one_core: bool = False
+    is_ranged: bool = False
 
     def __str__(self) -> str:
         batch = f"batch {self.batch} on " if self.batch > 1 else ""
-        return f"{batch}{self.threads} thread(s){' on one core' if self.on_one_core else ''}"
+        sizes = "a range of sizes on " if self.is_ranged else batch
+        return f"{sizes}{self.threads} thread(s){' on one core' if self.on_one_core else ''}"
 
     def time_sample(self, runs: int) -> float:
         if self.batch > 1:
@@ -53,7 +56,7 @@ def compare_settings(
 ) -> list[Comparison]:
     pairs = []
     for subject in map(subjects.fetch, models):
-        samples = sorted(subject.evaluation.glob("*.npz"))[:BATCH]
+        samples = subject.least_padded(BATCH)
         folder = batching.fetch(subject.name, subject.model, samples)
         for precision in precisions:
             print(f"Preparing {subject.name} in {precision} at batch {BATCH}", file=sys.stderr)
@@ -63,7 +66,36 @@ def compare_settings(
             for trial, baseline, limit in _pair_settings(single, batched, batch_threads):
                 names = subject.name, precision, str(trial), str(baseline)
                 pairs.append((Comparison(*names, limit, [], []), trial, baseline))
+    return _time_pairs(pairs, rounds, runs)
 
+
+def compare_ranges(
+    directory: Path, precisions: Sequence[str], threads: Sequence[int], *, rounds: int, runs: int
+) -> list[Comparison]:
+    """MiniLM as published, compiled for all its sizes and for the one that is timed."""
+    subject = subjects.fetch("minilm")
+    model = hub.fetch("minilm_published") / hub.MODEL_FILE
+    pairs = []
+    for precision in precisions:
+        flags = binaries.int8_flags(subject.calibration) if precision == "int8" else []
+        settings = []
+        for batch, length in (("1..4", "1..256"), ("1", str(hub.TOKENS))):
+            program = directory / f"minilm-{precision}-{length}.precast"
+            dims = ["--dim", f"batch_size={batch}", "--dim", f"sequence_length={length}"]
+            binaries.compile_model(model, program, *dims, *flags)
+            settings.append(_Setting(program, subject.timed_inputs, is_ranged=batch != "1"))
+        for count in threads:
+            trial, baseline = (replace(each, threads=count) for each in settings)
+            names = subject.name, precision, str(trial), str(baseline)
+            comparison = Comparison(*names, requirements.MAX_RANGE_SLOWDOWN, [], [])
+            pairs.append((comparison, trial, baseline))
+    # The gap is small beside the machine's drift, which many short turns cancel best.
+    return _time_pairs(pairs, rounds * _SHORT_TURNS, math.ceil(runs / 2))
+
+
+def _time_pairs(
+    pairs: Sequence[tuple[Comparison, _Setting, _Setting]], rounds: int, runs: int
+) -> list[Comparison]:
     for number in count_rounds(rounds):
         for comparison, trial, baseline in pairs:
             turns = [(baseline, comparison.baseline_ms), (trial, comparison.trial_ms)]

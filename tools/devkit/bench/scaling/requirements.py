@@ -11,6 +11,8 @@ MAX_BATCH_SLOWDOWN = 1.03
 THREADS_PER_CORE = (4, 16)
 MAX_CROWDED_SLOWDOWN = 1.25
 
+MAX_RANGE_SLOWDOWN = 1.10
+
 
 @dataclass(frozen=True)
 class Comparison:

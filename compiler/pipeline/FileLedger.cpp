@@ -1,0 +1,115 @@
+#include "compiler/pipeline/FileLedger.h"
+
+#include "compiler/export/ExportAimet.h"
+#include "compiler/quantize/RecipeFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace mlir::precast {
+
+namespace sys = llvm::sys;
+
+/// Even if it does not exist yet.
+static bool isSameFile(const std::string &path, const std::string &other) {
+  auto getFolder = [](StringRef file) {
+    return sys::path::has_parent_path(file) ? sys::path::parent_path(file)
+                                            : ".";
+  };
+  return path == other || sys::fs::equivalent(path, other) ||
+         (sys::path::filename(path) == sys::path::filename(other) &&
+          sys::fs::equivalent(getFolder(path), getFolder(other)));
+}
+
+FileLedger::FileLedger(const CompileOptions &options,
+                       std::vector<std::string> emitted)
+    : written(std::move(emitted)) {
+  const QuantizeOptions &quantize = options.quantize;
+  for (const ModelFile &file : options.models.files)
+    addModelFile(file.path);
+  addModelFile(options.aimetEncodings);
+  addSampleFile(quantize.calibration.path);
+  for (const std::string &path :
+       llvm::make_second_range(quantize.methodSamples))
+    addSampleFile(path);
+  for (const std::string &soc : options.socs)
+    if (sys::fs::is_regular_file(soc))
+      add(soc, "a SoC's profile");
+  // Encodings may be read, raised and saved in place.
+  if (!quantize.encodings.empty() &&
+      !isSameFile(quantize.encodings, quantize.saveEncodings)) {
+    add(quantize.encodings, "the encodings");
+    add(getRecipeArraysPath(quantize.encodings), "the encodings");
+  }
+
+  for (const std::string &path : {options.emitQdq, options.depfile})
+    if (!path.empty())
+      written.push_back(path);
+  if (!quantize.saveEncodings.empty())
+    written.insert(
+        written.end(),
+        {quantize.saveEncodings, getRecipeArraysPath(quantize.saveEncodings)});
+  if (!quantize.exportAimet.empty())
+    written.insert(
+        written.end(),
+        {quantize.exportAimet, getAimetEncodingsPath(quantize.exportAimet)});
+}
+
+void FileLedger::add(const std::string &path, StringRef role) {
+  if (!path.empty())
+    read.try_emplace(path, role);
+}
+
+LogicalResult FileLedger::verify(Location loc) const {
+  for (const std::string &path : written) {
+    auto isSame = [&](const std::string &other) {
+      return isSameFile(path, other);
+    };
+    StringRef victim =
+        llvm::count_if(written, isSame) > 1 ? "another output" : "";
+    for (const auto &[other, role] : read)
+      if (isSame(other))
+        victim = role;
+    if (!victim.empty())
+      return emitError(loc) << "writing " << path << " would replace " << victim
+                            << "; choose another name";
+  }
+  return success();
+}
+
+/// As Make and Ninja both read it. Backslashes are plain, but for those before
+/// a blank.
+static void printEscaped(StringRef path, raw_ostream &stream) {
+  size_t backslashes = 0;
+  for (char character : path) {
+    if (character == ' ')
+      stream << std::string(backslashes + 1, '\\');
+    else if (character == '#' || character == ':')
+      stream << '\\';
+    else if (character == '$')
+      stream << '$';
+    stream << character;
+    backslashes = character == '\\' ? backslashes + 1 : 0;
+  }
+}
+
+LogicalResult FileLedger::writeRule(PendingFile &file, Location loc) const {
+  SmallVector<StringRef> paths = {written.front()};
+  for (const std::string &path : llvm::make_first_range(read))
+    if (sys::fs::exists(path))
+      paths.push_back(path);
+  for (StringRef path : paths)
+    if (path.find_first_of("\n\r\t") != StringRef::npos || path.ends_with("\\"))
+      return emitError(loc) << "--depfile cannot name \"" << path
+                            << "\", which Make's syntax has no way to write";
+  if (failed(file.open()))
+    return failure();
+  raw_ostream &stream = file.getStream();
+  printEscaped(paths.front(), stream);
+  stream << ':';
+  for (StringRef path : ArrayRef(paths).drop_front())
+    printEscaped(path, stream << " \\\n  ");
+  stream << '\n';
+  return file.close();
+}
+
+} // namespace mlir::precast
