@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(Precast VERSION 0.1.0 LANGUAGES C CXX)
+
+include(runtime/cmake/Version.cmake)
+include(tools/cmake/Prerequisites.cmake)
+precast_prefer_clang()
+project(Precast VERSION ${PRECAST_VERSION} LANGUAGES C CXX)
+precast_check_prerequisites()
 
 option(PRECAST_BUILD_TESTS "Build the unit and lit tests" ON)
 
@@ -21,7 +26,9 @@ add_subdirectory(dialects)
 add_subdirectory(compiler)
 add_subdirectory(tools/precast)
 add_subdirectory(tools/precast-opt)
+add_subdirectory(tools/python)
 include(tools/cmake/Export.cmake)
+include(tools/cmake/Package.cmake)
 
 if(PRECAST_BUILD_TESTS)
   enable_testing()

@@ -21,6 +21,6 @@ add_custom_target(PrecastSchemaHeaders DEPENDS ${headers})
 
 add_library(PrecastSchema INTERFACE)
 add_dependencies(PrecastSchema PrecastSchemaHeaders)
-target_include_directories(PrecastSchema INTERFACE ${PRECAST_INCLUDE_ROOT})
-target_include_directories(PrecastSchema SYSTEM INTERFACE ${generated_root})
+target_include_directories(PrecastSchema INTERFACE $<BUILD_INTERFACE:${PRECAST_INCLUDE_ROOT}>)
+target_include_directories(PrecastSchema SYSTEM INTERFACE $<BUILD_INTERFACE:${generated_root}>)
 target_link_libraries(PrecastSchema INTERFACE PrecastFlatBuffers)

@@ -1,5 +1,10 @@
 """Wrong usage gives status 2, before any file is read."""
 
+import os
+import pty
+import re
+import subprocess
+
 import pytest
 
 from checks import invoke
@@ -45,7 +50,7 @@ def invoke_line(line):
         f"{COMPILE} --dim batch=many",
         f"{COMPILE} --dim batch=1,",
         f"{COMPILE} --dim batch=4..2",
-        f"{COMPILE} --dim batch=0..2",
+        f"{COMPILE} --dim batch=-1..2",
         f"{COMPILE} --state past",
         f"{COMPILE} --state past.*=present",
         f"{COMPILE} --quantize w8 --calibration a --calibration b",
@@ -91,3 +96,53 @@ def test_wrong_usage_of_the_dev_script(arguments):
     result = invoke(checkout.ROOT / "tools" / "dev", *arguments)
     assert result.returncode == 2
     assert "usage: tools/dev" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("precast compil model.onnx", "compile"),
+        (f"{COMPILE} --quantise w8", "--quantize"),
+        ("precast compile model.onnx --calib=samples", "--calibration"),
+        (f"{COMPILE} --quantize W8A8", "w8a8"),
+        (f"{COMPILE} --target x86-64-vv3", "x86-64-v3"),
+        (f"{COMPILE} --delegate qnm", "qnn"),
+        ("precast-run model.precast --thread 2", "--threads"),
+        ("precast-generate model.precast --token 1 --max-new 1", "--tokens"),
+    ],
+)
+def test_a_slip_gets_a_suggestion(line, meant):
+    result = invoke_line(line)
+    assert result.returncode == 2
+    assert f"did you mean {meant}?" in result.stderr
+
+
+def test_a_word_like_no_other_gets_none():
+    assert "did you mean" not in invoke_line(f"{COMPILE} --zebra").stderr
+
+
+@pytest.mark.parametrize("tool", ["precast", "precast-run", "precast-generate"])
+def test_version_and_examples(tool):
+    assert re.fullmatch(rf"{tool} \d+\.\d+\.\d+\n", invoke_line(f"{tool} --version").stdout)
+    assert f"\n  {tool} " in invoke_line(f"{tool} --help").stdout.partition("Example")[2]
+
+
+def test_each_listed_target_is_taken():
+    cpus, socs = (
+        re.findall(r"^  ([\w-]+)", part, re.MULTILINE)
+        for part in invoke_line("precast targets").stdout.split("--soc")
+    )
+    assert {"host", "portable", "aarch64-i8mm"} <= set(cpus)
+    assert "SM8650" in socs
+    for cpu in cpus:
+        assert "model.onnx" in invoke_line(f"{COMPILE} --target {cpu}").stderr
+    assert invoke_line(f"precast operators --delegate qnn --soc {','.join(socs)}").returncode == 0
+
+
+@pytest.mark.parametrize(("no_color", "is_colored"), [("", True), ("1", False)])
+def test_only_a_terminal_gets_colour(no_color, is_colored):
+    assert "\x1b" not in invoke_line(COMPILE).stderr
+    reader, terminal = pty.openpty()
+    command = [checkout.BINARIES / "precast", *COMPILE.split()[1:]]
+    subprocess.run(command, stderr=terminal, env={"TERM": "xterm", "NO_COLOR": no_color})
+    assert (b"31merror" in os.read(reader, 4096)) == is_colored

@@ -1,6 +1,6 @@
 # Finds MLIR, and defines how everything that uses it is built.
 
-find_package(MLIR REQUIRED CONFIG)
+find_package(MLIR REQUIRED CONFIG HINTS ${PRECAST_LLVM_ROOT})
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Precast needs MLIR 22, found ${LLVM_PACKAGE_VERSION}. "
     "Set MLIR_DIR, for example to /usr/lib/llvm-22/lib/cmake/mlir.")

@@ -33,7 +33,7 @@ def int8_flags(calibration: Path) -> list[Argument]:
 
 
 def compile_model(model: Path, program: Path, *flags: Argument) -> Path:
-    _call(PRECAST, "compile", model, "-o", program, *flags)
+    _call(PRECAST, "compile", model, "-o", program, *flags, "--quiet")
     return program
 
 

@@ -1,6 +1,7 @@
 #include "runtime/platform/ThreadPool.h"
 #include "tools/precast-generate/Generate.h"
 #include "tools/precast-run/CommandLine.h"
+#include "tools/precast-run/Inputs.h"
 #include "tools/precast-run/Json.h"
 
 #include <CLI/CLI.hpp>
@@ -16,6 +17,8 @@ namespace {
 struct Options {
   std::string program;
   std::optional<std::string> method;
+  /// Each is METHOD=FILE.
+  std::vector<std::string> primers;
   uint32_t threads = 1;
   bool json = false;
   Request request;
@@ -73,6 +76,15 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--method", options.method,
                  "The method to run (default: the only one, else forward)")
       ->option_text("NAME");
+  app.add_option("--prime", options.primers,
+                 "First run this method, such as an encoder, for the state "
+                 "that it leaves")
+      ->allow_extra_args(false)
+      ->check([](const std::string &text) {
+        return text.find('=') == std::string::npos ? "expected METHOD=IN.npz"
+                                                   : "";
+      })
+      ->option_text("METHOD=IN.npz");
   app.add_option("--threads", options.threads, "Threads to use (default: 1)")
       ->check(CLI::Range(1, int(ThreadPool::kMaxWorkers)))
       ->option_text("N");
@@ -97,6 +109,20 @@ static void printJson(const Generation &result, size_t promptLength) {
                 .c_str());
 }
 
+static Status prime(Module &module, const std::string &primer) {
+  size_t split = primer.find('=');
+  Result<Method> method =
+      module.getProgram().findMethod(primer.substr(0, split));
+  PRECAST_RETURN_IF_ERROR(method.status());
+  Result<precast::run::Arrays> arrays =
+      precast::run::readInputs(primer.substr(split + 1), *method);
+  PRECAST_RETURN_IF_ERROR(arrays.status());
+  Result<std::vector<Value>> inputs =
+      precast::run::getValues(*method, *arrays, std::nullopt);
+  PRECAST_RETURN_IF_ERROR(inputs.status());
+  return module.run(*method, *inputs).status();
+}
+
 static Status run(const Options &options) {
   ModuleOptions loading;
   loading.threads = options.threads;
@@ -110,6 +136,8 @@ static Status run(const Options &options) {
   PRECAST_RETURN_IF_ERROR(method.status());
   Result<Decoder> decoder = Decoder::open(*module, *method);
   PRECAST_RETURN_IF_ERROR(decoder.status());
+  for (const std::string &primer : options.primers)
+    PRECAST_RETURN_IF_ERROR(prime(*module, primer));
 
   const char *separator = "";
   Result<Generation> result =
@@ -135,6 +163,8 @@ static Status run(const Options &options) {
 int main(int argc, char **argv) {
   CLI::App app("Generates tokens with a compiled language model.",
                "precast-generate");
+  app.footer("Example:\n  precast-generate model.precast --tokens 504,2365 "
+             "--max-new 32 --threads 2");
   Options options;
   declareOptions(app, options);
   return precast::run::runCommand(app, argc, argv,

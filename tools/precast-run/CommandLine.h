@@ -4,6 +4,7 @@
 #define PRECAST_TOOLS_PRECAST_RUN_COMMANDLINE_H
 
 #include "runtime/core/Result.h"
+#include "tools/precast-run/Usage.h"
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -25,6 +26,7 @@ int runCommand(CLI::App &app, int argc, char **argv, Command command) {
   // A closed pipe or a file size limit then fails the write, not the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  addVersionFlag(app);
   try {
     app.parse(argc, argv);
     if (runtime::Status status = command(); !status.ok())
@@ -32,8 +34,7 @@ int runCommand(CLI::App &app, int argc, char **argv, Command command) {
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
-    std::fprintf(stderr, "error: %s (see %s --help)\n", error.what(),
-                 app.get_name().c_str());
+    refuse(explainUsage(app, error, argc, argv).c_str());
     return kWrongUsage;
   } catch (const std::bad_alloc &) {
     return refuse("out of memory");

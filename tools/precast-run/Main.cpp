@@ -102,6 +102,9 @@ static void declareOptions(CLI::App &app, Options &options) {
 
 int main(int argc, char **argv) {
   CLI::App app("Runs a compiled Precast program.", "precast-run");
+  app.footer(R"(Examples:
+  precast-run model.precast --inputs in.npz --outputs out.npz
+  precast-run model.precast --threads 4 --bench 100 --profile)");
   Options options;
   declareOptions(app, options);
   return precast::run::runCommand(

@@ -9,12 +9,12 @@ add_library(PrecastCommandLine STATIC
   ModelFlags.cpp
   OperatorsCommand.cpp
   QuantizeFlags.cpp
-  SampleFlags.cpp)
+  ReportCommand.cpp
+  SampleFlags.cpp
+  TargetsCommand.cpp)
 target_link_libraries(PrecastCommandLine
-  PUBLIC PrecastCompare PrecastInspect PrecastPipeline
-  PRIVATE CLI11::CLI11)
-target_compile_definitions(PrecastCommandLine PRIVATE
-  PRECAST_VERSION="${PROJECT_VERSION}")
+  PUBLIC PrecastCompare PrecastInspect PrecastPipeline PrecastReport
+  PRIVATE CLI11::CLI11 PrecastUsage)
 # CLI11 reports wrong usage by throwing.
 get_target_property(sources PrecastCommandLine SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fexceptions)

@@ -1,5 +1,6 @@
 #include "tools/precast/CommandLine.h"
 
+#include "tools/precast-run/Usage.h"
 #include "tools/precast/Commands.h"
 #include "llvm/Support/Signals.h"
 
@@ -9,18 +10,23 @@ namespace mlir::precast {
 
 static int run(int argc, char **argv) {
   CLI::App app("Compiles neural networks ahead of time.", "precast");
-  app.set_version_flag("--version", "precast " PRECAST_VERSION);
+  ::precast::run::addVersionFlag(app);
   app.require_subcommand(1);
+  app.footer(R"(Examples:
+  precast compile model.onnx -o model.precast
+  precast report model.precast -o report.html
+  precast compile --help)");
 
-  const Command commands[] = {declareCompile(app), declareInspect(app),
-                              declareCompare(app), declareOperators(app)};
+  const Command commands[] = {declareCompile(app),   declareInspect(app),
+                              declareCompare(app),   declareReport(app),
+                              declareOperators(app), declareTargets(app)};
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
     return fail(kWrongUsage,
-                llvm::Twine(error.what()) + " (see precast --help)");
+                ::precast::run::explainUsage(app, error, argc, argv));
   }
   for (const Command &command : commands)
     if (command.parser->parsed())

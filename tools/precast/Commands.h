@@ -1,6 +1,7 @@
 #ifndef PRECAST_TOOLS_PRECAST_COMMANDS_H
 #define PRECAST_TOOLS_PRECAST_COMMANDS_H
 
+#include "compiler/support/Colors.h"
 #include "llvm/Support/JSON.h"
 
 #include <CLI/CLI.hpp>
@@ -20,10 +21,13 @@ Command declareCompare(CLI::App &app);
 Command declareCompile(CLI::App &app);
 Command declareInspect(CLI::App &app);
 Command declareOperators(CLI::App &app);
+Command declareReport(CLI::App &app);
+Command declareTargets(CLI::App &app);
 
 /// Prints an error, and gives `exitStatus`.
 inline int fail(int exitStatus, const llvm::Twine &message) {
-  llvm::errs() << "error: " << message << '\n';
+  printSeverity(llvm::errs(), "error: ", llvm::raw_ostream::RED);
+  llvm::errs() << message << '\n';
   return exitStatus;
 }
 

@@ -20,6 +20,8 @@ Command declareCompare(CLI::App &app) {
   auto options = std::make_shared<CompareOptions>();
   CLI::App *command = app.add_subcommand(
       "compare", "Measure a program against its model, layer by layer");
+  command->footer(
+      "Example:\n  precast compare model.onnx model.precast --inputs samples/");
   declareModelFlags(*command, options->models, /*takesSeveral=*/false);
   command->add_option("PROGRAM", options->program, "A .precast file")
       ->required();

@@ -4,6 +4,7 @@
 #include "tools/precast/DelegateFlags.h"
 #include "tools/precast/ModelFlags.h"
 #include "tools/precast/QuantizeFlags.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast {
 
@@ -57,6 +58,10 @@ static void declareEmission(CLI::App &command, CompileOptions &options) {
       ->option_text("NAME");
   command.add_flag("--external-weights", options.externalWeights,
                    "Leave an object's weights in a file beside it");
+  command
+      .add_option("--depfile", options.depfile,
+                  "List the files that were read, for Make or Ninja")
+      ->option_text("OUT.d");
   for (CLI::Option *limit :
        {command.add_option("--max-ram", options.maxRam,
                            "Fail if it needs more RAM, as in 256KiB"),
@@ -68,6 +73,11 @@ static void declareEmission(CLI::App &command, CompileOptions &options) {
 static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
   CLI::App *command =
       app.add_subcommand("compile", "Compile a model to a program");
+  command->footer(R"(Examples:
+  precast compile model.onnx -o model.precast
+  precast compile model.pt2 -o model.precast --dim input_ids:1=1..256 --quantize w4
+  precast compile model.onnx -o model.precast --quantize w8a8 --calibration samples/ \
+      --target aarch64-dotprod --delegate qnn --soc SM8650)");
   declareModelFlags(*command, options.models, /*takesSeveral=*/true);
   command
       ->add_option("-o", options.output,
@@ -75,11 +85,16 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->option_text("OUT.precast")
       ->required();
   command
-      ->add_option("--target", options.target,
-                   "CPUs, with commas: host (the default), names such as "
-                   "x86-64-v3 and aarch64-i8mm, or TRIPLE+FEATURE; portable "
-                   "emits no machine code")
+      ->add_option_function<std::vector<std::string>>(
+          "--target",
+          [&options](const std::vector<std::string> &lists) {
+            options.target = llvm::join(lists, ",");
+          },
+          "CPUs, with commas: host (the default), names such as "
+          "x86-64-v3 and aarch64-i8mm, or TRIPLE+FEATURE; portable "
+          "emits no machine code")
       ->option_text("TARGETS")
+      ->allow_extra_args(false)
       ->check(checkTarget);
 
   declareQuantizeFlags(*command, options.quantize);
@@ -96,6 +111,9 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->add_option("--print-ir-after", options.printIrAfter,
                    "Print the IR after a stage, in place of the summary")
       ->check(CLI::IsMember(getStageNames()));
+  command->add_flag_callback(
+      "--quiet", [&options] { options.measuresErrors = false; },
+      "Print no summary, and measure no error for it");
   command->final_callback([command, &options] {
     for (const char *flag : {"--symbol-prefix", "--external-weights"})
       if (command->count(flag) && options.emit != "object")
@@ -106,18 +124,20 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
   return command;
 }
 
-static int run(const CompileOptions &options) {
+static int run(const CompileOptions &options, bool isQuiet) {
   auto description = compile(options, llvm::errs());
   if (failed(description))
     return kRefused;
-  if (options.printIrAfter.empty())
+  if (!isQuiet && options.printIrAfter.empty())
     printSummary(*description, llvm::outs());
   return 0;
 }
 
 Command declareCompile(CLI::App &app) {
   auto options = std::make_shared<CompileOptions>();
-  return {declareFlags(app, *options), [options] { return run(*options); }};
+  CLI::App *command = declareFlags(app, *options);
+  return {command,
+          [=] { return run(*options, command->count("--quiet") > 0); }};
 }
 
 } // namespace mlir::precast

@@ -17,6 +17,7 @@ static int run(const std::string &path, bool asJson) {
 Command declareInspect(CLI::App &app) {
   CLI::App *command =
       app.add_subcommand("inspect", "Verify a program and describe it");
+  command->footer("Example:\n  precast inspect model.precast --json");
   CLI::Option *program =
       command->add_option("PROGRAM", "A .precast file")->required();
   CLI::Option *json =

@@ -6,7 +6,8 @@ build_packages=(
   cmake ninja-build ccache clang-22 lld-22
   libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools liblld-22-dev libzstd-dev zlib1g-dev
   flatbuffers-compiler libflatbuffers-dev libprotozero-dev libxxhash-dev libzip-dev libcli11-dev
-  libdlpack-dev libeigen3-dev libstb-dev libgtest-dev libgmock-dev python3
+  libdlpack-dev libeigen3-dev libstb-dev node-dagre-layout libgtest-dev libgmock-dev
+  python3-dev python3-venv
 )
 # shellcheck disable=SC2034
 cortex_m_packages=(gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib)

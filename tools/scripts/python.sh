@@ -22,7 +22,28 @@ use_torch_environment() {
 # The torch environment, with the peers that only the benchmark needs.
 use_bench_environment() {
   use_torch_environment
-  use_environment bench "${torch_requirements[@]}" openvino.txt
+  use_environment bench "${torch_requirements[@]}" openvino.txt llama.txt
+}
+
+# The torch environment, with a driver for the browser.
+use_packages_environment() {
+  use_torch_environment
+  use_environment packages "${torch_requirements[@]}" browser.txt
+}
+
+# The folder is the one that tools/python/CMakeLists.txt looks in.
+install_nanobind() {
+  (use_environment nanobind nanobind.txt)
+}
+
+create_nanobind_environment() {
+  create_virtual_environment "$1"
+  install_from_pypi "$1" nanobind.txt
+}
+
+create_packages_environment() {
+  "$cache/env/torch/bin/python" -m venv --system-site-packages "$1"
+  install_from_pypi "$1" browser.txt
 }
 
 create_virtual_environment() {
@@ -52,12 +73,12 @@ create_torch_environment() {
   install_from_pypi "$1" common.txt torch.txt transformers.txt
   install_qualcomm "$1"
   # Its dependencies could replace conda-forge's PyTorch.
-  PIP_NO_DEPS=1 install_from_pypi "$1" torchao.txt
+  install_alone_from_pypi "$1" torchao.txt
 }
 
 create_bench_environment() {
   "$cache/env/torch/bin/python" -m venv --system-site-packages "$1"
-  PIP_NO_DEPS=1 install_from_pypi "$1" openvino.txt
+  install_alone_from_pypi "$1" openvino.txt llama.txt
 }
 
 # Nothing else needs the wheel, which not every machine or package index has.
@@ -71,8 +92,13 @@ install_qualcomm() {
 install_from_pypi() {
   local files=("${@:2}")
   announce "Installing from PyPI: $(list_requirements "${files[@]}")"
-  PIP_ROOT_USER_ACTION=ignore "$1/bin/python" -m pip install --quiet \
+  PIP_ROOT_USER_ACTION=ignore "$1/bin/python" -m pip install --quiet ${pip_flag:+"$pip_flag"} \
     "${files[@]/#/--requirement=$requirements/}" >&2
+}
+
+# Without dependencies. PIP_NO_DEPS would also reach the tools that build a source package.
+install_alone_from_pypi() {
+  pip_flag=--no-deps install_from_pypi "$@"
 }
 
 list_requirements() {

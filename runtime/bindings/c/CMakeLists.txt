@@ -1,7 +1,8 @@
 precast_find_headers(PrecastDLPack dlpack/dlpack.h)
 
 add_library(PrecastCHeaders INTERFACE)
-target_include_directories(PrecastCHeaders INTERFACE include)
+target_include_directories(PrecastCHeaders INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(PrecastCHeaders INTERFACE PrecastDLPack)
 
 precast_add_runtime_library(PrecastTensors

@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from devkit import binaries, checkout, cross
-from devkit.bench import chart, record, report, requirements
+from devkit.bench import calls, chart, record, report, requirements
 from devkit.bench.accuracy import subjects
 from devkit.bench.accuracy.measure import measure
 from devkit.bench.accuracy.report import tables
 from devkit.bench.accuracy.requirements import shortfalls as accuracy_shortfalls
 from devkit.bench.engines import PRECISIONS, Cell, OnnxRuntime, OpenVino, Precast
+from devkit.bench.generation import report as generation_report
+from devkit.bench.generation.measure import measure as measure_generation
 from devkit.bench.layers import report as layers_report
 from devkit.bench.layers.measure import profile_models
 from devkit.bench.rounds import Timing, time_cells
 from devkit.bench.scaling import report as scaling_report
-from devkit.bench.scaling.measure import compare_settings
+from devkit.bench.scaling.measure import compare_ranges, compare_settings
 from devkit.bench.scaling.requirements import shortfalls as scaling_shortfalls
 from devkit.models.catalog import BENCHMARKED, RECIPES
 
@@ -101,6 +103,30 @@ def _measure_scaling(options: argparse.Namespace, precast: Precast) -> list[str]
     return scaling_shortfalls(comparisons)
 
 
+def _measure_ranges(options: argparse.Namespace, precast: Precast) -> list[str]:
+    comparisons = compare_ranges(
+        DIRECTORY, options.precisions, options.threads, rounds=options.rounds, runs=options.runs
+    )
+    _print_paragraphs(scaling_report.table(comparisons))
+    return scaling_shortfalls(comparisons)
+
+
+def _measure_generation(options: argparse.Namespace, precast: Precast) -> list[str]:
+    figures = measure_generation(DIRECTORY, options.rounds)
+    _print_paragraphs(*generation_report.paragraphs(figures))
+    return generation_report.shortfalls(figures)
+
+
+def _measure_calls(options: argparse.Namespace, precast: Precast) -> list[str]:
+    extra = calls.measure(DIRECTORY, options.rounds)
+    lines = {
+        kind: f"A call with two {kind} inputs takes {cost:.1f} µs more than one from C++"
+        for kind, cost in extra.items()
+    }
+    _print_paragraphs(*lines.values())
+    return [lines[kind] for kind, cost in extra.items() if cost >= calls.MAX_EXTRA_MICROSECONDS]
+
+
 def _measure_size(options: argparse.Namespace, precast: Precast) -> list[str]:
     builds = itertools.product(requirements.MAX_CODE_BYTES, ["load", "loadLinked"])
     sizes = {build: cross.measure(*build) for build in builds}
@@ -120,6 +146,9 @@ DEFAULT_PARTS = {
     "size": _measure_size,
     "accuracy": _measure_accuracy,
     "scaling": _measure_scaling,
+    "ranges": _measure_ranges,
+    "calls": _measure_calls,
+    "generation": _measure_generation,
 }
 PARTS = DEFAULT_PARTS | {"others": _measure_others}
 

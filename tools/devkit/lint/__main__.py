@@ -14,9 +14,13 @@ def main() -> int:
     os.chdir(checkout.ROOT)
     cpp = _files("*.h", "*.c", "*.cpp")
     formatted = cpp + _files("*.m")
-    analysed = [file for file in cpp if file.suffix != ".h" and file not in optional.NEED_LIBTORCH]
+    analysed = [
+        file
+        for file in cpp
+        if file.suffix != ".h" and file not in [*optional.NEED_LIBTORCH, *optional.NEED_A_MODEL]
+    ]
     scripts = ["tools/export-causal-lm"]
-    python = _files("*.py", *scripts)
+    python = _files("*.py", "*.pyi", *scripts)
     typed_python = _files("*.py", *scripts, ":!test/")
     shell = _files("*.sh", "tools/dev", ".ci/run")
     python_module = [sys.executable, "-m"]

@@ -1,0 +1,1 @@
+set(PRECAST_VERSION 0.1.0)

@@ -1,0 +1,18 @@
+// What every tool says about its own command line.
+
+#ifndef PRECAST_TOOLS_PRECAST_RUN_USAGE_H
+#define PRECAST_TOOLS_PRECAST_RUN_USAGE_H
+
+#include <CLI/CLI.hpp>
+
+namespace precast::run {
+
+void addVersionFlag(CLI::App &app);
+
+/// The message for wrong usage, with what may have been meant.
+std::string explainUsage(const CLI::App &app, const CLI::ParseError &error,
+                         int argc, char **argv);
+
+} // namespace precast::run
+
+#endif // PRECAST_TOOLS_PRECAST_RUN_USAGE_H

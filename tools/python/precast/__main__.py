@@ -1,0 +1,3 @@
+from precast._scripts import precast
+
+precast()

@@ -1,0 +1,69 @@
+"""A method's inputs and outputs, and what it takes to make a value suit one."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precast._errors import Error
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    # As NumPy spells it for a tensor, and else "int", "float" or "bool".
+    type: str
+    # An extent that varies is the range of its values. A scalar has None.
+    shape: tuple[int | range, ...] | None
+    # The model was exported for one value of this scalar, so it may be left out.
+    is_fixed: bool = False
+
+
+def to_numpy(value: Any) -> NDArray[Any]:
+    if hasattr(value, "detach"):
+        value = value.detach().cpu()
+        if str(value.dtype) == "torch.bfloat16":
+            value = value.float()
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return np.from_dlpack(value)
+    return np.asarray(value)
+
+
+def conform(port: Port, value: Any) -> Any:
+    """A copy of `value` with the port's type, and with no gaps."""
+    try:
+        return _to_scalar(port, value) if port.shape is None else _to_tensor(port, to_numpy(value))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Error(f'input "{port.name}" must be {port.type}: {error}') from None
+
+
+def _to_scalar(port: Port, value: Any) -> int | float | bool:
+    if port.type == "int":
+        return int(np.int64(operator.index(value)))
+    number = to_numpy(value)
+    if number.ndim != 0 or number.dtype.kind not in ("b" if port.type == "bool" else "iuf"):
+        raise TypeError(f"found {type(value).__name__}")
+    return bool(number) if port.type == "bool" else float(number)
+
+
+def _to_tensor(port: Port, array: NDArray[Any]) -> NDArray[Any]:
+    wanted = np.dtype(np.float32 if port.type == "bfloat16" else port.type)
+    # Integers for floats are usually pixels that were never normalized.
+    is_float = array.dtype.kind == "f" or array.dtype.name == "bfloat16"
+    if not (is_float or (wanted.kind != "f" and array.dtype.kind in "biu")):
+        raise TypeError(f"found {array.dtype}")
+    with np.errstate(all="ignore"):
+        result = np.array(array, wanted, order="C")
+    fits = np.isfinite(result) == np.isfinite(array) if wanted.kind == "f" else result == array
+    if not np.all(fits):
+        raise ValueError(f"some of these {array.dtype} values do not fit")
+    return _to_bfloat16_bits(result) if port.type == "bfloat16" else result
+
+
+def _to_bfloat16_bits(floats: NDArray[Any]) -> NDArray[Any]:
+    """Rounds half to even."""
+    bits = floats.view(np.uint32).astype(np.uint64)
+    rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    return np.array(np.where(np.isnan(floats), 0x7FC0, rounded), np.uint16)

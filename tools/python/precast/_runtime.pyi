@@ -1,0 +1,23 @@
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+# Its name, its type, the bounds of each extent of a tensor, and whether it is fixed.
+_Port: TypeAlias = tuple[str, str, list[tuple[int, int]] | None, bool]
+
+VERSION: str
+MAX_THREADS: int
+
+class Session:
+    @staticmethod
+    def load(
+        path: bytes,
+        threads: int,
+        check_weights: bool,
+        allow_machine_code: bool,
+        qnn_driver: str | None,
+    ) -> Session: ...
+    def describe_methods(self) -> list[tuple[str, list[_Port], list[_Port]]]: ...
+    def run(
+        self, method: int, inputs: tuple[Any, ...], convert: Callable[[int, Any], Any]
+    ) -> list[Any]: ...
+    def reset_state(self) -> None: ...
