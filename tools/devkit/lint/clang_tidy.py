@@ -3,11 +3,14 @@
 import hashlib
 import os
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from pathlib import Path
 
 from devkit import cache, checkout
+from devkit.lint import batches
 from devkit.lint.build_graph import Compilation, compilations
 from devkit.lint.optional import HTP_FOLDER
 
@@ -33,7 +36,7 @@ def passes(sources: Sequence[Path]) -> bool:
         source: marker for source, marker in markers.items() if not (marker and marker.exists())
     }
     print(f"{len(pending)} to check; {len(markers) - len(pending)} known to be clean", flush=True)
-    return _check_all(pending) and not unbuilt
+    return _check_all(pending, built) and not unbuilt
 
 
 def _clean_marker(source: Path, built: Sequence[Compilation], version: str) -> Path | None:
@@ -48,17 +51,17 @@ def _clean_marker(source: Path, built: Sequence[Compilation], version: str) -> P
     return _CLEAN_MARKERS / hashlib.sha256(key.encode()).hexdigest()
 
 
-def _check_all(markers: dict[Path, Path | None]) -> bool:
+def _check_all(markers: dict[Path, Path | None], built: dict[Path, list[Compilation]]) -> bool:
     _CLEAN_MARKERS.mkdir(parents=True, exist_ok=True)
     pool = ThreadPoolExecutor(max_workers=len(os.sched_getaffinity(0)))
-    sources = {pool.submit(_check, source): source for source in markers}
+    groups = batches.form({source: built[source.resolve()] for source in markers})
+    jobs = as_completed([pool.submit(_check, batch) for batch in groups])
     all_clean = True
     try:
-        for number, job in enumerate(as_completed(sources), start=1):
-            source, result = sources[job], job.result()
-            print(f"[{number}/{len(sources)}] {source}", flush=True)
-            if result.returncode != 0 or result.stdout:
-                print(result.stdout + result.stderr, end="", flush=True)
+        results = (each for job in jobs for each in job.result().items())
+        for number, (source, complaints) in enumerate(results, start=1):
+            print(f"[{number}/{len(markers)}] {source}\n{complaints}", end="", flush=True)
+            if complaints:
                 all_clean = False
             elif marker := markers[source]:
                 marker.touch()
@@ -68,5 +71,23 @@ def _check_all(markers: dict[Path, Path | None]) -> bool:
     return all_clean
 
 
-def _check(source: Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([*_COMMAND, source], capture_output=True, text=True, errors="replace")
+def _check(batch: batches.Batch) -> dict[Path, str]:
+    """Each source's complaints. Any about the batch may come of joining, so it is split."""
+    if len(batch.sources) == 1:
+        return {source: _run([*_COMMAND, source]) for source in batch.sources}
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=checkout.BUILD) as joined:
+        joined.write(batch.join())
+        joined.flush()
+        configuration = f"--config-file={checkout.ROOT / '.clang-tidy'}"
+        if not _run([_PROGRAM, "--quiet", configuration, joined.name, "--", *batch.flags]):
+            return dict.fromkeys(batch.sources, "")
+    middle = len(batch.sources) // 2
+    first, second = batch.sources[:middle], batch.sources[middle:]
+    return _check(replace(batch, sources=first)) | _check(replace(batch, sources=second))
+
+
+def _run(command: Sequence[str | Path]) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode == 0 and not result.stdout:
+        return ""
+    return result.stdout + result.stderr or f"error: status {result.returncode}\n"

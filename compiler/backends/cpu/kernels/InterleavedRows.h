@@ -13,7 +13,8 @@ class InterleavedRows {
 public:
   InterleavedRows(KernelBuilder &kernel, const Geometry &geometry,
                   const StagedInput &input, const Panels &panels,
-                  Arithmetic arithmetic, int64_t tileRows, Blocking blocks);
+                  Arithmetic arithmetic, int64_t tileRows,
+                  const Blocking &blocks);
 
   Value getBuffer() const { return buffer; }
 
@@ -21,7 +22,8 @@ public:
   void gather(Index image, Range pixels);
 
   /// Of the tile that starts at `pixel`, from a position in its window on.
-  Index locate(Range pixels, Index pixel, Index group, Index position) const;
+  Index locate(const Range &pixels, const Index &pixel, const Index &group,
+               const Index &position) const;
 
 private:
   KernelBuilder &kernel;

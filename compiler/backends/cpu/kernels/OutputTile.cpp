@@ -55,7 +55,7 @@ WideSums SumFinisher::addBias(WideSums sums, Index channel, int64_t width) {
   return sums;
 }
 
-Value SumFinisher::loadBias(Type type, Index channel, int64_t width) {
+Value SumFinisher::loadBias(Type type, const Index &channel, int64_t width) {
   if (bias && type.isF32() && sumsFitFloats)
     return kernel.toFloats(kernel.load(bias, channel, width)).get();
   Value sum;
@@ -91,8 +91,8 @@ void SumFinisher::emit(Value sums, bool hasBias, ArrayRef<Index> rows,
 }
 
 OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
-                       Arithmetic arithmetic, int64_t rows, Index channel,
-                       int64_t width)
+                       Arithmetic arithmetic, int64_t rows,
+                       const Index &channel, int64_t width)
     : RegisterTile(kernel, arithmetic, rows, width), finisher(finisher),
       channel(channel) {
   if (arithmetic.isWide)
@@ -109,7 +109,7 @@ OutputTile::OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
 }
 
 void OutputTile::prefetch(ArrayRef<Index> outputRows) {
-  for (Index row : outputRows)
+  for (const Index &row : outputRows)
     finisher.getEpilogue().prefetch(row, channel);
 }
 

@@ -19,7 +19,7 @@ public:
 
   /// The bias as a vector of `type`, or null if there is none or it cannot be
   /// held in that type.
-  Value loadBias(Type type, Index channel, int64_t width);
+  Value loadBias(Type type, const Index &channel, int64_t width);
   /// A vector of `sums` plus the bias, of which `width` lanes are channels.
   WideSums addBias(WideSums sums, Index channel, int64_t width);
   /// `hasBias` says whether the sums started from the bias.
@@ -45,7 +45,8 @@ class OutputTile : public RegisterTile {
 public:
   /// The tile covers `width` output channels from `channel` on.
   OutputTile(KernelBuilder &kernel, SumFinisher &finisher,
-             Arithmetic arithmetic, int64_t rows, Index channel, int64_t width);
+             Arithmetic arithmetic, int64_t rows, const Index &channel,
+             int64_t width);
 
   /// `outputRows` says where each row goes. Prefetching before the reduction
   /// hides the time that the epilogue would wait for memory.
