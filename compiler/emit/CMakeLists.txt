@@ -2,6 +2,7 @@ precast_passes(Emit)
 find_library(PRECAST_XXHASH_LIBRARY xxhash REQUIRED)
 precast_library(PrecastEmit
   Emit.cpp
+  FolderLock.cpp
   HeaderWriter.cpp
   InstructionWriter.cpp
   MethodWriter.cpp

@@ -1,5 +1,6 @@
 #include "compiler/emit/Emit.h"
 
+#include "compiler/emit/FolderLock.h"
 #include "compiler/emit/HeaderWriter.h"
 #include "compiler/emit/ObjectWriter.h"
 #include "compiler/emit/Passes.h"
@@ -41,21 +42,40 @@ static LogicalResult checkLimit(const llvm::json::Object &description,
   uint64_t bytes = *description.get(key)->getAsUINT64();
   if (!limit || bytes <= *limit)
     return success();
-  return emitError(loc) << "the model needs " << bytes << " bytes of " << what
-                        << ", which is " << bytes - *limit << " more than "
-                        << "--max-" << what.lower() << " allows";
+  InFlightDiagnostic error = emitError(loc);
+  error << "the model needs " << bytes << " bytes of " << what << ", which is "
+        << bytes - *limit << " more than --max-" << what.lower() << " allows";
+  if (key == "ram_bytes")
+    error << "; its arena takes "
+          << *description.get("arena_bytes")->getAsUINT64();
+  return error;
+}
+
+/// Where an interrupted compile would have left the weights of the program that
+/// is at `path` now. Empty if there is no program.
+static std::string findHashedWeights(const std::string &path) {
+  runtime::Result<runtime::Mapping> file =
+      runtime::Mapping::mapFile(path.c_str());
+  if (!file.ok())
+    return "";
+  runtime::Result<uint64_t> hash =
+      runtime::Program::readWeightsHash(file->getBytes());
+  return hash.ok() ? runtime::getHashedWeightsPath(path, *hash) : "";
 }
 
 /// The loader also looks for weights under their hash. So at every step the
 /// program in place, old or new, finds its own.
 static LogicalResult moveProgram(PendingFile &program, PendingFile &weights,
-                                 const std::string &hashedPath) {
-  if (failed(weights.moveTo(hashedPath)))
+                                 const std::string &path, uint64_t hash) {
+  FolderLock lock(path);
+  std::string earlier = findHashedWeights(path);
+  std::string hashed = runtime::getHashedWeightsPath(path, hash);
+  if (failed(weights.moveTo(hashed)))
     return failure();
-  if (succeeded(program.move()))
-    return weights.move();
-  std::ignore = llvm::sys::fs::remove(hashedPath);
-  return failure();
+  bool isReplaced = succeeded(program.move());
+  if (earlier != hashed)
+    std::ignore = llvm::sys::fs::remove(isReplaced ? earlier : hashed);
+  return isReplaced ? weights.move() : failure();
 }
 
 static LogicalResult emitObject(ModuleOp module, const EmitOptions &options,
@@ -70,8 +90,10 @@ static LogicalResult emitObject(ModuleOp module, const EmitOptions &options,
                          *options.object, object.getStream())))
     return failure();
   writeHeader(description, *options.object, header.getStream());
-  if (failed(object.close()) || failed(header.close()) ||
-      (!options.object->holdsWeights && failed(weights.move())) ||
+  if (failed(object.close()) || failed(header.close()))
+    return failure();
+  FolderLock lock(options.path);
+  if ((!options.object->holdsWeights && failed(weights.move())) ||
       failed(header.move()))
     return failure();
   return object.move();
@@ -99,11 +121,10 @@ FailureOr<llvm::json::Object> emit(ModuleOp module,
           checkLimit(*description, "ram_bytes", options.maxRam, "RAM", loc)) ||
       failed(checkLimit(*description, "flash_bytes", options.maxFlash, "flash",
                         loc)) ||
-      failed(options.object
-                 ? emitObject(module, options, *description, program, weights)
-                 : moveProgram(program, weights,
-                               runtime::getHashedWeightsPath(
-                                   options.path, writer.getHash()))))
+      failed(
+          options.object
+              ? emitObject(module, options, *description, program, weights)
+              : moveProgram(program, weights, options.path, writer.getHash())))
     return failure();
   return std::move(*description);
 }

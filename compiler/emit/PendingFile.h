@@ -7,7 +7,8 @@
 namespace mlir::precast {
 
 /// A file being written beside its destination. Unless it has been moved, it is
-/// removed in the end, or when a signal comes. Each step reports its own error.
+/// removed in the end, or when a signal comes, or after a kill by the next one
+/// to be opened in that folder. Each step reports its own error.
 class PendingFile {
 public:
   PendingFile(std::string destination, MLIRContext *context);
@@ -29,6 +30,8 @@ private:
 
   Location loc;
   std::string destination, partial, path;
+  /// Its lock tells others that the file is in use. It outlasts the stream.
+  int descriptor = -1;
   std::optional<llvm::raw_fd_ostream> stream;
 };
 

@@ -2,6 +2,7 @@ add_subdirectory(onnx/proto)
 
 precast_library(PrecastImport
   Dimensions.cpp
+  ForeignFormats.cpp
   GrowingStates.cpp
   Import.cpp
   MappedFile.cpp
@@ -41,6 +42,7 @@ precast_library(PrecastImport
   onnx/Containers.cpp
   onnx/Converter.cpp
   onnx/Cut.cpp
+  onnx/ExternalPaths.cpp
   onnx/Functions.cpp
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp

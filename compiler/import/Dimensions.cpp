@@ -1,5 +1,6 @@
 #include "compiler/import/Dimensions.h"
 
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast {
@@ -27,7 +28,8 @@ LogicalResult DimensionBinder::verify(Location loc) const {
     error << "--dim names " << quoteAll(unknown) << ", but the model's inputs ";
     if (symbols.empty())
       return error << "have no symbolic dimensions";
-    return error << "have only " << quoteAll(symbols.getArrayRef());
+    return error << "have only " << quoteAll(symbols.getArrayRef())
+                 << runtime::suggest(unknown.front(), symbols);
   }
 
   SmallVector<std::string> open;

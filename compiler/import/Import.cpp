@@ -5,6 +5,7 @@
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/ImportOnnx.h"
 #include "compiler/import/torch/ImportTorch.h"
+#include "compiler/support/Text.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -19,10 +20,15 @@ static OwningOpRef<ModuleOp> importText(StringRef path, const MappedFile &file,
   if (failed(DimensionBinder(options).verify(loc)))
     return nullptr;
 
-  // A copy, because the lexer needs a terminating zero.
+  std::string text = decodeText(file.getBytes());
+  if (nestsTooDeeply(text)) {
+    emitError(loc) << '"' << path << "\" nests deeper than the limit of "
+                   << kMaxTextDepth;
+    return nullptr;
+  }
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(file.getBytes(), path), SMLoc());
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, path),
+                             SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (module && module->getBodyRegion().getOps().empty()) {

@@ -2,6 +2,7 @@
 
 #include "dialects/graph/Constants.h"
 #include "mlir/IR/AsmState.h"
+#include "runtime/platform/LfsPointer.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace mlir::precast {
@@ -23,6 +24,8 @@ FailureOr<MappedFile> MappedFile::open(StringRef path, ErrorEmitter emitError) {
                                             /*RequiresNullTerminator=*/false);
   if (!buffer)
     return refuse(buffer.getError().message());
+  if (runtime::isLfsPointer((*buffer)->getBuffer()))
+    return refuse(Twine("it is ") + runtime::kLfsAdvice);
   return MappedFile(std::move(*buffer));
 }
 

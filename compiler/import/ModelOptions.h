@@ -15,6 +15,9 @@ inline constexpr char kDefaultMethod[] = "forward";
 /// Each is compiled apart, so time and code grow with their number.
 constexpr int64_t kMaxVariants = 64;
 
+/// In one graph of a model. A large language model has tens of thousands.
+constexpr size_t kMaxNodes = 1'000'000;
+
 /// The extents from `low` to `high`, which are often the same.
 struct DimRange {
   DimRange(int64_t extent = 0) : low(extent), high(extent) {}

@@ -2,6 +2,7 @@
 
 #include "dialects/graph/GraphOps.h"
 #include "dialects/graph/States.h"
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <set>
@@ -79,10 +80,10 @@ public:
   LogicalResult checkBothSides(Location loc) const {
     auto refuse = [&](StringRef role, StringRef name,
                       const std::set<std::string> &choices) -> LogicalResult {
-      return emitError(loc)
-             << "--state " << pair.past << '=' << pair.present
-             << ": there is no " << role << " \"" << name << "\" among \""
-             << llvm::join(choices, "\", \"") << '"';
+      return emitError(loc) << "--state " << pair.past << '=' << pair.present
+                            << ": there is no " << role << " \"" << name
+                            << "\" among \"" << llvm::join(choices, "\", \"")
+                            << '"' << runtime::suggest(name, choices);
     };
     for (const std::string &state : written)
       if (!read.count(state))

@@ -243,6 +243,10 @@ static LogicalResult runStages(ArrayRef<Stage> stages, ModuleOp module,
     Progress progress(stage.activity);
     PassManager passes(module.getContext());
     stage.build(passes, options);
+    if (!options.reproducer.empty())
+      makeReproducer(passes.getOpAnchorName(), passes.getPasses(), module,
+                     options.reproducer,
+                     /*disableThreads=*/true, /*verifyPasses=*/true);
     if (failed(passes.run(module)))
       return failure();
     printIfAsked(module, stage.name, options);
@@ -274,7 +278,7 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &given,
     files.addSampleFile(path);
   };
   llvm::json::Array errors;
-  if (options.measuresErrors && options.printIrAfter.empty())
+  if (options.summarizes)
     options.quantize.onError = [&](StringRef method, double sqnr,
                                    size_t samples) {
       errors.push_back(llvm::json::Object{{"method", toJsonText(method)},
@@ -293,7 +297,9 @@ FailureOr<llvm::json::Object> compile(const CompileOptions &given,
     return importModels(options.models, common, Coverage::WholeProgram,
                         &context);
   }();
-  if (!module || failed(files.verify(loc)))
+  // The output is tried now, so that no calibration is done for nothing.
+  if (!module || failed(files.verify(loc)) ||
+      failed(PendingFile(options.output, &context).open()))
     return failure();
   chooseBackends(*module, options);
   printIfAsked(*module, kImportStage, options);

@@ -53,14 +53,18 @@ struct CompileOptions {
   /// By default from the name of the output.
   std::string symbolPrefix;
   bool externalWeights = false;
-  std::optional<uint64_t> maxRam, maxFlash;
+  /// Far above any device, so that a mistaken shape fails here and not there.
+  uint64_t maxRam = uint64_t(16) << 30;
+  std::optional<uint64_t> maxFlash;
   /// Where to list the files that were read, as a rule of Make's, or empty.
   std::string depfile;
-  /// Whether to measure the `errors` below, which takes two more compiles.
-  bool measuresErrors = true;
+  /// Whether a summary is wanted. Its `errors` take two more compiles.
+  bool summarizes = true;
 
   /// One of `getStageNames`, after which the IR goes to standard output.
   std::string printIrAfter;
+  /// Where each stage saves its passes and its IR before it runs, or empty.
+  std::string reproducer;
 };
 
 /// Why no code can be generated for `target`, or else nothing.

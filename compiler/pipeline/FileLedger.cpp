@@ -35,13 +35,16 @@ FileLedger::FileLedger(const CompileOptions &options,
     if (sys::fs::is_regular_file(soc))
       add(soc, "a SoC's profile");
   // Encodings may be read, raised and saved in place.
-  if (!quantize.encodings.empty() &&
-      !isSameFile(quantize.encodings, quantize.saveEncodings)) {
-    add(quantize.encodings, "the encodings");
-    add(getRecipeArraysPath(quantize.encodings), "the encodings");
+  if (!quantize.encodings.empty()) {
+    StringRef role = isSameFile(quantize.encodings, quantize.saveEncodings)
+                         ? ""
+                         : "the encodings";
+    add(quantize.encodings, role);
+    add(getRecipeArraysPath(quantize.encodings), role);
   }
 
-  for (const std::string &path : {options.emitQdq, options.depfile})
+  for (const std::string &path :
+       {options.emitQdq, options.depfile, options.reproducer})
     if (!path.empty())
       written.push_back(path);
   if (!quantize.saveEncodings.empty())
@@ -67,7 +70,7 @@ LogicalResult FileLedger::verify(Location loc) const {
     StringRef victim =
         llvm::count_if(written, isSame) > 1 ? "another output" : "";
     for (const auto &[other, role] : read)
-      if (isSame(other))
+      if (!role.empty() && isSame(other))
         victim = role;
     if (!victim.empty())
       return emitError(loc) << "writing " << path << " would replace " << victim
@@ -109,6 +112,11 @@ LogicalResult FileLedger::writeRule(PendingFile &file, Location loc) const {
   for (StringRef path : ArrayRef(paths).drop_front())
     printEscaped(path, stream << " \\\n  ");
   stream << '\n';
+  // Without a rule for each, Make would stop once one has been deleted.
+  for (StringRef path : ArrayRef(paths).drop_front()) {
+    printEscaped(path, stream);
+    stream << ":\n";
+  }
   return file.close();
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/place/Passes.h"
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast {
@@ -39,7 +40,8 @@ static LogicalResult checkBackend(StringRef pin, ModuleOp module) {
     return success();
   return emitError(UnknownLoc::get(module.getContext()))
          << "--pin " << pin << ": this compile has no such backend; it has: "
-         << llvm::join(names, ", ");
+         << llvm::join(names, ", ")
+         << runtime::suggest(pin.rsplit('=').second, names);
 }
 
 namespace {
@@ -77,7 +79,8 @@ private:
     if (ops.empty() && !again)
       return emitError(UnknownLoc::get(&getContext()))
              << "--pin " << pin << ": no node matches \"" << pattern
-             << "\", apart from any that fold away, such as constants";
+             << "\", apart from any that fold away, such as constants"
+             << runtime::suggest(pattern, nodes.keys());
 
     graph::GraphDialect::PinnedAttrHelper pinned(&getContext());
     for (Operation *op : ops)

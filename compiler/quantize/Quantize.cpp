@@ -8,6 +8,7 @@
 #include "compiler/quantize/RecipeFile.h"
 #include "compiler/quantize/StateEncodings.h"
 #include "dialects/graph/States.h"
+#include "runtime/extensions/Spelling.h"
 
 namespace mlir::precast {
 
@@ -39,12 +40,15 @@ findSampledMethods(ModuleOp module, const QuantizeOptions &options,
   Location loc = UnknownLoc::get(module.getContext());
   SmallVector<graph::MethodVariants> methods = graph::getMethods(module),
                                      sampled;
+  auto names =
+      llvm::map_range(methods, [](const graph::MethodVariants &method) {
+        return method.name.getValue();
+      });
   for (const std::string &name : llvm::make_first_range(options.methodSamples))
-    if (llvm::none_of(methods, [&](const graph::MethodVariants &method) {
-          return method.name == name;
-        }))
+    if (!llvm::is_contained(names, name))
       return emitError(loc)
-             << "--calibration names \"" << name << "\", which is not a method";
+             << "--calibration names \"" << name << "\", which is not a method"
+             << runtime::suggest(name, names);
   for (const graph::MethodVariants &method : methods)
     if (!options.getSamples(method.name).path.empty())
       sampled.push_back(method);
@@ -175,7 +179,9 @@ struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
 } // namespace
 
 std::unique_ptr<Pass> createQuantizePass(const QuantizeOptions &options) {
-  auto pass = std::make_unique<QuantizePass>();
+  // A pipeline that is printed, as in a reproducer, shows these.
+  auto pass = std::make_unique<QuantizePass>(QuantizePassOptions{
+      options.scheme, options.calibration.path, options.encodings});
   pass->given = options;
   return pass;
 }

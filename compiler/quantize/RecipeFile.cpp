@@ -18,7 +18,7 @@ static constexpr int64_t kVersion = 1;
 static constexpr StringLiteral kDefault = "default";
 
 std::string getRecipeArraysPath(StringRef path) {
-  path.consume_back(".json");
+  path.consume_back_insensitive(".json");
   return (path + ".npz").str();
 }
 

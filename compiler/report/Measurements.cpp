@@ -18,10 +18,12 @@ using Matches = SmallVector<std::pair<json::Object *, const json::Value *>>;
 
 /// Each of `rows` with its step, or nothing unless they all `agree` with one.
 static std::optional<Matches>
-match(json::Object &method, const json::Array &rows,
+match(json::Object *method, const json::Array &rows,
       function_ref<bool(StringRef source, const json::Value &row)> agree) {
+  if (!method)
+    return std::nullopt;
   std::map<int64_t, json::Object *> steps;
-  for (json::Value &step : *method.getArray("steps"))
+  for (json::Value &step : *method->getArray("steps"))
     steps[*getField(step, "instruction").getAsInteger()] = step.getAsObject();
   Matches matches;
   for (const json::Value &row : rows) {
@@ -34,6 +36,14 @@ match(json::Object &method, const json::Array &rows,
     matches.emplace_back(step->second, &row);
   }
   return matches;
+}
+
+/// The method that a file is about, or null.
+static json::Object *findMethod(json::Array &methods, const json::Value &root) {
+  for (json::Value &method : methods)
+    if (getField(method, "name") == getField(root, "method"))
+      return method.getAsObject();
+  return nullptr;
 }
 
 static LogicalResult refuseProgram(StringRef path, Location loc) {
@@ -51,21 +61,16 @@ LogicalResult addProfile(StringRef path, json::Array &methods, Location loc) {
       }))
     return emitError(loc) << path
                           << " is not what precast-run --profile --json prints";
-  for (json::Value &method : methods) {
-    if (getField(method, "name") != getField(*root, "method"))
-      continue;
-    std::optional<Matches> matches =
-        match(*method.getAsObject(), *rows,
-              [](StringRef source, const json::Value &row) {
-                return getField(row, "source").getAsString() == source;
-              });
-    if (!matches)
-      break;
-    for (auto [step, row] : *matches)
-      (*step)["ms"] = getField(*row, "ms");
-    return success();
-  }
-  return refuseProgram(path, loc);
+  std::optional<Matches> matches =
+      match(findMethod(methods, *root), *rows,
+            [](StringRef source, const json::Value &row) {
+              return getField(row, "source").getAsString() == source;
+            });
+  if (!matches)
+    return refuseProgram(path, loc);
+  for (auto [step, row] : *matches)
+    (*step)["ms"] = getField(*row, "ms");
+  return success();
 }
 
 /// A number, or a string for one that is not finite.
@@ -84,32 +89,27 @@ LogicalResult addComparison(StringRef path, json::Array &methods,
   if (!rows || !outputs)
     return emitError(loc) << path
                           << " is not what precast compare --json prints";
-  for (json::Value &method : methods) {
-    if (getField(method, "name") != getField(*root, "method"))
-      continue;
-    std::optional<Matches> matches = match(
-        *method.getAsObject(), *rows,
-        [](StringRef source, const json::Value &row) {
-          const json::Array *nodes = getField(row, "nodes").getAsArray();
-          return nodes && llvm::any_of(*nodes, [&](const json::Value &node) {
-                   return node.getAsString() &&
-                          source.contains(*node.getAsString());
-                 });
-        });
-    if (!matches)
-      break;
-    // A step with several results shows the worst, which comes first.
-    for (auto [step, row] : *matches)
-      for (const char *key : {"own", "accumulated"})
-        step->try_emplace(key, getSqnr(getField(*row, key)));
-    json::Array errors;
-    for (const json::Value &output : *outputs)
-      errors.push_back(json::Object{{"name", getField(output, "name")},
-                                    {"sqnr_db", getSqnr(output)}});
-    (*method.getAsObject())["output_errors"] = std::move(errors);
-    return success();
-  }
-  return refuseProgram(path, loc);
+  json::Object *method = findMethod(methods, *root);
+  std::optional<Matches> matches =
+      match(method, *rows, [](StringRef source, const json::Value &row) {
+        const json::Array *nodes = getField(row, "nodes").getAsArray();
+        return nodes && llvm::any_of(*nodes, [&](const json::Value &node) {
+                 return node.getAsString() &&
+                        source.contains(*node.getAsString());
+               });
+      });
+  if (!matches)
+    return refuseProgram(path, loc);
+  // A step with several results shows the worst, which comes first.
+  for (auto [step, row] : *matches)
+    for (const char *key : {"own", "accumulated"})
+      step->try_emplace(key, getSqnr(getField(*row, key)));
+  json::Array errors;
+  for (const json::Value &output : *outputs)
+    errors.push_back(json::Object{{"name", getField(output, "name")},
+                                  {"sqnr_db", getSqnr(output)}});
+  (*method)["output_errors"] = std::move(errors);
+  return success();
 }
 
 } // namespace mlir::precast

@@ -3,6 +3,7 @@
 
 #include "compiler/samples/Bitmap.h"
 
+#include "compiler/samples/Orientation.h"
 #include "runtime/platform/Mapping.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -10,6 +11,27 @@
 #include <stb_image.h>
 
 namespace mlir::precast::samples {
+
+/// A small file can unpack to gigabytes.
+static constexpr int64_t kMaxPixels = int64_t(1) << 28;
+
+static Bitmap makeUpright(const Bitmap &stored, Orientation orientation) {
+  Bitmap upright = stored;
+  if (orientation.transposes)
+    std::swap(upright.height, upright.width);
+  const uint8_t *pixel = stored.bytes.data();
+  for (int64_t row = 0; row < stored.height; ++row)
+    for (int64_t column = 0; column < stored.width; ++column) {
+      int64_t y = orientation.flipsY ? stored.height - 1 - row : row;
+      int64_t x = orientation.flipsX ? stored.width - 1 - column : column;
+      if (orientation.transposes)
+        std::swap(x, y);
+      std::copy_n(pixel, stored.channels,
+                  &upright.bytes[(y * upright.width + x) * stored.channels]);
+      pixel += stored.channels;
+    }
+  return upright;
+}
 
 Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
   Result<runtime::Mapping> file = runtime::Mapping::mapFile(path.c_str());
@@ -20,11 +42,13 @@ Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
   StringRef text(reinterpret_cast<const char *>(bytes.data()), bytes.size());
   if (!text.starts_with("\xff\xd8") && !text.starts_with("\x89PNG"))
     return invalid("{}: this is not a JPEG or PNG picture", path.c_str());
-  int width = 0, height = 0;
+  int width = 0, height = 0, size = std::min<size_t>(bytes.size(), INT_MAX);
+  if (stbi_info_from_memory(bytes.data(), size, &width, &height, nullptr) &&
+      int64_t(width) * height > kMaxPixels)
+    return invalid("{}: its {} by {} pixels pass the limit of {}", path.c_str(),
+                   width, height, kMaxPixels);
   std::unique_ptr<uint8_t, void (*)(void *)> rgb(
-      stbi_load_from_memory(bytes.data(),
-                            std::min<size_t>(bytes.size(), INT_MAX), &width,
-                            &height, nullptr, 3),
+      stbi_load_from_memory(bytes.data(), size, &width, &height, nullptr, 3),
       stbi_image_free);
   if (!rgb || width < 1 || height < 1)
     return invalid(
@@ -41,7 +65,7 @@ Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
       luma = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
       pixel += 3;
     }
-  return bitmap;
+  return makeUpright(bitmap, Orientation::read(text));
 }
 
 static double weigh(ImageFilter filter, double distance) {

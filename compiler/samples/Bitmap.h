@@ -7,7 +7,7 @@ namespace mlir::precast::samples {
 
 /// Rows of pixels, with a byte for each channel.
 struct Bitmap {
-  /// From JPEG or PNG, to 1 channel or to R, G and B.
+  /// From JPEG or PNG, to 1 channel or to R, G and B, and upright.
   static Result<Bitmap> decode(const std::string &path, int64_t channels);
 
   /// Gives it a new size, as `options` say.

@@ -4,11 +4,13 @@ find_library(PRECAST_STB_LIBRARY stb REQUIRED)
 precast_library(PrecastSamples
   Bitmap.cpp
   Files.cpp
+  Folder.cpp
   InputList.cpp
   Inputs.cpp
+  Orientation.cpp
   Pictures.cpp
   Raw.cpp
   Samples.cpp
   Stack.cpp
-  LINK PrecastModule PrecastNumpy ${PRECAST_STB_LIBRARY})
+  LINK PrecastModule PrecastNumpy PrecastSupport ${PRECAST_STB_LIBRARY})
 target_include_directories(PrecastSamples SYSTEM PRIVATE ${PRECAST_STB_INCLUDE_DIR})

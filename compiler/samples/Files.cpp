@@ -6,12 +6,9 @@
 #include "runtime/extensions/numpy/Numpy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace mlir::precast::samples {
-
-namespace fs = llvm::sys::fs;
 
 FileKind getFileKind(StringRef path) {
   return llvm::StringSwitch<FileKind>(llvm::sys::path::extension(path).lower())
@@ -108,11 +105,6 @@ private:
 OpenedSource openFiles(std::vector<std::string> paths,
                        const SampleOptions &options, const Method &method) {
   FileKind kind = getFileKind(paths.front());
-  for (const std::string &path : paths)
-    if (getFileKind(path) != kind)
-      return invalid(
-          "{} and {} are samples of different kinds; keep one kind in a folder",
-          paths.front().c_str(), path.c_str());
   PRECAST_RETURN_IF_ERROR(
       checkImageOptionsApply(options, kind == FileKind::Picture));
   size_t batch = 1;
@@ -120,37 +112,6 @@ OpenedSource openFiles(std::vector<std::string> paths,
       input.ok() && kind == FileKind::Picture)
     batch = getPicturesInBatch(method.getInput(*input));
   return {std::make_unique<Files>(std::move(paths), options, batch)};
-}
-
-/// Without the hidden ones, such as those that macOS leaves beside real ones.
-static Status list(const std::string &folder, std::vector<std::string> &samples,
-                   std::vector<std::string> &folders) {
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (llvm::sys::path::filename(entry->path()).starts_with("."))
-      continue;
-    if (fs::is_directory(entry->path()))
-      folders.push_back(entry->path());
-    else if (getFileKind(entry->path()) != FileKind::Other)
-      samples.push_back(entry->path());
-  }
-  return error ? invalid("cannot read the folder {}: {}", folder.c_str(),
-                         error.message().c_str())
-               : Status();
-}
-
-OpenedSource openFolder(const SampleOptions &options, const Method &method) {
-  std::vector<std::string> paths, classes, deeper;
-  PRECAST_RETURN_IF_ERROR(list(options.path, paths, classes));
-  if (paths.empty())
-    for (const std::string &folder : classes)
-      PRECAST_RETURN_IF_ERROR(list(folder, paths, deeper));
-  if (paths.empty())
-    return invalid("the folder {} has no .npz, .npy, .raw, JPEG or PNG files",
-                   options.path.c_str());
-  llvm::sort(paths);
-  return openFiles(std::move(paths), options, method);
 }
 
 } // namespace mlir::precast::samples

@@ -1,7 +1,7 @@
 #include "compiler/samples/Files.h"
 #include "compiler/samples/Inputs.h"
+#include "compiler/support/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -93,6 +93,17 @@ static std::string locate(StringRef written, StringRef list) {
   return "";
 }
 
+/// A comment starts at a `#` that follows a blank, outside double quotes.
+static StringRef dropComment(StringRef line) {
+  bool isQuoted = false;
+  for (size_t index = 0; index + 1 < line.size(); ++index) {
+    isQuoted ^= line[index] == '"';
+    if (!isQuoted && llvm::isSpace(line[index]) && line[index + 1] == '#')
+      return line.take_front(index).rtrim();
+  }
+  return line;
+}
+
 /// Blanks separate words, except between double quotes.
 static std::vector<std::string> splitWords(StringRef line) {
   std::vector<std::string> words(1);
@@ -112,10 +123,11 @@ static Result<std::vector<Item>> parseLine(StringRef line, StringRef list,
                                            const Method &method) {
   std::vector<size_t> needed = getNeededInputs(method);
   // The output of `ls` does not quote names with blanks.
-  if (std::string path = locate(line, list);
-      needed.size() == 1 && !path.empty())
-    return std::vector<Item>{{needed.front(), path}};
-  std::vector<std::string> words = splitWords(line);
+  for (StringRef whole : {line, dropComment(line)})
+    if (std::string path = locate(whole, list);
+        needed.size() == 1 && !path.empty())
+      return std::vector<Item>{{needed.front(), path}};
+  std::vector<std::string> words = splitWords(dropComment(line));
   std::vector<Item> items;
   for (auto [position, word] : llvm::enumerate(words)) {
     auto [name, written] = StringRef(word).split(":=");
@@ -138,13 +150,8 @@ static Result<std::vector<Item>> parseLine(StringRef line, StringRef list,
 
 OpenedSource openInputList(const SampleOptions &options, StringRef text,
                            const Method &method) {
-  // Windows PowerShell writes UTF-16.
-  std::string decoded;
-  if (ArrayRef bytes(text.data(), text.size());
-      llvm::hasUTF16ByteOrderMark(bytes) &&
-      llvm::convertUTF16ToUTF8String(bytes, decoded))
-    text = decoded;
-  text.consume_front("\xef\xbb\xbf");
+  std::string decoded = decodeText(text);
+  text = decoded;
   if (text.contains('\0'))
     return invalid("{} is not an .npz, an .npy, a JPEG or PNG picture, a .raw "
                    "file or a list of files",

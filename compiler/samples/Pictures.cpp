@@ -88,7 +88,7 @@ Result<Array> readPictures(ArrayRef<std::string> paths, const PortInfo &port,
       std::string(port.name), ElementType::F32, port.tensor.getShape());
   if (!array.ok())
     return array;
-  // Whole numbers, which `conform` then gives an integer input's type.
+  // Whole numbers, which are later given an integer input's type.
   float range =
       ::precast::kernels::isFloat(port.tensor.type) ? options.range : 255;
   auto *target = static_cast<float *>(array->tensor.data);

@@ -49,7 +49,7 @@ Result<Array> readRaw(const std::string &path, const PortInfo &port,
     tensor = own;
   } else if (!::precast::kernels::isFloat(own.type) &&
              runtime::getElementBytes(own.type) >= 4 &&
-             !convertsExactly(tensor, own.type)) {
+             !runtime::numpy::convertsExactly(tensor, own.type)) {
     // Read as floats, the bits of small integers are not whole numbers.
     tensor.type = own.type == ElementType::U32 ? own.type : ElementType::I32;
   }

@@ -13,10 +13,10 @@ namespace mlir::precast {
 using namespace samples;
 
 static OpenedSource openSource(const SampleOptions &options,
-                               const Method &method) {
+                               const Method &method, Location loc) {
   const std::string &path = options.path;
   if (llvm::sys::fs::is_directory(path))
-    return openFolder(options, method);
+    return openFolder(options, method, loc);
   Result<runtime::Mapping> file = runtime::Mapping::mapFile(path.c_str());
   if (!file.ok())
     return file.status();
@@ -35,7 +35,7 @@ static OpenedSource openSource(const SampleOptions &options,
 
 FailureOr<Samples> Samples::open(const SampleOptions &options,
                                  const Method &method, Location loc) {
-  OpenedSource source = openSource(options, method);
+  OpenedSource source = openSource(options, method, loc);
   if (!source.ok())
     return mlir::emitError(loc) << Twine(source.status().message());
   if ((*source)->size() == 0)
@@ -57,22 +57,14 @@ InFlightDiagnostic Samples::emitError(size_t index) const {
 
 static Result<Sample> assemble(std::vector<Array> arrays,
                                const Method &method) {
-  Sample sample;
-  sample.arrays.resize(method.getInputCount());
-  for (Array &array : arrays) {
-    Result<size_t> input = findInput(method, array.name);
-    if (!input.ok())
-      return input.status();
-    PortInfo port = method.getInput(*input);
-    if (sample.arrays[*input].storage.data())
-      return invalid("input \"{}\" is given twice", port.name);
-    PRECAST_RETURN_IF_ERROR(conform(array, port));
-    sample.arrays[*input] = std::move(array);
-  }
+  Result<std::vector<Array>> matched =
+      runtime::numpy::matchInputs(std::move(arrays), method);
+  PRECAST_RETURN_IF_ERROR(matched.status());
+  Sample sample{{}, std::move(*matched)};
   for (auto [input, array] : llvm::enumerate(sample.arrays)) {
     PortInfo port = method.getInput(input);
-    if (!array.storage.data() && !port.isFixed)
-      return invalid("there is no array for input \"{}\"", port.name);
+    if (array.tensor.data)
+      PRECAST_RETURN_IF_ERROR(conform(array.tensor, port));
     Result<runtime::Value> value = runtime::toInputValue(port, array.tensor);
     if (!value.ok())
       return value.status();

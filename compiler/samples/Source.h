@@ -4,7 +4,7 @@
 #define PRECAST_COMPILER_SAMPLES_SOURCE_H
 
 #include "compiler/samples/SampleOptions.h"
-#include "mlir/Support/LLVM.h"
+#include "mlir/IR/Location.h"
 #include "runtime/core/Method.h"
 #include "runtime/extensions/numpy/Array.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -44,10 +44,13 @@ public:
 
 using OpenedSource = Result<std::unique_ptr<Source>>;
 
-/// Each file is one sample or, for a model that takes a batch, one picture.
+/// The files are of one kind. Each is one sample or, for a model that takes a
+/// batch, one picture.
 OpenedSource openFiles(std::vector<std::string> paths,
                        const SampleOptions &options, const Method &method);
-OpenedSource openFolder(const SampleOptions &options, const Method &method);
+/// It warns at `loc` of files that it takes for strays.
+OpenedSource openFolder(const SampleOptions &options, const Method &method,
+                        Location loc);
 /// An .npy or .npz that holds one sample, or many along its first axis.
 OpenedSource openStack(const std::string &path, const Method &method);
 /// Text with a line of files for each sample, as Qualcomm's tools take it.

@@ -8,4 +8,5 @@ precast_library(PrecastSupport
   Progress.cpp
   Scheduler.cpp
   TemporaryFolder.cpp
+  Text.cpp
   LINK PrecastGraphDialect)

@@ -56,8 +56,13 @@ static void print(Diagnostic &diagnostic, raw_ostream &stream) {
 
 UserDiagnosticHandler::UserDiagnosticHandler(MLIRContext *context,
                                              raw_ostream &stream)
-    : ScopedDiagnosticHandler(context, [&stream](Diagnostic &diagnostic) {
-        print(diagnostic, stream);
+    : ScopedDiagnosticHandler(context, [this, &stream](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Warning ||
+            warnings
+                .insert(describeSource(diagnostic.getLocation()) +
+                        diagnostic.str())
+                .second)
+          print(diagnostic, stream);
       }) {
   context->printOpOnDiagnostic(false);
 }

@@ -2,6 +2,7 @@
 #define PRECAST_COMPILER_SUPPORT_DIAGNOSTICS_H
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::precast {
 
@@ -20,6 +21,10 @@ std::string makePrintable(StringRef text, bool keepLayout = false);
 class UserDiagnosticHandler : public ScopedDiagnosticHandler {
 public:
   UserDiagnosticHandler(MLIRContext *context, raw_ostream &stream);
+
+private:
+  /// Each is printed once, though a step may be done for each variant.
+  llvm::StringSet<> warnings;
 };
 
 } // namespace mlir::precast

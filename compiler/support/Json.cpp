@@ -1,40 +1,30 @@
 #include "compiler/support/Json.h"
 
+#include "compiler/support/Text.h"
 #include "mlir/IR/Diagnostics.h"
+#include "runtime/platform/LfsPointer.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-
-#include "mlir/Support/LLVM.h"
 
 namespace mlir::precast {
 
-/// LLVM's JSON parser recurses.
-static constexpr int kMaxJsonDepth = 200;
-
-static bool nestsTooDeeply(StringRef text) {
-  int depth = 0;
-  bool inString = false;
-  for (size_t index = 0; index < text.size() && depth <= kMaxJsonDepth;
-       ++index) {
-    char next = text[index];
-    if (next == '\\')
-      ++index;
-    else if (next == '"')
-      inString = !inString;
-    else if (!inString)
-      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
-  }
-  return depth > kMaxJsonDepth;
-}
-
-llvm::Expected<llvm::json::Value> parseJson(StringRef text) {
-  text.consume_front("\xef\xbb\xbf");
+llvm::Expected<llvm::json::Value> parseJson(StringRef bytes) {
+  if (::precast::runtime::isLfsPointer(bytes))
+    return llvm::createStringError(Twine("it is ") +
+                                   ::precast::runtime::kLfsAdvice);
+  std::string text = decodeText(bytes);
+  blankComments(text);
   if (nestsTooDeeply(text))
-    return llvm::createStringError("it nests more than " +
-                                   Twine(kMaxJsonDepth) + " deep");
+    return llvm::createStringError("it nests deeper than the limit of " +
+                                   Twine(kMaxTextDepth));
   return llvm::json::parse(text);
 }
 
 FailureOr<llvm::json::Value> readJsonFile(StringRef path, Location loc) {
+  // A pipe will do, but a device may never end.
+  if (llvm::sys::fs::get_file_type(path) ==
+      llvm::sys::fs::file_type::character_file)
+    return emitError(loc) << "cannot read " << path << ": it is a device";
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
     return emitError(loc) << "cannot read " << path << ": "

@@ -26,8 +26,8 @@ inline llvm::json::Value toJsonNumber(double number) {
 }
 
 /// For text that may be anything. It refuses nesting that would overflow the
-/// parser's stack, and skips the mark that Windows puts before UTF-8.
-llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text);
+/// parser's stack, and takes comments and the encodings of Windows.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef bytes);
 
 /// Reports at `loc` a file that cannot be read or parsed.
 FailureOr<llvm::json::Value> readJsonFile(StringRef path, Location loc);

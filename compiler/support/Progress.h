@@ -7,18 +7,22 @@
 namespace mlir::precast {
 
 /// One line on standard error that tells of a long step until that ends. It
-/// shows only on a terminal.
+/// shows only on a terminal. A parent that reads standard error, as the Python
+/// package does, names the terminal's descriptor in PRECAST_PROGRESS_FD.
 class Progress {
 public:
   /// With a `total` of zero there is no count.
   explicit Progress(StringRef label, size_t total = 0);
   Progress(const Progress &) = delete;
-  ~Progress() { clear(); }
+  ~Progress();
 
   void advance();
 
   /// Removes the line, if any, before something else is printed.
   static void clear();
+
+  /// The label of the innermost step, or empty. A signal handler may ask.
+  static StringRef getActivity();
 
 private:
   void draw() const;
@@ -26,6 +30,7 @@ private:
   std::string label;
   size_t total;
   size_t done = 0;
+  const Progress *outer;
 };
 
 } // namespace mlir::precast

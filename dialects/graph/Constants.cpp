@@ -15,6 +15,10 @@ static constexpr int64_t kMaxEagerBytes = 16 << 10;
 /// more steps than this is evaluated and kept.
 static constexpr int64_t kMaxDeferredSteps = 48;
 
+/// A few bytes of a model can describe terabytes. No packing or widening of
+/// real weights grows them by this factor.
+static constexpr int64_t kMaxFoldedBytes = int64_t(2) << 30, kMaxGrowth = 64;
+
 ConstantData ConstantData::borrow(ArrayRef<char> bytes) {
   ConstantData data;
   data.bytes = bytes;
@@ -116,8 +120,25 @@ static FailureOr<ConstantData> evaluateDeferred(DeferredAttr deferred,
   return result;
 }
 
+/// Of the data that a constant is computed from.
+static int64_t getSourceBytes(Attribute constant) {
+  if (auto dense = dyn_cast<DenseElementsAttr>(constant))
+    return dense.getRawData().size();
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))
+    return resource.getData().size();
+  int64_t bytes = 0;
+  for (Attribute operand : cast<DeferredAttr>(constant).getOperands())
+    bytes += getSourceBytes(operand);
+  return bytes;
+}
+
 FailureOr<ConstantData> evaluate(Attribute constant,
                                  std::optional<Location> loc) {
+  int64_t bytes =
+      getByteSize(cast<ShapedType>(cast<TypedAttr>(constant).getType()));
+  if (bytes > kMaxFoldedBytes && bytes > kMaxGrowth * getSourceBytes(constant))
+    return emitOptionalError(loc, "a folded constant of ", bytes,
+                             " bytes passes the limit of ", kMaxFoldedBytes);
   if (auto dense = dyn_cast<DenseElementsAttr>(constant))
     return evaluateDense(dense, loc);
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))

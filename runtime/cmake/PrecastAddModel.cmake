@@ -1,5 +1,6 @@
 # precast_add_model(<target> MODEL <[method=]file>... [OBJECT] [OUTPUT <file>]
-#                   [TARGET <cpu>...] [QUANTIZE <scheme>] [CALIBRATION <path>] [OPTIONS <flag>...])
+#                   [TARGET <cpu>...] [QUANTIZE <scheme>] [CALIBRATION <[method=]path>...]
+#                   [OPTIONS <flag>...])
 #
 # Compiles a model as a step of the build. docs/cmake.md describes it.
 
@@ -28,9 +29,22 @@ function(_precast_default_target result)
   set(${result} ${processor}-${system_${CMAKE_SYSTEM_NAME}} PARENT_SCOPE)
 endfunction()
 
+# Makes each [METHOD=]PATH absolute, and adds the paths to `sources`.
+function(_precast_resolve items result)
+  set(resolved)
+  foreach(item IN LISTS items)
+    string(REGEX MATCH "^([A-Za-z0-9_]+=)?(.*)$" item "${item}")
+    cmake_path(ABSOLUTE_PATH CMAKE_MATCH_2 NORMALIZE OUTPUT_VARIABLE path)
+    list(APPEND resolved "${CMAKE_MATCH_1}${path}")
+    list(APPEND sources ${path})
+  endforeach()
+  set(${result} "${resolved}" PARENT_SCOPE)
+  set(sources "${sources}" PARENT_SCOPE)
+endfunction()
+
 function(precast_add_model target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg OBJECT "OUTPUT;QUANTIZE;CALIBRATION"
-    "MODEL;TARGET;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg OBJECT "OUTPUT;QUANTIZE"
+    "MODEL;TARGET;CALIBRATION;OPTIONS")
   if(NOT arg_MODEL OR arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "expected precast_add_model(${target} MODEL <file>...), found: ${ARGN}")
   endif()
@@ -51,7 +65,8 @@ function(precast_add_model target)
   cmake_path(ABSOLUTE_PATH output BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   cmake_path(GET output PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
-  cmake_path(REPLACE_EXTENSION output LAST_ONLY weights OUTPUT_VARIABLE companion)
+  string(REGEX REPLACE "\\.precast$" "" companion ${output})
+  string(APPEND companion .weights)
 
   if(NOT arg_TARGET)
     _precast_default_target(arg_TARGET)
@@ -67,20 +82,11 @@ function(precast_add_model target)
   endif()
 
   # The depfile lists all that was read, but these may first have to be made.
-  set(models)
   set(sources)
-  foreach(model IN LISTS arg_MODEL)
-    string(REGEX MATCH "^([A-Za-z0-9_]+=)?(.*)$" model "${model}")
-    set(method "${CMAKE_MATCH_1}")
-    cmake_path(ABSOLUTE_PATH CMAKE_MATCH_2 OUTPUT_VARIABLE model)
-    list(APPEND models "${method}${model}")
-    list(APPEND sources ${model})
-  endforeach()
-  if(arg_CALIBRATION)
-    cmake_path(ABSOLUTE_PATH arg_CALIBRATION)
-    list(APPEND flags --calibration ${arg_CALIBRATION})
-    list(APPEND sources ${arg_CALIBRATION})
-  endif()
+  _precast_resolve("${arg_MODEL}" models)
+  _precast_resolve("${arg_CALIBRATION}" samples)
+  list(TRANSFORM samples PREPEND --calibration=)
+  list(APPEND flags ${samples})
 
   add_custom_command(OUTPUT ${output} ${companion}
     COMMAND ${PRECAST_COMPILER} compile ${models} -o ${output} --depfile ${output}.d ${flags}

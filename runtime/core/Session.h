@@ -10,6 +10,10 @@ namespace precast::runtime {
 
 struct Machine;
 
+/// Enough for a step on each sample of ten minutes of speech, and few enough
+/// that a small loop with no end stops in seconds.
+constexpr uint64_t kDefaultMaxLoopTrips = uint64_t(1) << 24;
+
 /// What an application lends to a session. The arrays, and whatever they point
 /// to, must outlive it. Only what is named here gets linked, and leaving out
 /// the `cpu` backend refuses every program that needs machine code.
@@ -19,7 +23,7 @@ struct Environment {
   /// Null to do everything on the calling thread.
   Executor *executor = nullptr;
   /// A run fails once it has branched backwards more often than this.
-  uint64_t maxLoopTrips = uint64_t(1) << 32;
+  uint64_t maxLoopTrips = kDefaultMaxLoopTrips;
 };
 
 /// In bytes. The caller's inputs and outputs are not included.

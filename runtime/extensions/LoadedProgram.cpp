@@ -1,6 +1,7 @@
 #include "runtime/extensions/LoadedProgram.h"
 
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/Spelling.h"
 #include "runtime/schema/program_generated.h"
 
 #include <algorithm>
@@ -14,8 +15,7 @@ namespace precast::runtime {
 static std::string_view getStem(std::string_view path) {
   constexpr std::string_view kExtension = ".precast";
   size_t nameLength = path.size() - (path.rfind('/') + 1);
-  if (nameLength > kExtension.size() &&
-      path.substr(path.size() - kExtension.size()) == kExtension)
+  if (nameLength > kExtension.size() && hasExtension(path, kExtension))
     path.remove_suffix(kExtension.size());
   return path;
 }
@@ -86,6 +86,16 @@ Result<LoadedProgram> LoadedProgram::withWeightsAt(std::string_view programPath,
 }
 
 Result<LoadedProgram> LoadedProgram::fromFile(std::string_view path) {
+  // A compile may replace both files between the opening of one and the other.
+  constexpr int kAttempts = 3;
+  for (int attempt = 1;; ++attempt)
+    if (Result<LoadedProgram> loaded = openPair(path);
+        loaded.status().code() != StatusCode::WrongWeights ||
+        attempt == kAttempts)
+      return loaded;
+}
+
+Result<LoadedProgram> LoadedProgram::openPair(std::string_view path) {
   Result<Buffer> terminated = join(path, "");
   if (!terminated.ok())
     return terminated.status();

@@ -42,6 +42,7 @@ public:
 private:
   explicit LoadedProgram(const Program &program) : program(program) {}
 
+  static Result<LoadedProgram> openPair(std::string_view path);
   static Result<LoadedProgram> withWeightsAt(std::string_view programPath,
                                              const char *extension,
                                              Span<const uint8_t> bytes);

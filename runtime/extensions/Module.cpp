@@ -33,6 +33,7 @@ Result<Module> Module::share() const {
   options.allowMachineCode = inherited.allowMachineCode;
   options.qnn = {inherited.driver, inherited.libraries, inherited.soc,
                  inherited.performanceMode};
+  options.limits = inherited.limits;
   return share(options);
 }
 
@@ -47,15 +48,13 @@ Result<Module> Module::adopt(Result<LoadedProgram> program,
 
 Result<Module> Module::create(SharedProgram program,
                               const ModuleOptions &options) {
-  Result<OwnedSession> owned =
-      OwnedSession::create(program->get(), options.threads, options.executor,
-                           options.allowMachineCode, options.qnn);
+  Result<OwnedSession> owned = OwnedSession::create(program->get(), options);
   if (!owned.ok())
     return owned.status();
-  Inherited inherited = {options.allowMachineCode, options.qnn.driver,
-                         std::string(options.qnn.libraries),
-                         std::string(options.qnn.soc),
-                         options.qnn.performanceMode};
+  Inherited inherited = {
+      options.allowMachineCode,           options.qnn.driver,
+      std::string(options.qnn.libraries), std::string(options.qnn.soc),
+      options.qnn.performanceMode,        options.limits};
   return Module(std::move(program), std::move(inherited), std::move(*owned));
 }
 

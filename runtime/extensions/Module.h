@@ -10,18 +10,6 @@
 
 namespace precast::runtime {
 
-struct ModuleOptions {
-  uint32_t threads = 1;
-  /// See Program::checkWeightsHash.
-  bool checkWeightsHash = true;
-  /// The application's own threads, in place of `threads`. It must outlive the
-  /// module.
-  Executor *executor = nullptr;
-  /// False refuses every program that needs `cpu` code or the htp driver.
-  bool allowMachineCode = true;
-  qnn::Options qnn = {};
-};
-
 /// Owns all that it takes to run a program: its files, a thread pool, memory,
 /// and a session with every bundled kernel and backend. It runs one method at a
 /// time; `share` gives another thread a module of its own.
@@ -47,8 +35,9 @@ public:
   /// outlive the other. The weights are not hashed again.
   Result<Module> share(const ModuleOptions &options) const;
 
-  /// The same, on one thread. It keeps `allowMachineCode` and the `qnn` options
-  /// but for the dump and the shared memory, which serve one session.
+  /// The same, on one thread. It keeps `allowMachineCode`, the limits, and the
+  /// `qnn` options but for the dump and the shared memory, which serve one
+  /// session.
   Result<Module> share() const;
 
   Module(Module &&) = default;
@@ -91,6 +80,7 @@ private:
     std::string libraries;
     std::string soc;
     qnn::PerformanceMode performanceMode;
+    Limits limits;
   };
 
   Module(SharedProgram program, Inherited inherited, OwnedSession owned)

@@ -1,8 +1,8 @@
 #ifndef PRECAST_RUNTIME_EXTENSIONS_OWNEDSESSION_H
 #define PRECAST_RUNTIME_EXTENSIONS_OWNEDSESSION_H
 
-#include "runtime/core/Session.h"
 #include "runtime/extensions/BundledBackends.h"
+#include "runtime/extensions/ModuleOptions.h"
 #include "runtime/platform/Buffer.h"
 #include "runtime/platform/ThreadPool.h"
 
@@ -11,10 +11,9 @@ namespace precast::runtime {
 /// A session with every bundled kernel and backend, and the memory and threads
 /// that it borrows. Module and the C API are both made of one.
 struct OwnedSession {
-  /// Starts a pool of `threads` unless there is an `executor`.
-  static Result<OwnedSession> create(const Program &program, uint32_t threads,
-                                     Executor *executor, bool allowMachineCode,
-                                     const qnn::Options &qnnOptions);
+  /// It does not look at the weights' hash.
+  static Result<OwnedSession> create(const Program &program,
+                                     const ModuleOptions &options);
 
   std::unique_ptr<BundledBackends> backends;
   std::unique_ptr<ThreadPool> pool;

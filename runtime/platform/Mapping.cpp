@@ -1,6 +1,7 @@
 #include "runtime/platform/Mapping.h"
 
 #include "runtime/core/Sizes.h"
+#include "runtime/platform/LfsPointer.h"
 
 #include <cerrno>
 #include <cstring>
@@ -63,7 +64,10 @@ Result<Mapping> Mapping::mapFile(const char *path) {
     void *start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (start == MAP_FAILED)
       return reportErrno("map", path);
-    return Mapping(start, size);
+    Mapping mapped(start, size);
+    if (isLfsPointer({static_cast<const char *>(start), size}))
+      return Status(StatusCode::InvalidFile, "{} is {}", path, kLfsAdvice);
+    return mapped;
   };
   Result<Mapping> mapping = mapDescriptor();
   close(descriptor);

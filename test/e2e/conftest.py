@@ -4,7 +4,7 @@ import pytest
 
 from devkit import arm, binaries
 
-pytest.register_assert_rewrite("checks")
+pytest.register_assert_rewrite("checks", "meter")
 
 
 def pytest_addoption(parser):

@@ -152,3 +152,22 @@ def test_wrong_calibration_sample_is_named(graph, sample):
     flags = calibration_flags(graph.samples(3))
     tensors.save(Path("calibration/odd_one.npz"), sample)
     assert_compile_refused(graph.save(), *flags, mentions=["odd_one.npz"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "meant"),
+    [
+        (["--dim", "bacth=1"], "batch"),
+        (["--dim", "batch=1", "--output", "/haed/Relu:0"], "/head/Relu:0"),
+        (["--dim", "batch=1", "--pin", "/head/relu=cpu"], "/head/Relu"),
+        (["--dim", "batch=1", "--pin", "*=portabel"], "portable"),
+        (["--dim", "batch=1", "--state", "pixel=y"], "pixels"),
+        (["--dim", "batch=1", "--delegate", "qnn", "--soc", "SN8650"], "SM8650"),
+        (["--dim", "batch=1", "--quantize", "w8a8", "--calibration", "froward=a"], "forward"),
+    ],
+)
+def test_a_mistyped_name_gets_a_suggestion(flags, meant):
+    g = Graph()
+    x = g.input(1, 4, name="pixels", declared_shape=["batch", 4])
+    g.output(g.op("Neg", g.op("Relu", x, name="/head/Relu")), "y")
+    assert_compile_refused(g.save(), *flags, mentions=[f"did you mean {meant}?"])

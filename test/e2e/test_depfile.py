@@ -62,3 +62,22 @@ def test_it_lists_the_files_of_an_input_list():
 def test_what_cannot_be_written_is_refused(model, depfile, words):
     command = [PRECAST, "compile", graph_of(networks.resnet).save(model), "-o", "out.precast"]
     checks.assert_refused(*command, "--depfile", depfile, mentions=[words])
+
+
+def test_make_goes_on_after_a_sample_is_deleted():
+    g = graph_of(networks.resnet)
+    flags = " ".join(map(str, checks.calibration_flags(g.samples(3))))
+    recipe = f"{PRECAST} compile {g.save()} -o $@ --depfile out.d {flags}"
+    Path("Makefile").write_text(f"out.precast:\n\t{recipe}\n-include out.d\n")
+    assert "over 3 calibration" in subprocess.check_output(["make"], text=True)
+    assert "up to date" in subprocess.check_output(["make"], text=True)
+    Path("calibration/0001.npz").unlink()
+    assert "over 2 calibration" in subprocess.check_output(["make"], text=True)
+
+
+def test_it_lists_encodings_that_are_saved_in_place():
+    g = graph_of(networks.resnet)
+    saving = ["--save-encodings", "e.json"]
+    checks.compile_for("portable", g.save(), *checks.calibration_flags(g.samples(2)), *saving)
+    checks.compile_for("portable", g.save(), "--encodings", "e.json", *saving, "--depfile", "out.d")
+    assert {"e.json", "e.npz"} <= set(Path("out.d").read_text().split())

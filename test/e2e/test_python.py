@@ -227,3 +227,65 @@ def test_ctrl_c_stops_a_compile():
         with pytest.raises(BrokenPipeError):
             pipe.write(b"{")
     assert sorted(map(str, Path().iterdir())) == ["encodings.json", "model.onnx"]
+
+
+def test_progress_shows_only_on_a_terminal():
+    script = f"import precast; precast.compile('{graph_of(networks.mobilenet).save()}')"
+    command = [sys.executable, "-c", script]
+    environment = {"PYTHONPATH": str(Path(precast.__file__).parents[1])}
+    assert subprocess.run(command, env=environment, capture_output=True, check=True).stderr == b""
+    reader, terminal = os.openpty()
+    subprocess.run(command, env=environment, stderr=terminal, check=True)
+    assert b"generating code" in os.read(reader, 4096)
+
+
+def test_mistyped_names_get_suggestions(subtract):
+    with pytest.raises(precast.UsageError, match="did you mean threads"):
+        precast.load(subtract, thread=2)
+    with pytest.raises(precast.Error, match="did you mean forward"):
+        subtract["foward"]
+
+
+def rows_of_8(batch):
+    return graph_of(lambda g: g.linear(g.input(2, 8, declared_shape=[batch, 8]), 8)).save()
+
+
+ROWS = np.random.default_rng(0).standard_normal((12, 8), np.float32)
+
+
+@pytest.mark.parametrize(
+    ("dim", "items"),
+    [(2, list(ROWS)), ([2, 4], np.split(ROWS, 4)), (range(2, 5), np.split(ROWS, 2))],
+)
+def test_rows_are_joined_into_batches_that_the_model_takes(dim, items):
+    program = precast.compile(rows_of_8("n"), dim={"n": dim}, quantize="w8a8", calibration=items)
+    assert "over 4 calibration" in program.summary
+
+
+def test_methods_with_other_names():
+    model, batches = rows_of_8(2), np.split(ROWS, 6)
+    one = precast.compile({"enc": model}, quantize="w8a8", calibration={"enc": batches})
+    assert precast.compare(model, one, batches)["method"] == "enc"
+    two = precast.compile({"enc": model, "dec": model})
+    assert ("dec" in two, "forward" in two) == (True, False)
+    errors = [precast.compare(model, two, batches, method=name) for name in two]
+    precast.report(two, "report.html", profile=True, comparison=errors)
+    page = Path("report.html").read_text()
+    assert (page.count('"output_errors":'), page.count('"ms":')) == (2, 2)
+
+
+def test_a_program_is_not_taken_for_the_one_that_replaced_it():
+    first = precast.compile(rows_of_8(2), output="p.precast")
+    precast.compile(graph_of(difference).save(), dim={"n": 1}, output="p.precast")
+    for use in (lambda: first(ROWS[:2]), lambda: first.save("q.precast")):
+        with pytest.raises(precast.Error, match="replaced"):
+            use()
+
+
+def test_options_are_checked_before_samples_are_taken():
+    items = iter(np.split(ROWS, 6))
+    with pytest.raises(precast.UsageError, match="did you mean --quantize"):
+        precast.compile(rows_of_8(2), quantise="w8a8", calibration=items)
+    assert len(list(items)) == 6
+    with pytest.raises(precast.Error, match=r"^sample 1: .*NaN"):
+        precast.compile(rows_of_8(2), quantize="w8a8", calibration=[ROWS[:2], ROWS[:2] * np.nan])

@@ -115,7 +115,7 @@ def test_input_of_the_wrong_shape(shape):
     assert_run_refused(mentions=["pixels", *shape, *SHAPE])
 
 
-@pytest.mark.parametrize("dtype", ["float64", "int32", "uint8", "U1"])
+@pytest.mark.parametrize("dtype", ["complex64", "int32", "uint8", "U1"])
 def test_input_of_the_wrong_type(dtype):
     tensors.save(INPUTS, {"pixels": PIXELS.astype(dtype)})
     assert_run_refused(mentions=["pixels"])
@@ -151,3 +151,9 @@ def test_input_whose_size_wraps_to_that_of_its_data(count):
 def test_output_folder_that_does_not_exist():
     command = [binaries.PRECAST_RUN, PROGRAM, "--inputs", INPUTS, "--outputs", "absent/out.npz"]
     assert_refused(*command, mentions=["absent/out.npz"])
+
+
+def test_a_mistyped_name_gets_a_suggestion():
+    assert_run_refused("--method", "foward", mentions=["did you mean forward?"])
+    tensors.save(INPUTS, {"Pixel": PIXELS})
+    assert_run_refused(mentions=["did you mean pixels?"])

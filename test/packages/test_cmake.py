@@ -177,3 +177,16 @@ def test_the_archives_hold_one_component_each():
     assert {"lib/libprecast.so", "share/doc/precast-runtime/LICENSE"} <= runtime
     assert not any("LLVM" in name or name.startswith("bin") for name in runtime)
     assert {"bin/precast", "share/doc/Precast/third-party/libllvm22.txt"} <= tools
+
+
+def test_named_methods_with_samples_and_any_output_name(installed):
+    source = make_project("find_package(Precast REQUIRED)")
+    np.save("samples.npy", np.float32([[1, 2, 3], [-3, 0, 1]]))
+    with (source / "CMakeLists.txt").open("a") as file:
+        file.write("""precast_add_model(pair MODEL a=doubler.onnx b=doubler.onnx OUTPUT pair.bin
+            QUANTIZE w8a8 CALIBRATION a=../samples.npy b=../samples.npy)
+            file(GENERATE OUTPUT weights.txt CONTENT $<TARGET_PROPERTY:pair,PRECAST_WEIGHTS>)""")
+    run("cmake", "-S", source, "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}")
+    run("ninja", "-C", "build", "pair")
+    assert "no work" in run("ninja", "-C", "build", "pair")
+    assert Path(Path("build/weights.txt").read_text()).exists()

@@ -52,3 +52,50 @@ def test_what_torch_cannot_export_is_an_error():
         precast.compile(nn.Linear(3, 3), torch.ones(4))
     with pytest.raises(TypeError, match="example_inputs"):
         precast.compile(nn.Linear(3, 3))
+
+
+class Difference(nn.Module):
+    def forward(self, A, b):  # noqa: N803
+        return A - b
+
+
+def test_inputs_are_those_of_forward_whatever_the_example():
+    five, one = torch.tensor([5.0]), torch.tensor([1.0])
+    for example in ((one, one), {"b": one, "A": five}):
+        program = precast.compile(Difference(), example)
+        assert program(five, one) == program(b=one, A=five) == 4
+    assert program(torch.complex(one, five).conj().imag, one) == -6
+
+
+class Merging(nn.Module):
+    """As a LoRA layer, it changes itself for inference."""
+
+    shift = 0
+
+    def train(self, mode=True):
+        self.shift = 0 if mode else 10
+        return super().train(mode)
+
+    def forward(self, x):
+        return x + self.shift
+
+
+def test_a_module_is_told_of_its_mode():
+    module = nn.Sequential(Merging(), nn.Dropout().eval())
+    assert precast.compile(module, torch.ones(1))(torch.ones(1)) == 11
+    assert (module[0].shift, module.training, module[1].training) == (0, True, False)
+
+
+class Nested(nn.Linear):
+    def forward(self, x, factor, unused, extras):
+        return super().forward(x * factor + extras["Shift"])
+
+
+def test_an_example_serves_as_a_sample():
+    example = torch.randn(2, 8), 3, None, {"Shift": torch.randn(2, 8)}
+    module = Nested(8, 8)
+    named = dict(zip(["x", "factor", "unused", "extras"], example, strict=True))
+    for sample in (example, named):
+        program = precast.compile(module, example, quantize="w8a16", calibration=[sample])
+        actual = torch.from_numpy(program(example[0], extras_shift=example[3]["Shift"]))
+        torch.testing.assert_close(actual, module(*example), atol=0.05, rtol=0)

@@ -190,7 +190,13 @@ TEST(PreparedInputs, RefusesATotalThatWraps) {
   for (const char *name : {"a", "b", "c", "d"})
     b.addPort(name, {Storage::Input, {int64_t(1) << 62}, Type::U8});
   ProgramFiles files = b.finish();
-  Module module = unwrap(Module::fromMemory(files.program, files.weights));
+  EXPECT_TRUE(
+      failsWith(Module::fromMemory(files.program, files.weights).status(),
+                "this machine has"));
+  ModuleOptions options;
+  options.limits.maxRamBytes = UINT64_MAX;
+  Module module =
+      unwrap(Module::fromMemory(files.program, files.weights, options));
   EXPECT_TRUE(
       failsWith(PreparedInputs::create(module.getSession(),
                                        module.getProgram().getMethod(0),

@@ -113,9 +113,6 @@ TEST(QnnDriver, IsChosenThroughTheCApi) {
   options.qnn_performance_mode =
       PRECAST_QNN_PERFORMANCE_EXTREME_POWER_SAVER + 1;
   EXPECT_EQ(findReason(options), "error: unknown qnn performance mode 10");
-  // A caller of the first version has none of these fields.
-  options.struct_size = offsetof(precast_session_options, qnn_driver);
-  EXPECT_NE(findReason(options).find("--qnn-context"), std::string::npos);
   precast_program_release(program);
 }
 

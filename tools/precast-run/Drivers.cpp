@@ -14,6 +14,8 @@ static Result<Runner> start(const Module::SharedProgram &program,
                             qnn::TensorDump *dump, const char *reason = "") {
   ModuleOptions chosen;
   chosen.threads = options.threads;
+  chosen.allowMachineCode = !options.refuseMachineCode;
+  chosen.limits = options.limits;
   chosen.qnn.driver = driver;
   chosen.qnn.libraries = options.qnnLibraries;
   chosen.qnn.soc = options.qnnSoc;

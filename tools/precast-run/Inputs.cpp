@@ -1,11 +1,11 @@
 #include "tools/precast-run/Inputs.h"
 
 #include "runtime/extensions/Ports.h"
+#include "runtime/extensions/numpy/Matching.h"
 #include "runtime/kernels/Cast.h"
 #include "tools/precast-run/TensorFiles.h"
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace precast::run {
 
@@ -16,32 +16,10 @@ Result<Arrays> readInputs(const std::string &path, const Method &method) {
   Result<Arrays> found = readTensorFile(path);
   if (!found.ok())
     return found;
-  std::vector<std::string_view> required;
-  for (size_t index = 0; index < method.getInputCount(); ++index)
-    if (!method.getInput(index).isFixed)
-      required.push_back(method.getInput(index).name);
-  if (found->size() == 1 && found->front().name.empty() && required.size() == 1)
-    found->front().name = required.front();
-
-  Arrays ordered(method.getInputCount());
-  for (Array &array : *found) {
-    Result<size_t> index = method.findInput(array.name);
-    if (!index.ok())
-      return index.status().withContext("{}", path.c_str());
-    ordered[*index] = std::move(array);
-  }
-  for (size_t index = 0; index < ordered.size(); ++index) {
-    if (ordered[index].tensor.data || method.getInput(index).isFixed)
-      continue;
-    Status error(StatusCode::NotFound,
-                 "{}: input \"{}\" is missing; the inputs are:", path.c_str(),
-                 method.getInput(index).name);
-    for (size_t other = 0; other < ordered.size(); ++other)
-      error.append("{} \"{}\"", other == 0 ? "" : ",",
-                   method.getInput(other).name);
-    return error;
-  }
-  return ordered;
+  Result<Arrays> matched = numpy::matchInputs(std::move(*found), method);
+  if (!matched.ok())
+    return matched.status().withContext("{}", path.c_str());
+  return matched;
 }
 
 /// Inputs that share a symbol get one value for it: its greatest.
@@ -65,11 +43,8 @@ Result<Arrays> generateInputs(Session &session, const Method &method,
                               std::optional<PreparedInputs> &owner) {
   InputOptions options;
   options.fill = InputFill::Random;
-  options.maxInputs = SIZE_MAX;
-  // Filling more than the machine has would get the process killed.
-  options.maxBytes =
-      checkedMul<size_t>(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE))
-          .value_or(SIZE_MAX);
+  // The session's limit on RAM has counted these.
+  options.maxInputs = options.maxBytes = SIZE_MAX;
   Result<PreparedInputs> prepared =
       PreparedInputs::create(session, method, options);
   if (!prepared.ok())

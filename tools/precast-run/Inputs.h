@@ -24,8 +24,7 @@ inline runtime::ElementType getScalarType(runtime::ValueKind kind) {
                                            : runtime::ElementType::I64;
 }
 
-/// Matches the file's arrays to the ports by name. A lone .npy has none, and
-/// serves a method with one input.
+/// Gives the file's arrays the order and the types of the ports.
 Result<Arrays> readInputs(const std::string &path, const Method &method);
 
 /// Seeded values at the greatest shapes. The tensors' data is left in `owner`.

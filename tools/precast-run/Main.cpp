@@ -63,6 +63,24 @@ static void declareQnnOptions(CLI::App &app, Options &options) {
   });
 }
 
+static void declareTrust(CLI::App &app, Options &options) {
+  app.add_flag("--skip-weights-hash", options.skipWeightsHash,
+               "Do not read all the weights to look for damage");
+  app.add_flag("--refuse-machine-code", options.refuseMachineCode,
+               "Run only a program that is pure data");
+  app.add_option("--max-ram", options.limits.maxRamBytes,
+                 "Refuse a program that needs more, as in 512MiB (default: all "
+                 "that the machine has)")
+      ->transform(precast::run::toBytes)
+      ->check(CLI::Range(uint64_t(1), uint64_t(INT64_MAX)))
+      ->option_text("SIZE");
+  app.add_option("--max-loop-trips", options.limits.maxLoopTrips,
+                 "Stop a run that loops more often (default: " +
+                     std::to_string(options.limits.maxLoopTrips) + ")")
+      ->check(CLI::Range(int64_t(1), INT64_MAX))
+      ->option_text("N");
+}
+
 static void declareOptions(CLI::App &app, Options &options) {
   constexpr int kMaxThreads = precast::runtime::ThreadPool::kMaxWorkers;
   constexpr int kMaxBenchRuns = 100'000'000;
@@ -97,6 +115,7 @@ static void declareOptions(CLI::App &app, Options &options) {
                "Run once for each entry along an extra leading axis of the "
                "inputs, carrying state, and stack the outputs")
       ->needs(inputs);
+  declareTrust(app, options);
   declareQnnOptions(app, options);
 }
 

@@ -1,5 +1,6 @@
 #include "tools/precast-run/Run.h"
 
+#include "runtime/extensions/Spelling.h"
 #include "tools/precast-run/Drivers.h"
 #include "tools/precast-run/Dump.h"
 #include "tools/precast-run/Outputs.h"
@@ -74,7 +75,16 @@ struct Timings {
 Result<Method> chooseMethod(const Program &program, const Options &options) {
   if (!options.method && program.getMethodCount() == 1)
     return program.getMethod(0);
-  return program.findMethod(options.method.value_or("forward"));
+  std::string name = options.method.value_or("forward");
+  Result<Method> method = program.findMethod(name);
+  if (method.ok())
+    return method;
+  Suggestion suggestion(name);
+  for (size_t index = 0; index < program.getMethodCount(); ++index)
+    suggestion.consider(program.getMethod(index).getName());
+  Status error = method.status();
+  error.append("{}", suggestion.str().c_str());
+  return error;
 }
 
 Status runEntry(Module &module, const Method &method, const Arrays &inputs,
@@ -197,7 +207,8 @@ Result<Module::SharedProgram> loadProgram(const Options &options,
   PRECAST_RETURN_IF_ERROR(program.status());
   timings.load = loading.getMilliseconds();
   Stopwatch hashing;
-  PRECAST_RETURN_IF_ERROR(program->checkWeightsHash());
+  if (!options.skipWeightsHash)
+    PRECAST_RETURN_IF_ERROR(program->checkWeightsHash());
   timings.weightsHash = hashing.getMilliseconds();
   return {std::make_shared<LoadedProgram>(std::move(*program))};
 }

@@ -1,8 +1,7 @@
 #ifndef PRECAST_TOOLS_PRECAST_RUN_RUN_H
 #define PRECAST_TOOLS_PRECAST_RUN_RUN_H
 
-#include "runtime/backends/qnn/Options.h"
-#include "runtime/core/Result.h"
+#include "runtime/extensions/ModuleOptions.h"
 
 #include <string>
 #include <vector>
@@ -16,6 +15,9 @@ struct Options {
   std::optional<std::string> outputs;
   std::optional<std::string> trace;
   uint32_t threads = 1;
+  bool skipWeightsHash = false;
+  bool refuseMachineCode = false;
+  runtime::Limits limits;
   std::optional<runtime::qnn::Driver> qnnDriver;
   std::string qnnLibraries;
   std::string qnnSoc;

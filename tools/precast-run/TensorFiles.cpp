@@ -2,6 +2,7 @@
 
 #include "runtime/bindings/c/DLPack.h"
 #include "runtime/bindings/c/TvmFormat.h"
+#include "runtime/extensions/Spelling.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/extensions/numpy/ReplaceFile.h"
 #include "runtime/platform/Mapping.h"
@@ -125,7 +126,9 @@ static Result<Buffer> encodeTvm(const Arrays &arrays, bool isParams) {
 }
 
 Status writeTensorFile(const std::string &path, const Arrays &arrays) {
-  std::filesystem::path extension = std::filesystem::path(path).extension();
+  std::string extension = std::filesystem::path(path).extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 toLower);
   if ((extension == ".tensor" || extension == ".npy") && arrays.size() != 1)
     return Status(
         StatusCode::InvalidArgument,

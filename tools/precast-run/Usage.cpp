@@ -1,45 +1,32 @@
 #include "tools/precast-run/Usage.h"
 
+#include "runtime/extensions/Spelling.h"
+
 #include <cstring>
-#include <numeric>
 
 namespace precast::run {
 
+using runtime::suggest;
 using Words = std::vector<std::string>;
 
 void addVersionFlag(CLI::App &app) {
   app.set_version_flag("--version", app.get_name() + " " PRECAST_VERSION);
 }
 
-static size_t countEdits(const std::string &from, const std::string &to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (char character : from) {
-    size_t diagonal = row[0]++;
-    for (size_t column = 1; column < row.size(); ++column) {
-      size_t replaced = diagonal + (character != to[column - 1] ? 1 : 0);
-      diagonal = row[column];
-      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
-/// Empty unless one of `choices` starts with `word`, or is a few edits from it.
-static std::string suggest(const std::string &word, const Words &choices) {
-  constexpr size_t kShortestStart = 5;
-  std::string lower = CLI::detail::to_lower(word), best;
-  size_t least = std::max<size_t>(word.size() / 3, 1) + 1;
-  for (const std::string &choice : choices) {
-    size_t edits = word.size() >= kShortestStart && choice.rfind(lower, 0) == 0
-                       ? 1
-                       : countEdits(lower, CLI::detail::to_lower(choice));
-    if (edits < least) {
-      least = edits;
-      best = choice;
-    }
-  }
-  return best.empty() ? "" : "; did you mean " + best + "?";
+std::string toBytes(const std::string &size) {
+  const std::pair<const char *, double> units[] = {
+      {"", 1},         {"b", 1},    {"k", 1e3},     {"kb", 1e3},
+      {"kib", 0x1p10}, {"m", 1e6},  {"mb", 1e6},    {"mib", 0x1p20},
+      {"g", 1e9},      {"gb", 1e9}, {"gib", 0x1p30}};
+  std::string digits = size.substr(0, size.find_first_not_of("0123456789."));
+  std::string given = CLI::detail::trim_copy(size.substr(digits.size()));
+  double number = 0;
+  for (auto [unit, bytes] : units)
+    if (runtime::equalsIgnoringCase(given, unit) &&
+        CLI::detail::lexical_cast(digits, number) && number * bytes < 0x1p63)
+      return std::to_string(std::llround(number * bytes));
+  throw CLI::ValidationError("expected a size such as 1.5MB or 256KiB, found " +
+                             size);
 }
 
 static Words getFlags(const CLI::App &command) {

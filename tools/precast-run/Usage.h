@@ -9,6 +9,9 @@ namespace precast::run {
 
 void addVersionFlag(CLI::App &app);
 
+/// Transforms an option such as 1.5MB or 256KiB to its whole bytes.
+std::string toBytes(const std::string &size);
+
 /// The message for wrong usage, with what may have been meant.
 std::string explainUsage(const CLI::App &app, const CLI::ParseError &error,
                          int argc, char **argv);

@@ -2,7 +2,7 @@
 
 #include "tools/precast-run/Usage.h"
 #include "tools/precast/Commands.h"
-#include "llvm/Support/Signals.h"
+#include "tools/precast/Crashes.h"
 
 #include <csignal>
 
@@ -35,13 +35,10 @@ static int run(int argc, char **argv) {
 }
 
 int runCommandLine(int argc, char **argv) {
+  handleCrashes();
   // A closed pipe or a file size limit then fails the write, not the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  std::set_new_handler([] {
-    llvm::sys::RunInterruptHandlers();
-    std::_Exit(fail(kRefused, "out of memory"));
-  });
 
   int status = run(argc, argv);
   llvm::outs().flush();

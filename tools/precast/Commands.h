@@ -10,6 +10,8 @@ namespace mlir::precast {
 
 constexpr int kRefused = 1;
 constexpr int kWrongUsage = 2;
+/// EX_SOFTWARE of sysexits.h.
+constexpr int kCrashed = 70;
 
 struct Command {
   CLI::App *parser;

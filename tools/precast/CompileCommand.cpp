@@ -1,5 +1,6 @@
 #include "compiler/inspect/Inspect.h"
 #include "compiler/pipeline/Compile.h"
+#include "tools/precast-run/Usage.h"
 #include "tools/precast/Commands.h"
 #include "tools/precast/DelegateFlags.h"
 #include "tools/precast/ModelFlags.h"
@@ -29,24 +30,6 @@ static void declarePorts(CLI::App &command, CompileOptions &options) {
         frame);
 }
 
-/// From a size such as 1.5MB or 256KiB to its whole bytes.
-static std::string toBytes(const std::string &text) {
-  const std::pair<llvm::StringRef, double> units[] = {
-      {"", 1},         {"b", 1},    {"k", 1e3},     {"kb", 1e3},
-      {"kib", 0x1p10}, {"m", 1e6},  {"mb", 1e6},    {"mib", 0x1p20},
-      {"g", 1e9},      {"gb", 1e9}, {"gib", 0x1p30}};
-  llvm::StringRef size = text,
-                  digits =
-                      size.take_front(size.find_first_not_of("0123456789."));
-  double number = 0;
-  for (auto [unit, bytes] : units)
-    if (size.drop_front(digits.size()).ltrim().equals_insensitive(unit) &&
-        !digits.getAsDouble(number) && number * bytes < 0x1p63)
-      return std::to_string(std::llround(number * bytes));
-  throw CLI::ValidationError("expected a size such as 1.5MB or 256KiB, found " +
-                             text);
-}
-
 static void declareEmission(CLI::App &command, CompileOptions &options) {
   command
       .add_option("--emit", options.emit,
@@ -63,11 +46,12 @@ static void declareEmission(CLI::App &command, CompileOptions &options) {
                   "List the files that were read, for Make or Ninja")
       ->option_text("OUT.d");
   for (CLI::Option *limit :
-       {command.add_option("--max-ram", options.maxRam,
-                           "Fail if it needs more RAM, as in 256KiB"),
+       {command.add_option(
+            "--max-ram", options.maxRam,
+            "Fail if it needs more RAM, as in 256KiB (default: 16GiB)"),
         command.add_option("--max-flash", options.maxFlash,
                            "Fail if the program and its weights are larger")})
-    limit->option_text("SIZE")->transform(toBytes);
+    limit->option_text("SIZE")->transform(::precast::run::toBytes);
 }
 
 static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
@@ -111,33 +95,37 @@ static CLI::App *declareFlags(CLI::App &app, CompileOptions &options) {
       ->add_option("--print-ir-after", options.printIrAfter,
                    "Print the IR after a stage, in place of the summary")
       ->check(CLI::IsMember(getStageNames()));
+  command
+      ->add_option(
+          "--reproducer", options.reproducer,
+          "Save the last stage's passes and IR, for precast-opt to run again")
+      ->option_text("OUT.mlir");
   command->add_flag_callback(
-      "--quiet", [&options] { options.measuresErrors = false; },
+      "--quiet", [&options] { options.summarizes = false; },
       "Print no summary, and measure no error for it");
   command->final_callback([command, &options] {
     for (const char *flag : {"--symbol-prefix", "--external-weights"})
       if (command->count(flag) && options.emit != "object")
         throw CLI::RequiresError(flag, "--emit object");
+    options.summarizes &= options.printIrAfter.empty();
     completeQuantizeFlags(*command, options.quantize);
     completeDelegateFlags(*command, options);
   });
   return command;
 }
 
-static int run(const CompileOptions &options, bool isQuiet) {
+static int run(const CompileOptions &options) {
   auto description = compile(options, llvm::errs());
   if (failed(description))
     return kRefused;
-  if (!isQuiet && options.printIrAfter.empty())
+  if (options.summarizes)
     printSummary(*description, llvm::outs());
   return 0;
 }
 
 Command declareCompile(CLI::App &app) {
   auto options = std::make_shared<CompileOptions>();
-  CLI::App *command = declareFlags(app, *options);
-  return {command,
-          [=] { return run(*options, command->count("--quiet") > 0); }};
+  return {declareFlags(app, *options), [=] { return run(*options); }};
 }
 
 } // namespace mlir::precast

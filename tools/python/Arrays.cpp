@@ -25,6 +25,10 @@ std::optional<Tensor> borrow(nb::handle object, ElementType type,
       array.dtype() != toDLPack(type) || array.ndim() > kMaxRank ||
       reinterpret_cast<uintptr_t>(array.data()) % array.itemsize() != 0)
     return std::nullopt;
+  // PyTorch may keep a tensor's sign apart from its data.
+  if (nb::object isNegated = nb::getattr(object, "is_neg", nb::none());
+      !isNegated.is_none() && nb::cast<bool>(isNegated()))
+    return std::nullopt;
   Tensor tensor;
   tensor.type = type;
   tensor.rank = array.ndim();

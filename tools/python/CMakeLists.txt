@@ -1,12 +1,9 @@
 # The package's extension. Outside a wheel, build/python holds the package.
 
 if(NOT SKBUILD)
-  set(cache $ENV{HOME}/.cache)
-  if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
-    set(cache $ENV{XDG_CACHE_HOME})
-  endif()
+  include(../../runtime/cmake/DevCache.cmake)
   # `tools/dev build` makes it.
-  set(environment ${cache}/precast/env/nanobind)
+  set(environment ${PRECAST_DEV_CACHE}/env/nanobind)
   if(NOT Python_EXECUTABLE AND EXISTS ${environment}/bin/python)
     set(Python_EXECUTABLE ${environment}/bin/python)
   endif()

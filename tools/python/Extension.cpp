@@ -90,8 +90,10 @@ public:
 
   static std::unique_ptr<LockedModule>
   load(const nb::bytes &path, uint32_t threads, bool checkWeights,
-       bool allowMachineCode, const std::optional<std::string> &driver) {
+       bool allowMachineCode, const std::optional<std::string> &driver,
+       uint64_t maxLoopTrips, uint64_t maxRamBytes) {
     ModuleOptions options{threads, checkWeights, nullptr, allowMachineCode};
+    options.limits = {maxLoopTrips, maxRamBytes};
     if (driver)
       options.qnn.driver =
           *driver == "sim" ? qnn::Driver::Simulator : qnn::Driver::Htp;
@@ -177,10 +179,12 @@ NB_MODULE(_runtime, scope) {
   using precast::python::LockedModule;
   scope.attr("VERSION") = PRECAST_VERSION;
   scope.attr("MAX_THREADS") = precast::runtime::ThreadPool::kMaxWorkers;
+  scope.attr("DEFAULT_MAX_LOOP_TRIPS") = precast::runtime::kDefaultMaxLoopTrips;
   nanobind::class_<LockedModule>(scope, "Session")
       .def_static("load", &LockedModule::load, arg("path"), arg("threads"),
                   arg("check_weights"), arg("allow_machine_code"),
-                  arg("qnn_driver").none())
+                  arg("qnn_driver").none(), arg("max_loop_trips"),
+                  arg("max_ram_bytes"))
       .def("describe_methods", &LockedModule::describeMethods)
       .def("run", &LockedModule::run)
       .def("reset_state", &LockedModule::resetState);

@@ -151,6 +151,22 @@ completeFeatures(const Triple &triple, SmallVector<StringRef> wanted) {
   return features;
 }
 
+/// LLVM takes any word in a triple, so a slip in "aarch64-i8mm" would give
+/// plain "aarch64". Only a vendor may be unknown, and only beside a known
+/// system.
+static bool isUnderstood(const Triple &triple) {
+  auto isBlank = [](StringRef part) {
+    return llvm::is_contained({"", "none", "unknown", "coff", "elf", "macho"},
+                              part);
+  };
+  return (triple.getEnvironment() != Triple::UnknownEnvironment ||
+          isBlank(triple.getEnvironmentName())) &&
+         (triple.getOS() != Triple::UnknownOS ||
+          (isBlank(triple.getOSName()) &&
+           (triple.getVendor() != Triple::UnknownVendor ||
+            isBlank(triple.getVendorName()))));
+}
+
 static bool canGenerateFor(const Triple &triple) {
   if (triple.isThumb())
     return triple.getArch() == Triple::thumb &&
@@ -174,7 +190,7 @@ static llvm::Expected<Target> parseTarget(StringRef name) {
       parts.insert(parts.erase(parts.begin()), meaning.begin(), meaning.end());
     }
   Triple triple(Triple::normalize(parts.front()));
-  if (!canGenerateFor(triple))
+  if (!isUnderstood(triple) || !canGenerateFor(triple))
     return llvm::createStringError(
         "no code can be generated for the target \"" + name +
         "\"; there are: portable, " +

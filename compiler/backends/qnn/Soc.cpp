@@ -2,6 +2,7 @@
 
 #include "compiler/support/Json.h"
 #include "dialects/graph/Types.h"
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -51,11 +52,11 @@ static FailureOr<Soc> findKnownSoc(StringRef name, Location loc) {
   for (const Soc &soc : known)
     if (name.equals_insensitive(soc.name))
       return soc;
-  InFlightDiagnostic error = emitError(loc);
-  error << "unknown SoC \"" << name << "\"; there are: ";
-  llvm::interleaveComma(known, error,
-                        [&](const Soc &soc) { error << soc.name; });
-  return error << ", and any that a .json profile describes";
+  auto names = llvm::map_range(known, [](const Soc &soc) { return soc.name; });
+  return emitError(loc) << "unknown SoC \"" << name
+                        << "\"; there are: " << llvm::join(names, ", ")
+                        << ", and any that a .json profile describes"
+                        << runtime::suggest(name, names);
 }
 
 static bool readCount(const json::Value &value, int64_t highest,

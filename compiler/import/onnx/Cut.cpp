@@ -1,6 +1,7 @@
 #include "compiler/import/onnx/Cut.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::precast::onnx {
@@ -27,9 +28,14 @@ LogicalResult cutGraph(GraphProto &graph, ArrayRef<std::string> outputs,
   for (const std::string &name : outputs) {
     if (llvm::none_of(graph.nodes, [&](const NodeProto &node) {
           return llvm::is_contained(node.outputs, name);
-        }))
-      return emitError(loc)
-             << "--output: no node computes a tensor named \"" << name << '"';
+        })) {
+      ::precast::runtime::Suggestion suggestion(name);
+      for (const NodeProto &node : graph.nodes)
+        for (std::string_view output : node.outputs)
+          suggestion.consider(output);
+      return emitError(loc) << "--output: no node computes a tensor named \""
+                            << name << '"' << suggestion.str();
+    }
     if (needed.insert(name).second)
       graph.outputs.emplace_back().name = name;
   }

@@ -1,6 +1,7 @@
 #include "compiler/import/onnx/ImportOnnx.h"
 
 #include "compiler/import/Dimensions.h"
+#include "compiler/import/ForeignFormats.h"
 #include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Cut.h"
@@ -225,9 +226,17 @@ OwningOpRef<ModuleOp> importOnnx(StringRef path, const MappedFile &file,
                                  const ImportOptions &options,
                                  MLIRContext *context) {
   Location loc = UnknownLoc::get(context);
-  std::optional<ModelProto> model = readModel(file.getBytes());
+  std::string passedLimit;
+  std::optional<ModelProto> model = readModel(file.getBytes(), passedLimit);
   if (!model || !model->graph) {
-    emitError(loc) << '"' << path << "\" is not an ONNX model, or is cut short";
+    InFlightDiagnostic error = emitError(loc) << '"' << path << "\" ";
+    StringRef foreign = describeForeignFormat(file.getBytes());
+    if (!passedLimit.empty())
+      error << "passes the limit of " << passedLimit;
+    else if (!foreign.empty())
+      error << "is " << foreign;
+    else
+      error << "is not an ONNX model, or is cut short";
     return nullptr;
   }
   // Before the cut, which drops tensors that they name.

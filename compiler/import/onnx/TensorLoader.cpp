@@ -1,8 +1,8 @@
 #include "compiler/import/onnx/TensorLoader.h"
 
+#include "compiler/import/onnx/ExternalPaths.h"
 #include "compiler/import/onnx/Types.h"
 #include "dialects/graph/Constants.h"
-#include "llvm/Support/Path.h"
 
 namespace mlir::precast::onnx {
 
@@ -45,8 +45,7 @@ static LogicalResult checkSize(RankedTensorType type, uint64_t size,
 
 TensorLoader::TensorLoader(StringRef modelPath, MappedFile modelFile,
                            const ImportOptions &options)
-    : options(options), folder(llvm::sys::path::parent_path(modelPath)),
-      modelFile(std::move(modelFile)) {}
+    : options(options), modelPath(modelPath), modelFile(std::move(modelFile)) {}
 
 TypedAttr TensorLoader::load(const TensorProto &tensor, Location loc) {
   TypedAttr &constant = loaded[&tensor];
@@ -124,24 +123,17 @@ TypedAttr TensorLoader::loadExternal(const TensorProto &tensor,
 
 FailureOr<MappedFile> TensorLoader::openExternal(StringRef location,
                                                  ErrorEmitter emitError) {
-  namespace path = llvm::sys::path;
-  // By spelling alone, because model caches link to files kept elsewhere.
-  SmallString<128> relative(location);
-  path::remove_dots(relative, /*remove_dot_dot=*/true);
-  if (relative.empty() || location.contains('\0') ||
-      path::has_root_path(relative) || *path::begin(relative) == "..")
-    return emitError() << "its external data \"" << location
-                       << "\" is not inside the model's folder";
-  if (auto found = externalFiles.find(relative); found != externalFiles.end())
+  if (auto found = externalFiles.find(location); found != externalFiles.end())
     return found->second;
-
-  SmallString<128> whole(folder);
-  path::append(whole, relative);
+  FailureOr<std::string> path =
+      locateExternalData(modelPath, location, emitError);
+  if (failed(path))
+    return failure();
   if (options.onExternalFile)
-    options.onExternalFile(whole);
-  FailureOr<MappedFile> file = MappedFile::open(whole, emitError);
+    options.onExternalFile(*path);
+  FailureOr<MappedFile> file = MappedFile::open(*path, emitError);
   if (succeeded(file))
-    externalFiles.try_emplace(relative, *file);
+    externalFiles.try_emplace(location, *file);
   return file;
 }
 

@@ -26,7 +26,7 @@ private:
                                      ErrorEmitter emitError);
 
   const ImportOptions &options;
-  std::string folder;
+  std::string modelPath;
   MappedFile modelFile;
   llvm::StringMap<MappedFile> externalFiles;
   DenseMap<const TensorProto *, TypedAttr> loaded;

@@ -282,6 +282,9 @@ static LogicalResult importProgram(Json program, Weights &weights,
   Json signature = program["graph_module"]["signature"];
   std::vector<Json> nodes = graph["nodes"].getItems();
   std::vector<Json> inputs = signature["input_specs"].getItems();
+  if (nodes.size() > kMaxNodes)
+    return emitError(loc) << "the model passes the limit of " << kMaxNodes
+                          << " nodes";
   bool isCut = !options.outputs.empty();
   if (isCut) {
     llvm::StringSet<> needed;
@@ -317,8 +320,9 @@ static LogicalResult importProgram(Json program, Weights &weights,
 
 static LogicalResult checkKind(const Archive &archive, ErrorEmitter complain) {
   if (archive.contains("data.pkl"))
-    return complain() << "this is a checkpoint or TorchScript; save the model "
-                         "with torch.export.save";
+    return complain()
+           << "this is a torch.save checkpoint or TorchScript; load it in "
+              "PyTorch, and save the model with torch.export.save";
   if (!archive.contains(kModelEntry))
     return complain() << "this zip file is not from torch.export.save, or is "
                          "from an older PyTorch";

@@ -2,6 +2,7 @@
 
 #include "compiler/import/UnsupportedOps.h"
 #include "compiler/import/torch/Converter.h"
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast::torch {
@@ -229,7 +230,8 @@ FailureOr<std::vector<Json>> cutNodes(ArrayRef<Json> nodes,
   for (const std::string &name : tensors)
     if (!computed.contains(name))
       return emitError(loc)
-             << "--output: no node computes a tensor named \"" << name << '"';
+             << "--output: no node computes a tensor named \"" << name << '"'
+             << runtime::suggest(name, computed.keys());
   std::reverse(kept.begin(), kept.end());
   return kept;
 }

@@ -47,8 +47,7 @@ struct precast_inputs {
 
 static Result<precast_session_options>
 resolve(const precast_session_options *given) {
-  Result<precast_session_options> options =
-      readOptions(given, offsetof(precast_session_options, qnn_driver));
+  Result<precast_session_options> options = readOptions(given);
   if (!options.ok())
     return options;
   if (options->flags & ~uint32_t(PRECAST_SESSION_REFUSE_MACHINE_CODE))
@@ -68,17 +67,19 @@ resolve(const precast_session_options *given) {
   return options;
 }
 
-static bool allowsCode(const precast_session_options &options) {
-  return !(options.flags & PRECAST_SESSION_REFUSE_MACHINE_CODE);
-}
-
-static qnn::Options getQnnOptions(const precast_session_options &given) {
-  qnn::Options options;
-  options.driver = static_cast<qnn::Driver>(given.qnn_driver);
-  options.performanceMode =
+static ModuleOptions toModuleOptions(const precast_session_options &given) {
+  ModuleOptions options;
+  options.threads = given.threads;
+  options.allowMachineCode =
+      !(given.flags & PRECAST_SESSION_REFUSE_MACHINE_CODE);
+  options.qnn.driver = static_cast<qnn::Driver>(given.qnn_driver);
+  options.qnn.performanceMode =
       static_cast<qnn::PerformanceMode>(given.qnn_performance_mode);
-  options.libraries = given.qnn_libraries ? given.qnn_libraries : "";
-  options.soc = given.qnn_soc ? given.qnn_soc : "";
+  options.qnn.libraries = given.qnn_libraries ? given.qnn_libraries : "";
+  options.qnn.soc = given.qnn_soc ? given.qnn_soc : "";
+  if (given.max_loop_trips != 0)
+    options.limits.maxLoopTrips = given.max_loop_trips;
+  options.limits.maxRamBytes = given.max_ram_bytes;
   return options;
 }
 
@@ -90,7 +91,8 @@ precast_program_memory_bytes(const precast_program *program,
     Result<precast_session_options> own = resolve(options);
     PRECAST_RETURN_IF_ERROR(own.status());
     ForeignExecutor executor(*own);
-    BundledBackends backends(allowsCode(*own), getQnnOptions(*own));
+    ModuleOptions chosen = toModuleOptions(*own);
+    BundledBackends backends(chosen.allowMachineCode, chosen.qnn);
     Result<MemoryNeeds> needs = Session::getMemoryNeeds(
         program->loaded.get(), getBundledEnvironment(&executor, backends));
     if (needs.ok())
@@ -112,10 +114,10 @@ precast_status precast_session_create(precast_program *program,
       return Status(StatusCode::OutOfMemory, "cannot allocate a session");
     ++program->owners;
     made->program.reset(program);
+    ModuleOptions chosen = toModuleOptions(*own);
+    chosen.executor = own->parallel_for ? &made->executor : nullptr;
     Result<OwnedSession> owned =
-        OwnedSession::create(program->loaded.get(), own->threads,
-                             own->parallel_for ? &made->executor : nullptr,
-                             allowsCode(*own), getQnnOptions(*own));
+        OwnedSession::create(program->loaded.get(), chosen);
     PRECAST_RETURN_IF_ERROR(owned.status());
     made->owned.emplace(std::move(*owned));
     return made.release();

@@ -1,6 +1,7 @@
 #include "runtime/extensions/numpy/Archive.h"
 
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/Spelling.h"
 #include "runtime/extensions/numpy/NpyHeader.h"
 
 #include <set>
@@ -38,9 +39,29 @@ Result<Array> readEntry(zip_t *archive, uint64_t index, uint64_t size,
   return array;
 }
 
-bool endsWith(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() &&
-         text.substr(text.size() - suffix.size()) == suffix;
+/// A folder, or what macOS adds to an archive.
+bool isClutter(std::string_view name) {
+  return hasExtension(name, "/") || hasExtension(name, ".DS_Store") ||
+         name.rfind("__MACOSX/", 0) == 0;
+}
+
+/// Before anything is unpacked, since a megabyte can hold a gigabyte.
+Status checkUnpackedSize(zip_t *archive) {
+  constexpr uint64_t kMaxUnpackedBytes = uint64_t(8) << 30;
+  uint64_t left = kMaxUnpackedBytes;
+  for (int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
+    zip_stat_t entry;
+    if (zip_stat_index(archive, index, 0, &entry) != 0 ||
+        entry.comp_method == ZIP_CM_STORE)
+      continue;
+    if (entry.size > left)
+      return Status(StatusCode::Unsupported,
+                    "its decompressed size passes the limit of {} bytes; save "
+                    "it without compression, or as several files",
+                    kMaxUnpackedBytes);
+    left -= entry.size;
+  }
+  return {};
 }
 
 Status reportZipError(zip_t *archive) {
@@ -80,6 +101,7 @@ Status forEachEntry(zip_t *archive,
   if (!archive)
     return Status(StatusCode::InvalidFile,
                   "the archive is cut short or damaged");
+  PRECAST_RETURN_IF_ERROR(checkUnpackedSize(archive));
   std::set<std::string> names;
   for (int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t entry;
@@ -88,9 +110,9 @@ Status forEachEntry(zip_t *archive,
       return Status(StatusCode::InvalidFile, "the archive is damaged ({})",
                     zip_strerror(archive));
     std::string name = entry.name;
-    if (endsWith(name, "/"))
+    if (isClutter(name))
       continue;
-    if (endsWith(name, kNpySuffix))
+    if (hasExtension(name, kNpySuffix))
       name.resize(name.size() - kNpySuffix.size());
     if (!names.insert(name).second)
       return Status(StatusCode::InvalidFile, "two arrays are named \"{}\"",

@@ -1,6 +1,7 @@
 precast_add_runtime_library(PrecastNumpy
   Archive.cpp
   Array.cpp
+  Matching.cpp
   NpyHeader.cpp
   Reader.cpp
   ReplaceFile.cpp

@@ -1,5 +1,6 @@
 """Puts a model in a file that the compiler reads. Neither torch nor onnx is imported for it."""
 
+import inspect
 import os
 import sys
 from collections.abc import Mapping
@@ -36,15 +37,25 @@ def _export(torch: Any, module: Any, inputs: Any, dynamic_shapes: Any) -> Any:
     """For inference, whatever mode the module is in. It is left in that mode."""
     if inputs is None:
         raise TypeError("an nn.Module needs example_inputs")
-    named = dict(inputs) if isinstance(inputs, Mapping) else {}
+    named = _order_keywords(module, inputs) if isinstance(inputs, Mapping) else {}
     positional = () if named else tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)
-    modes = {each: each.training for each in module.modules()}
+    # The exporter takes two places that hold one tensor for one input.
+    positional, named = torch.utils._pytree.tree_map_only(
+        torch.Tensor, lambda x: x.detach().clone(), (positional, named)
+    )
+    was_training, modes = module.training, {each: each.training for each in module.modules()}
     try:
-        for each in modes:
-            each.training = False
+        module.eval()
         return torch.export.export(module, positional, named, dynamic_shapes=dynamic_shapes)
     except Exception as error:
         raise Error(f"torch.export failed: {error}") from error
     finally:
+        module.train(was_training)
         for each, mode in modes.items():
             each.training = mode
+
+
+def _order_keywords(module: Any, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """As `forward` has them, since the program's inputs follow this order."""
+    declared = [name for name in inspect.signature(module.forward).parameters if name in inputs]
+    return {name: inputs[name] for name in [*declared, *inputs]}

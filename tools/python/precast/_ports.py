@@ -1,6 +1,7 @@
 """A method's inputs and outputs, and what it takes to make a value suit one."""
 
 import operator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,9 +22,16 @@ class Port:
     is_fixed: bool = False
 
 
+def find_key(name: str, given: Collection[str]) -> str:
+    """What an input is called among `given`, since torch.export puts names in lower case."""
+    if name in given:
+        return name
+    return next((key for key in given if key.lower() == name), name)
+
+
 def to_numpy(value: Any) -> NDArray[Any]:
     if hasattr(value, "detach"):
-        value = value.detach().cpu()
+        value = value.detach().cpu().resolve_neg()
         if str(value.dtype) == "torch.bfloat16":
             value = value.float()
     if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):

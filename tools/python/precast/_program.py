@@ -1,17 +1,28 @@
 """Programs, and their methods as functions."""
 
+import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
 from precast import _runtime
-from precast._errors import Error, UsageError
-from precast._ports import Port, conform
+from precast._errors import Error, UsageError, no_such_method, suggest
+from precast._ports import Port, conform, find_key
 from precast._tools import AnyPath
+
+
+class LoadOptions(TypedDict, total=False):
+    threads: int
+    check_weights: bool
+    allow_machine_code: bool
+    qnn_driver: Literal["sim", "htp"] | None
+    max_loop_trips: int
+    max_ram_bytes: int
 
 
 class Method:
@@ -48,9 +59,10 @@ class Method:
             raise self._misuse(f"got {len(positional)} inputs")
         values = list(positional)
         for port in self.inputs[len(positional) :]:
-            if port.name not in named and not port.is_fixed:
+            key = find_key(port.name, named)
+            if key not in named and not port.is_fixed:
                 raise self._misuse(f'is missing "{port.name}"')
-            values.append(named.pop(port.name, None))
+            values.append(named.pop(key, None))
         if named:
             raise self._misuse(f'got "{next(iter(named))}" twice, or has no such input')
         return tuple(values)
@@ -66,27 +78,18 @@ class Program:
     It is a path too, so whatever takes a program's path takes it.
     """
 
-    def __init__(
-        self,
-        path: AnyPath,
-        *,
-        threads: int = 1,
-        check_weights: bool = True,
-        allow_machine_code: bool = True,
-        qnn_driver: Literal["sim", "htp"] | None = None,
-    ) -> None:
-        if not 1 <= threads <= _runtime.MAX_THREADS:
-            raise UsageError(f"threads must be from 1 to {_runtime.MAX_THREADS}, found {threads}")
-        if qnn_driver not in (None, "sim", "htp"):
-            raise UsageError(f'qnn_driver must be "sim" or "htp", found {qnn_driver!r}')
+    def __init__(self, path: AnyPath, **options: Unpack[LoadOptions]) -> None:
         self.path = Path(path).absolute()
         # What the compiler printed, if this came from `compile`.
         self.summary = ""
-        self._settings = threads, check_weights, allow_machine_code, qnn_driver
+        self._options = _complete(options)
         # A program with no path of its own lasts as long as any that refers to it.
         self._folder: tempfile.TemporaryDirectory[str] | None = getattr(path, "_folder", None)
+        self._identity = _identify(Path(path))
 
     def __fspath__(self) -> str:
+        if _identify(self.path) != self._identity:
+            raise Error(f"{self.path} has been replaced or removed since this program was made")
         return str(self.path)
 
     def __repr__(self) -> str:
@@ -97,8 +100,11 @@ class Program:
 
     def __getitem__(self, name: str) -> Method:
         if name not in self.methods:
-            raise Error(f'there is no method "{name}"; there are: {", ".join(self.methods)}')
+            raise no_such_method(name, self.methods)
         return self.methods[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.methods)
 
     @cached_property
     def methods(self) -> Mapping[str, Method]:
@@ -125,45 +131,69 @@ class Program:
 
     def save(self, path: AnyPath) -> None:
         """Copies the program, and its weights beside it. Programs that are loaded are unharmed."""
-        target = Path(path)
+        source, target = Path(os.fspath(self)), Path(path)
+        if target.is_dir():
+            raise IsADirectoryError(f"{target} is a folder; name the program's file")
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            weights = shutil.copy(_weights_of(self.path), Path(folder, "weights"))
-            program = shutil.copy(self.path, Path(folder, "program"))
+            weights = shutil.copy(_weights_of(source), Path(folder, "weights"))
+            program = shutil.copy(source, Path(folder, "program"))
             Path(weights).replace(_weights_of(target))
             Path(program).replace(target)
 
     @cached_property
     def _session(self) -> _runtime.Session:
         """Not before it is needed, since the program may be for another machine."""
-        return _runtime.Session.load(os.fsencode(self.path), *self._settings)
+        return _runtime.Session.load(os.fsencode(self), **self._options)
 
     @cached_property
     def _default(self) -> Method:
         return next(iter(self.methods.values())) if len(self.methods) == 1 else self["forward"]
 
 
-def load(
-    path: AnyPath,
-    *,
-    threads: int = 1,
-    check_weights: bool = True,
-    allow_machine_code: bool = True,
-    qnn_driver: Literal["sim", "htp"] | None = None,
-) -> Program:
+def load(path: AnyPath, **options: Unpack[LoadOptions]) -> Program:
     """Verifies a program, and makes it ready to run. Each that is loaded has its own state."""
-    program = Program(
-        path,
-        threads=threads,
-        check_weights=check_weights,
-        allow_machine_code=allow_machine_code,
-        qnn_driver=qnn_driver,
-    )
+    program = Program(path, **options)
     _ = program.methods
     return program
 
 
+def _complete(given: LoadOptions) -> dict[str, Any]:
+    defaults = {
+        "threads": 1,
+        "check_weights": True,
+        "allow_machine_code": True,
+        "qnn_driver": None,
+        "max_loop_trips": _runtime.DEFAULT_MAX_LOOP_TRIPS,
+        "max_ram_bytes": 0,
+    }
+    for name in given.keys() - defaults.keys():
+        raise UsageError(f"there is no option {name}{suggest(name, defaults)}")
+    options: dict[str, Any] = {**defaults, **given}
+    ranges = {
+        "threads": (1, _runtime.MAX_THREADS),
+        "max_loop_trips": (1, 2**63),
+        "max_ram_bytes": (0, 2**63),
+    }
+    for name, (least, most) in ranges.items():
+        if not isinstance(value := options[name], Integral) or not least <= int(value) <= most:
+            raise UsageError(f"{name} must be from {least} to {most}, found {value!r}")
+    if options["qnn_driver"] not in (None, "sim", "htp"):
+        raise UsageError(f'qnn_driver must be "sim" or "htp", found {options["qnn_driver"]!r}')
+    return options | {name: bool(options[name]) for name in ("check_weights", "allow_machine_code")}
+
+
+def _identify(program: Path) -> bytes:
+    """A program ends with its size and its hash. If it cannot be read, loading will say why."""
+    if program.is_file():
+        with contextlib.suppress(OSError), program.open("rb") as file:
+            file.seek(-16, os.SEEK_END)
+            return file.read()
+    return b""
+
+
 def _weights_of(program: Path) -> Path:
-    return program.with_name(program.name.removesuffix(".precast") + ".weights")
+    stem = program.stem if program.suffix.lower() == ".precast" else program.name
+    return program.with_name(f"{stem}.weights")
 
 
 def _to_port(name: str, type: str, bounds: list[tuple[int, int]] | None, is_fixed: bool) -> Port:

@@ -6,6 +6,7 @@ _Port: TypeAlias = tuple[str, str, list[tuple[int, int]] | None, bool]
 
 VERSION: str
 MAX_THREADS: int
+DEFAULT_MAX_LOOP_TRIPS: int
 
 class Session:
     @staticmethod
@@ -15,6 +16,8 @@ class Session:
         check_weights: bool,
         allow_machine_code: bool,
         qnn_driver: str | None,
+        max_loop_trips: int,
+        max_ram_bytes: int,
     ) -> Session: ...
     def describe_methods(self) -> list[tuple[str, list[_Port], list[_Port]]]: ...
     def run(

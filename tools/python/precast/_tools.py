@@ -6,8 +6,10 @@ They alone define the options, and in a process of its own a compile can be stop
 import os
 import re
 import subprocess
+import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,13 +60,33 @@ def to_argument(path: AnyPath) -> str:
     return f"./{text}" if re.match(r"-|\w+=", text) else text
 
 
+@contextmanager
+def _progress_descriptors() -> Iterator[list[int]]:
+    """A copy of standard error if that is a terminal, since a tool's own goes to a pipe."""
+    descriptors = [os.dup(2)] if sys.stderr is sys.__stderr__ and os.isatty(2) else []
+    try:
+        yield descriptors
+    finally:
+        for each in descriptors:
+            os.close(each)
+
+
 def run(tool: str, *arguments: str, warns: bool = True) -> str:
     """What it printed."""
     pipe = subprocess.PIPE
     command = [str(BINARIES / tool), *arguments]
-    with subprocess.Popen(
-        command, env=environment(), stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace"
-    ) as process:
+    with (
+        _progress_descriptors() as terminal,
+        subprocess.Popen(
+            command,
+            env=environment() | ({"PRECAST_PROGRESS_FD": str(*terminal)} if terminal else {}),
+            pass_fds=terminal,
+            stdout=pipe,
+            stderr=pipe,
+            encoding="utf-8",
+            errors="replace",
+        ) as process,
+    ):
         try:
             printed, messages = process.communicate()
         except BaseException:

@@ -3,12 +3,21 @@
 
 #include "compiler/import/onnx/proto/Reader.h"
 
+#include "compiler/import/ModelOptions.h"
+
 #include <protozero/pbf_reader.hpp>
 
 namespace mlir::precast::onnx {
 
 using Message = protozero::pbf_reader;
 using WireType = protozero::pbf_wire_type;
+
+namespace {
+struct PassedLimit {
+  size_t limit;
+  const char *of;
+};
+} // namespace
 
 static constexpr uint32_t varint(uint32_t field) {
   return protozero::tag_and_type(field, WireType::varint);
@@ -135,7 +144,7 @@ static std::shared_ptr<GraphProto> readSubgraph(Message message, int depth) {
   // As any protobuf reader does, so that a file cannot exhaust the stack.
   constexpr int kMaxDepth = 32;
   if (depth > kMaxDepth)
-    throw protozero::exception();
+    throw PassedLimit{kMaxDepth, "nested subgraphs"};
   auto graph = std::make_shared<GraphProto>();
   read(message, *graph, depth);
   return graph;
@@ -273,11 +282,17 @@ static void read(Message message, ValueInfoProto &info) {
   }
 }
 
+static NodeProto &addNode(GraphProto &graph) {
+  if (graph.nodes.size() == kMaxNodes)
+    throw PassedLimit{kMaxNodes, "nodes"};
+  return graph.nodes.emplace_back();
+}
+
 static void read(Message message, GraphProto &graph, int depth) {
   while (message.next()) {
     switch (message.tag_and_type()) {
     case delimited(1):
-      read(message.get_message(), graph.nodes.emplace_back(), depth);
+      read(message.get_message(), addNode(graph), depth);
       break;
     case delimited(5):
       read(message.get_message(), graph.initializers.emplace_back());
@@ -324,7 +339,7 @@ static void read(Message message, FunctionProto &function) {
       function.attributes.push_back(readBytes(message));
       break;
     case delimited(7):
-      read(message.get_message(), function.body.nodes.emplace_back(),
+      read(message.get_message(), addNode(function.body),
            /*depth=*/0);
       break;
     case delimited(9):
@@ -360,11 +375,15 @@ static void read(Message message, ModelProto &model) {
   }
 }
 
-std::optional<ModelProto> readModel(std::string_view bytes) {
+std::optional<ModelProto> readModel(std::string_view bytes,
+                                    std::string &passedLimit) {
   try {
     ModelProto model;
     read(Message(bytes.data(), bytes.size()), model);
     return model;
+  } catch (const PassedLimit &passed) {
+    passedLimit = std::to_string(passed.limit) + " " + passed.of;
+    return std::nullopt;
   } catch (const protozero::exception &) {
     return std::nullopt;
   }

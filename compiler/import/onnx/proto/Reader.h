@@ -3,11 +3,14 @@
 
 #include "compiler/import/onnx/proto/Messages.h"
 
+#include <string>
+
 namespace mlir::precast::onnx {
 
 /// Nothing unless `bytes` are a whole protobuf message. They must outlive the
-/// result.
-std::optional<ModelProto> readModel(std::string_view bytes);
+/// result. If it is too large or too deep, `passedLimit` says how.
+std::optional<ModelProto> readModel(std::string_view bytes,
+                                    std::string &passedLimit);
 
 } // namespace mlir::precast::onnx
 

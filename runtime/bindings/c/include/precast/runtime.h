@@ -146,7 +146,6 @@ typedef struct precast_session_options {
   void (*parallel_for)(void *context, int64_t items, precast_task task,
                        void *task_context);
   void *parallel_context;
-  /// The rest are since ABI version 2.
   uint32_t qnn_driver;
   uint32_t qnn_performance_mode;
   /// The folder of ONNX Runtime and Qualcomm's libraries. By default the one in
@@ -154,6 +153,11 @@ typedef struct precast_session_options {
   const char *qnn_libraries;
   /// This device's, as in "SM8650". By default it is detected.
   const char *qnn_soc;
+  /// In one run. By default 2^24.
+  uint64_t max_loop_trips;
+  /// For the session with a method's inputs and outputs. By default all that
+  /// the machine has.
+  uint64_t max_ram_bytes;
 } precast_session_options;
 
 /// The bytes of a session's arena, state, scratch and bookkeeping together.

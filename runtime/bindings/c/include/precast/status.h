@@ -16,7 +16,7 @@ extern "C" {
 // NOLINTBEGIN(readability-identifier-naming): C's own convention.
 
 /// Raised when something is added. Nothing is ever changed or removed.
-#define PRECAST_ABI_VERSION 2
+#define PRECAST_ABI_VERSION 1
 
 /// That of the library, which serves every header up to its own.
 uint32_t precast_abi_version(void);
