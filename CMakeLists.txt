@@ -7,6 +7,7 @@ project(Precast VERSION ${PRECAST_VERSION} LANGUAGES C CXX)
 precast_check_prerequisites()
 
 option(PRECAST_BUILD_TESTS "Build the unit and lit tests" ON)
+option(PRECAST_USE_LIBFUZZER "Link the fuzzers with libFuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(runtime)
 
 find_package(GTest REQUIRED)

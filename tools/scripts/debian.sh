@@ -10,6 +10,8 @@ build_packages=(
   python3-dev python3-venv
 )
 # shellcheck disable=SC2034
+lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
+# shellcheck disable=SC2034
 cortex_m_packages=(gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib)
 
 is_installed() {
@@ -35,7 +37,12 @@ install_packages() {
     apt=(sudo "${apt[@]}")
   fi
   announce "Installing Debian packages: ${missing[*]}"
-  # One unreachable third-party source fails the update, yet Debian's own lists may be fine.
-  "${apt[@]}" update || announce "Some package lists could not be updated; trying anyway"
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+  mkdir -p "${cache:?}"
+  (
+    # apt does not wait for all of its own locks.
+    flock 9
+    # One unreachable third-party source fails the update, yet Debian's own lists may be fine.
+    "${apt[@]}" update || announce "Some package lists could not be updated; trying anyway"
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+  ) 9>"$cache/apt.lock"
 }

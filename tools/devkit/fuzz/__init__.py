@@ -1,0 +1,1 @@
+"""The fuzzers behind `tools/dev fuzz`."""
