@@ -27,6 +27,7 @@ precast_library(PrecastGraphDialect
   MovementOps.cpp
   ReductionOps.cpp
   Reports.cpp
+  ScaledSizes.cpp
   SizeFolding.cpp
   States.cpp
   StructureOps.cpp

@@ -1,6 +1,7 @@
 #include "dialects/graph/SizeFolding.h"
 
 #include "dialects/graph/Constants.h"
+#include "dialects/graph/ScaledSizes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <numeric>
@@ -145,6 +146,10 @@ std::optional<Extents> foldSizes(Operation *op) {
     return bool(value.getDefiningOp<SizesOp>());
   };
   RankedTensorType result = getTensorType(op->getResult(0));
+  if (isa<CastOp>(op) && holdsSizes(result) &&
+      !result.getElementType().isInteger(1) &&
+      isa<FloatType>(getElementType(op->getOperand(0))))
+    return truncateScaledSizes(op->getOperand(0));
   if (llvm::none_of(op->getOperands(), isSizes) || !holdsSizes(result) ||
       !llvm::all_of(op->getOperands(), getSizes))
     return std::nullopt;

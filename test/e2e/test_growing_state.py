@@ -96,7 +96,14 @@ def test_a_full_cache_is_a_clear_error():
     result = checks.invoke(PRECAST_GENERATE, program, "--tokens", "1,2", "--max-new", 20, "--json")
     assert result.returncode == 1
     assert "past" in result.stderr
+    assert "--context" in result.stderr
     assert binaries.generate(program, [1, 2], 20, "--context", 10)["stop"] == "context_full"
+
+
+def test_the_masks_range_is_the_context():
+    model, flags = decoder().save(), [*DIMS[:4], "--dim", "total=1..12"]
+    report = binaries.generate(checks.compile_for("host", model, *STATE, *flags), PROMPT, 20)
+    assert (report["stop"], report["tokens"]) == ("context_full", greedy(model, 5))
 
 
 def test_it_quantizes_from_a_sequence():

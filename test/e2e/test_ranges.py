@@ -246,3 +246,41 @@ def test_random_graph_with_an_open_axis(seed):
             assert error_bounds.root_mean_square(actual[name] - wanted[name]) <= bound, name
     else:
         error_bounds.assert_within(actual, wanted, bounds, f"axis {axis}")
+
+
+@pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
+@pytest.mark.parametrize(("size", "stride"), [(1, 2), (3, 2), (4, 3), (3, 1)])
+def test_automatic_padding_with_a_stride(size, stride, mode):
+    def build(g):
+        x = g.input(1, 3, 9, 9, declared_shape=[1, 3, "height", "width"])
+        window = {"strides": [stride] * 2, "auto_pad": mode}
+        results = [g.conv(x, 4, (size, size), **window)]
+        # ONNX Runtime's pools fail where a narrow window leaves the last element out.
+        if size >= stride:
+            window["kernel_shape"] = [size] * 2
+            results.append(g.op("MaxPool", x, **window))
+            results += [g.op("AveragePool", x, count_include_pad=n, **window) for n in (0, 1)]
+        return results
+
+    model = graph_of(build).save()
+    program = checks.compile_for("host", model, "--dim", "height=4..90", "--dim", "width=4..90")
+    for height, width in [(4, 5), (9, 6), (7, 8), (90, 89)]:
+        sample = {"x": noise(1, 3, height, width) - 2}
+        checks.assert_close(binaries.run(program, sample), expected(model, sample))
+
+
+@pytest.mark.parametrize(
+    ("op", "operand", "rounding"),
+    [("Mul", [2, 0.75], "Floor"), ("Div", [3, 7], "Ceil"), ("Mul", 1.5, "Identity")],
+)
+def test_sizes_that_pass_through_floats(op, operand, rounding):
+    g = Graph()
+    x = g.input(1, 2, 9, 9, declared_shape=[1, 2, "height", "width"])
+    real = g.op("Cast", g.op("Shape", x, start=2), to=onnx.TensorProto.FLOAT)
+    real = g.op(rounding, g.op(op, real, g.constant(operand)))
+    sizes = g.op("Concat", g.ints(1, 2), g.op("Cast", real, to=onnx.TensorProto.INT64), axis=0)
+    model = g.output(g.op("Resize", x, "", "", sizes, mode="linear")).save()
+    program = checks.compile_for("host", model, "--dim", "height=4..90", "--dim", "width=4..90")
+    for height, width in [(4, 5), (9, 21), (90, 89)]:
+        sample = {"x": noise(1, 2, height, width)}
+        checks.assert_near(binaries.run(program, sample), expected(model, sample), 90)

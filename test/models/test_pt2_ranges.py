@@ -100,3 +100,28 @@ def test_suppression_may_keep_a_single_box():
 
     alike = torch.cat([torch.ones(5, 4), torch.rand(5, 1)], 1)
     assert_each_size(detect, torch.rand(12, 5), [torch.rand(80, 5), alike], axes=[0])
+
+
+def writing(place, values):
+    def write(x):
+        y = (x * 2).transpose(0, 1).contiguous().transpose(0, 1)
+        row = y[0]
+        y[place] = values(x, y)
+        return y + row
+
+    return write
+
+
+WRITES = {
+    "first": writing((slice(None), 0), lambda x, y: 0),
+    "last": writing((slice(None), -1), lambda x, y: x[:, 0]),
+    "shift": writing((slice(None), slice(1, None)), lambda x, y: x[:, :-1]),
+    "add": writing((..., slice(1, 4, 2)), lambda x, y: y[..., 1:4:2] + 1),
+    "masked": lambda x: x.masked_scatter(x > 0, x[x > 0] * 2),
+}
+
+
+@pytest.mark.parametrize("name", WRITES)
+def test_writes_through_views(name):
+    samples = [torch.randn(2, rows, 5) + shift for rows, shift in [(3, 0), (7, -9), (80, 0)]]
+    assert_each_size(WRITES[name], torch.randn(2, 12, 5), samples, axes=[1], low=3)

@@ -27,11 +27,14 @@ static bool isRowOfIntegers(const PortInfo &port) {
 }
 
 Status Decoder::findInputs() {
+  auto limitContext = [&](int64_t most) {
+    context = std::min(most, context.value_or(most));
+  };
   for (size_t index = 0; index < method.getInputCount(); ++index) {
     PortInfo port = method.getInput(index);
     if (port.isFixed) {
       if (port.kind == ValueKind::Int && port.name == "context")
-        context = port.values.min;
+        limitContext(port.values.min);
       continue;
     }
     auto mentions = [&](const char *word) {
@@ -44,6 +47,8 @@ Status Decoder::findInputs() {
       return invalid(
           "input \"{}\" is not its tokens, their positions or a mask",
           port.name);
+    if (role == Role::Mask)
+      limitContext(port.extents[port.tensor.rank - 1].max);
   }
   return inputs.count(Role::Tokens) ? Status() : invalid("it takes no tokens");
 }
@@ -88,8 +93,12 @@ Status Decoder::feed(Span<const int64_t> tokens) {
     size_t count = tokens.size() - done;
     while (!takes(count))
       --count;
-    if (Status status = run(tokens.slice(done, count)); !status.ok())
+    if (Status status = run(tokens.slice(done, count)); !status.ok()) {
+      if (length > 0)
+        status.append(
+            "; if the cache is full, stop before that with --context");
       return status.withContext("after {} tokens", length);
+    }
     done += count;
   }
   return {};

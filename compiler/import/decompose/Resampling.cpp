@@ -1,5 +1,6 @@
 #include "compiler/import/decompose/Resampling.h"
 
+#include "compiler/import/decompose/Coordinates.h"
 #include "compiler/import/decompose/VaryingResize.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -55,31 +56,8 @@ private:
 } // namespace
 
 double AxisResizer::locate(int64_t position) const {
-  double at = double(position), from = double(length);
-  double to = double(count);
-  // Multiplying first keeps a whole quotient exact.
-  auto unscale = [&](double value) {
-    return target.scale ? value / *target.scale : value * from / to;
-  };
-  switch (options.alignment) {
-  case Alignment::HalfPixel:
-    return unscale(at + 0.5) - 0.5;
-  case Alignment::HalfPixelSymmetric:
-    return unscale(at + 0.5) - 0.5 + (from - unscale(to)) / 2;
-  case Alignment::HalfPixelOrFirst:
-    return to > 1 ? unscale(at + 0.5) - 0.5 : 0;
-  case Alignment::HalfPixelUnshifted:
-    return unscale(at + 0.5);
-  case Alignment::Origin:
-    return unscale(at);
-  case Alignment::Corners:
-    return to > 1 ? at * (from - 1) / (to - 1) : 0;
-  case Alignment::Region:
-    double span = (target.regionEnd - target.regionStart) * (from - 1);
-    return target.regionStart * (from - 1) +
-           (to > 1 ? at * span / (to - 1) : span / 2);
-  }
-  llvm_unreachable("unknown alignment");
+  return locateSource<double>(position, length, count, target,
+                              options.alignment);
 }
 
 int64_t AxisResizer::findNearest(int64_t position) const {
@@ -109,14 +87,7 @@ int64_t AxisResizer::findNearest(int64_t position) const {
 }
 
 double AxisResizer::weigh(double distance) const {
-  if (options.interpolation == Interpolation::Linear)
-    return std::max(1 - distance, 0.0);
-  // Keys' cubic, factored by its roots at 1 and 2.
-  double slope = options.cubicCoefficient;
-  if (distance <= 1)
-    return (distance - 1) * ((slope + 2) * distance * distance - distance - 1);
-  return distance < 2 ? slope * (distance - 1) * (distance - 2) * (distance - 2)
-                      : 0;
+  return distance < getReach(options) ? weighTap(distance, options) : 0;
 }
 
 /// Whether the sources and weights of a position are the same at every extent,

@@ -49,25 +49,28 @@ bool Scope::isVaryingReshape(const Memory &memory, StringRef view) const {
              getExtents(memory.contents).getProduct();
 }
 
-FailureOr<std::pair<Layout, Layout>>
-Scope::getLayouts(const Memory &memory, StringRef view, Location loc) const {
+Value Scope::accessView(const Memory &memory, StringRef view, Value update,
+                        graph::Builder &builder) const {
   std::optional<Layout> whole = getLayout(memory.owner), part = getLayout(view);
-  auto isStatic = [&](StringRef name) {
-    return llvm::all_of(ArrayRef<StringRef>{"sizes", "strides"},
-                        [&](StringRef key) {
-                          return !symbols.evaluateAll(getMetadata(name)[key])
-                                      .value_or(Extents())
-                                      .varies();
-                        }) &&
-           !symbols.evaluate(getMetadata(name)["storage_offset"])
-                .value_or(0)
-                .varies();
+  if (!whole || !part ||
+      part->strides.size() !=
+          graph::getShape(tensors.lookup(view).value).size()) {
+    emitError(builder.getLoc())
+        << "the view \"" << view
+        << "\" is changed in place, and its strides are not "
+           "known; call run_decompositions() before saving";
+    return nullptr;
+  }
+  auto access = [&](const auto &place) {
+    return update ? writeView(builder, memory.contents, *whole, place, update)
+                  : readView(builder, memory.contents, *whole, place);
   };
-  if (whole && part && isStatic(memory.owner) && isStatic(view))
-    return std::pair(*whole, *part);
-  return emitError(loc) << "the view \"" << view
-                        << "\" is changed in place, and its strides are not "
-                           "known; call run_decompositions() before saving";
+  VaryingView place{getExtents(tensors.lookup(view).value),
+                    *symbols.evaluateAll(getMetadata(view)["strides"]),
+                    getStorageOffset(view)};
+  bool varies = graph::varies(memory.contents) || place.shape.varies() ||
+                place.strides.varies() || place.offset.varies();
+  return varies ? access(place) : access(*part);
 }
 
 LogicalResult Scope::defineMutation(StringRef name, Value value,
@@ -88,11 +91,7 @@ LogicalResult Scope::defineMutation(StringRef name, Value value,
   } else if (isVaryingReshape(memory, target)) {
     memory.contents = builder.reshape(value, getExtents(memory.contents));
   } else {
-    auto layouts = getLayouts(memory, target, builder.getLoc());
-    if (failed(layouts))
-      return failure();
-    memory.contents = writeView(builder, memory.contents, layouts->first,
-                                layouts->second, value);
+    memory.contents = accessView(memory, target, value, builder);
   }
   tensor.value = value;
   tensor.version = ++memory.version;
@@ -117,10 +116,7 @@ Value Scope::lookup(StringRef name, graph::Builder &builder) const {
     return memory.contents;
   if (isVaryingReshape(memory, name))
     return builder.reshape(memory.contents, getExtents(tensor.value));
-  auto layouts = getLayouts(memory, name, builder.getLoc());
-  return failed(layouts) ? nullptr
-                         : readView(builder, memory.contents, layouts->first,
-                                    layouts->second);
+  return accessView(memory, name, /*update=*/nullptr, builder);
 }
 
 Value Scope::resolve(Json argument, graph::Builder &builder) const {

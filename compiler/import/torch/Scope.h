@@ -62,8 +62,10 @@ private:
     size_t version = 0;
   };
 
-  FailureOr<std::pair<Layout, Layout>>
-  getLayouts(const Memory &memory, StringRef view, Location loc) const;
+  /// The part of `memory` that `view` sees or, with an `update` for that part,
+  /// the memory's new contents.
+  Value accessView(const Memory &memory, StringRef view, Value update,
+                   graph::Builder &builder) const;
   bool isVaryingReshape(const Memory &memory, StringRef view) const;
 
   Json tensorValues, intValues;

@@ -60,7 +60,8 @@ static LogicalResult verifyWithin(const Layout &view, int64_t storageCount,
                         << " reaches outside its storage";
 }
 
-static Value buildOffsets(graph::Builder &builder, const Layout &view) {
+template <typename View>
+static Value buildOffsets(graph::Builder &builder, const View &view) {
   Value offsets = buildIndex(builder, view.offset);
   for (auto [axis, extent] : llvm::enumerate(view.shape))
     offsets = builder.binary<graph::AddOp>(
@@ -137,17 +138,25 @@ static std::optional<Box> findBox(const Layout &whole, const Layout &view) {
   return rest.empty() ? std::optional(box) : std::nullopt;
 }
 
-/// The order of the axes of `whole` in its storage.
-static FailureOr<Shape> checkView(Value whole, const Layout &layout,
-                                  const Layout &view, Location loc) {
+/// The order of a tensor's axes in its storage.
+static FailureOr<Shape> findOrder(const Layout &layout, bool hasItsShape,
+                                  Location loc) {
   std::optional<Shape> order = layout.findDenseOrder();
-  if (!order || layout.offset != 0 || getShape(whole) != ArrayRef(layout.shape))
+  if (!order || layout.offset != 0 || !hasItsShape)
     return emitError(loc)
            << "cannot follow the strides of a tensor that is not "
               "dense from the start of its storage";
-  if (failed(verifyWithin(view, llvm::product_of(layout.shape), loc)))
-    return failure();
   return *order;
+}
+
+static FailureOr<Shape> checkView(Value whole, const Layout &layout,
+                                  const Layout &view, Location loc) {
+  FailureOr<Shape> order =
+      findOrder(layout, getShape(whole) == ArrayRef(layout.shape), loc);
+  if (failed(order) ||
+      failed(verifyWithin(view, llvm::product_of(layout.shape), loc)))
+    return failure();
+  return order;
 }
 
 Value readView(graph::Builder &builder, Value whole, const Layout &layout,
@@ -190,6 +199,34 @@ Value writeView(graph::Builder &builder, Value whole, const Layout &layout,
         builder.reshape(update, count), 0, graph::Combiner::Replace);
   }
   return buildStridedView(builder, storage, layout);
+}
+
+Value readView(graph::Builder &builder, Value whole, const Layout &layout,
+               const VaryingView &view) {
+  FailureOr<Shape> order = findOrder(
+      layout, getShape(whole).size() == layout.shape.size(), builder.getLoc());
+  if (failed(order))
+    return nullptr;
+  Value storage = builder.reshape(builder.transpose(whole, *order),
+                                  getExtents(whole).getProduct());
+  return storage ? gatherAlong(builder, storage, 0, buildOffsets(builder, view))
+                 : nullptr;
+}
+
+Value writeView(graph::Builder &builder, Value whole, const Layout &layout,
+                const VaryingView &view, Value update) {
+  FailureOr<Shape> order = findOrder(
+      layout, getShape(whole).size() == layout.shape.size(), builder.getLoc());
+  Value stored = succeeded(order) ? builder.transpose(whole, *order) : nullptr;
+  if (!stored)
+    return nullptr;
+  Extent count = view.shape.getProduct();
+  Value storage = builder.create<graph::ScatterElementsOp>(
+      builder.reshape(stored, getExtents(stored).getProduct()),
+      builder.reshape(buildOffsets(builder, view), count),
+      builder.reshape(update, count), 0, graph::Combiner::Replace);
+  return builder.transpose(builder.reshape(storage, getExtents(stored)),
+                           invertPermutationVector(*order));
 }
 
 } // namespace mlir::precast::torch

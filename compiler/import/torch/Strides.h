@@ -32,6 +32,19 @@ Value readView(graph::Builder &builder, Value whole, const Layout &layout,
 Value writeView(graph::Builder &builder, Value whole, const Layout &layout,
                 const Layout &view, Value update);
 
+/// A view's place in its storage, where extents vary.
+struct VaryingView {
+  graph::Extents shape, strides;
+  graph::Extent offset;
+};
+
+// The same two, element by element. `layout` is that at the greatest extents.
+
+Value readView(graph::Builder &builder, Value whole, const Layout &layout,
+               const VaryingView &view);
+Value writeView(graph::Builder &builder, Value whole, const Layout &layout,
+                const VaryingView &view, Value update);
+
 /// `input`, with the box at `starts` replaced by `update`, which fits there.
 Value replaceBox(graph::Builder &builder, Value input, ArrayRef<int64_t> starts,
                  Value update);

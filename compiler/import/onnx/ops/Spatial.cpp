@@ -84,8 +84,9 @@ static LogicalResult convertConvTranspose(Node &node) {
 }
 
 static LogicalResult convertMaxPool(Node &node) {
+  Padding varying;
   FailureOr<WindowOptions> window =
-      readWindow(node, node.getInts("kernel_shape"));
+      readWindow(node, node.getInts("kernel_shape"), &varying);
   if (failed(window))
     return failure();
   graph::Builder &builder = node.getBuilder();
@@ -95,8 +96,9 @@ static LogicalResult convertMaxPool(Node &node) {
   if (type.isInteger(8))
     input = builder.convert<graph::CastOp>(input,
                                            builder.getOpBuilder().getF32Type());
-  if (failed(node.addResult(builder.convert<graph::CastOp>(
-          buildMaxPool(builder, input, *window), type))))
+  input = padIfVarying(node, input, varying, -INFINITY);
+  if (!input || failed(node.addResult(builder.convert<graph::CastOp>(
+                    buildMaxPool(builder, input, *window), type))))
     return failure();
   if (node.getOutputNames().size() < 2 || node.getOutputNames()[1].empty())
     return success();
@@ -183,13 +185,24 @@ static LogicalResult convertCol2Im(Node &node) {
 }
 
 static LogicalResult convertAveragePool(Node &node) {
+  Padding varying;
   FailureOr<WindowOptions> window =
-      readWindow(node, node.getInts("kernel_shape"));
+      readWindow(node, node.getInts("kernel_shape"), &varying);
   if (failed(window))
     return failure();
-  return node.addResult(buildAveragePool(node.getBuilder(), node.getInput(0),
-                                         *window,
-                                         node.getInt("count_include_pad")));
+  bool countsPads = node.getInt("count_include_pad");
+  Expr x = getExpr(node);
+  auto pool = [&](Value input) {
+    input = padIfVarying(node, input, varying);
+    return x.wrap(
+        input ? buildAveragePool(node.getBuilder(), input, *window, countsPads)
+              : nullptr);
+  };
+  if (countsPads || varying.before.empty())
+    return node.addResult(pool(x));
+  // The share of each window that is not padding.
+  Extents plane = Extents(2, 1).followedBy(x.getExtents().drop_front(2));
+  return node.addResult(pool(x) / pool(x.scalar(1).broadcast(plane)));
 }
 
 static LogicalResult convertGlobalMaxPool(Node &node) {

@@ -27,16 +27,25 @@ LogicalResult verifyList(Node &node, StringRef name, ArrayRef<int64_t> values,
 }
 
 /// Pads so that each output extent is the input's over the stride, rounded up.
-static void padToSameSize(WindowOptions &window, ArrayRef<int64_t> extents,
-                          bool putOddPadLast) {
-  for (auto [axis, extent] : llvm::enumerate(extents)) {
+/// What is not constant is returned, for all of the input's axes.
+static Padding padToSameSize(WindowOptions &window, const Extents &shape,
+                             bool putOddPadLast) {
+  Padding varying{Extents(shape.size(), 0), Extents(shape.size(), 0)};
+  for (size_t axis : llvm::seq(window.size.size())) {
     int64_t stride = window.strides[axis];
     int64_t span = (window.size[axis] - 1) * window.dilations[axis] + 1;
-    int64_t lastStart = (llvm::divideCeilSigned(extent, stride) - 1) * stride;
-    int64_t total = std::max<int64_t>(lastStart + span - extent, 0);
-    window.padsBefore[axis] = putOddPadLast ? total / 2 : total - total / 2;
-    window.padsAfter[axis] = total - window.padsBefore[axis];
+    Extent total =
+        max(span - 1 - floorMod(shape[axis + 2] + (stride - 1), stride), 0);
+    Extent before = putOddPadLast ? floorDiv(total, 2) : ceilDiv(total, 2);
+    if (total.getMin() == total.getMax()) {
+      window.padsBefore[axis] = before.getMax();
+      window.padsAfter[axis] = total.getMax() - before.getMax();
+    } else {
+      varying.before[axis + 2] = before;
+      varying.after[axis + 2] = total - before;
+    }
   }
+  return varying;
 }
 
 FailureOr<WindowOptions> readLists(Node &node, ArrayRef<int64_t> size,
@@ -66,7 +75,8 @@ FailureOr<AutoPad> readAutoPad(Node &node) {
   return mode;
 }
 
-FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size) {
+FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size,
+                                    Padding *varying) {
   FailureOr<ArrayRef<int64_t>> extents = getSpatialExtents(node);
   if (failed(extents))
     return failure();
@@ -76,17 +86,19 @@ FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size) {
   FailureOr<AutoPad> mode = readAutoPad(node);
   if (failed(mode))
     return failure();
-  // With a stride, the padding that keeps the size depends on it.
-  for (auto [axis, stride] : llvm::enumerate(window->strides))
-    if (stride > 1 && *mode != AutoPad::None && *mode != AutoPad::Valid &&
-        failed(expectConstant(getExtents(node.getInput(0))[axis + 2],
-                              node.getLoc())))
-      return failure();
   // With automatic padding, both roundings are defined to give one extent.
   if (*mode == AutoPad::None)
     window->ceilMode = node.getInt("ceil_mode");
-  else if (*mode != AutoPad::Valid)
-    padToSameSize(*window, *extents, *mode == AutoPad::SameUpper);
+  if (*mode == AutoPad::None || *mode == AutoPad::Valid)
+    return window;
+  Padding padding = padToSameSize(*window, getExtents(node.getInput(0)),
+                                  *mode == AutoPad::SameUpper);
+  if (!padding.before.varies() && !padding.after.varies())
+    return window;
+  if (!varying)
+    return node.emitError()
+           << "\"auto_pad\" with a stride needs an extent that does not vary";
+  *varying = padding;
   return window;
 }
 
@@ -122,12 +134,26 @@ FailureOr<WindowOptions> readConvWindow(Node &node) {
   return readWindow(node, *size);
 }
 
+Value padIfVarying(Node &node, Value input, const Padding &varying,
+                   float value) {
+  return varying.before.empty()
+             ? input
+             : buildConstantPad(node.getBuilder(), input, varying, value);
+}
+
 Value readConv(Node &node) {
-  FailureOr<WindowOptions> window = readConvWindow(node);
-  if (failed(window))
+  FailureOr<ArrayRef<int64_t>> size = getFilterSize(node);
+  if (failed(size))
     return nullptr;
-  return buildConv(node.getBuilder(), node.getInput(0), node.getInput(1),
-                   node.getInput(2), *window, node.getInt("group", 1));
+  Padding varying;
+  FailureOr<WindowOptions> window = readWindow(node, *size, &varying);
+  Value input = succeeded(window)
+                    ? padIfVarying(node, node.getInput(0), varying)
+                    : nullptr;
+  if (!input)
+    return nullptr;
+  return buildConv(node.getBuilder(), input, node.getInput(1), node.getInput(2),
+                   *window, node.getInt("group", 1));
 }
 
 std::vector<AttributeSpec> getConvAttributes() {

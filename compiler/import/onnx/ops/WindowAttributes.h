@@ -5,6 +5,7 @@
 #define PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
 
 #include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {
@@ -24,7 +25,13 @@ FailureOr<AutoPad> readAutoPad(Node &node);
 /// The window as its lists give it, before any automatic padding.
 FailureOr<WindowOptions> readLists(Node &node, ArrayRef<int64_t> size,
                                    size_t axes);
-FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size);
+/// With a stride, automatic padding depends on the extent. Where that varies,
+/// the window has none and the caller adds `varying`; if that is null, it is an
+/// error.
+FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size,
+                                    Padding *varying = nullptr);
+Value padIfVarying(Node &node, Value input, const Padding &varying,
+                   float value = 0);
 FailureOr<WindowOptions> readConvWindow(Node &node);
 
 /// The convolution of the first three inputs. Null after an error.

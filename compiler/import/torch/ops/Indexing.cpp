@@ -227,12 +227,15 @@ static Value convertMaskedScatter(Node &node) {
   Expr flags = mask.reshape(x.getExtents().getProduct()).toI64();
   if (!flags || source.getExtents().getProduct() == 0)
     return x;
-  // Elsewhere the position is 0, which is always within the source.
+  // The other positions take a zero before the source, which may be empty.
+  graph::Builder &builder = node.getBuilder();
+  Value padded =
+      joinAlong(builder, {source.scalar(0).reshape(1), source.flatten()}, 0);
   Expr positions =
-      buildCumSum(flags, 0, {/*isExclusive=*/true, /*isReversed=*/false}) *
+      buildCumSum(flags, 0, {/*isExclusive=*/false, /*isReversed=*/false}) *
       flags;
-  Value picked = gatherAlong(node.getBuilder(), source.flatten(), 0,
-                             Value(positions.reshape(x.getExtents())));
+  Value picked =
+      gatherAlong(builder, padded, 0, Value(positions.reshape(x.getExtents())));
   return select(mask, x.wrap(picked), x);
 }
 

@@ -138,8 +138,8 @@ static Value convertAsStrided(Node &node) {
   if (!layout)
     return node.fail("the strides of its input are not known");
   return readView(node.getBuilder(), node.get(), *layout,
-                  {node.getInts("size"), node.getInts("stride"),
-                   node.getInt("storage_offset", 0)});
+                  Layout{node.getInts("size"), node.getInts("stride"),
+                         node.getInt("storage_offset", 0)});
 }
 
 /// Windows along an axis, whose elements make a new last axis.
