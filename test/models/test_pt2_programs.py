@@ -127,7 +127,9 @@ def test_derived_extents(decompose):
     count = Dim("count", min=3, max=9)
     shapes = ({0: 2 * count}, {0: count + 1})
     save(Joined(), torch.randn(8), torch.randn(5), dynamic_shapes=shapes, decompose=decompose)
-    assert refusal().endswith("with --dim pairs:0=N\n")
+    for size in (3, 9):
+        inputs = {"pairs": torch.randn(2 * size), "longer": torch.randn(size + 1)}
+        assert_gives(compile_saved(), inputs, Joined()(**inputs))
     assert "at most 9" in refusal("--dim", "pairs:0=20")
     assert "at least 3" in refusal("--dim", "longer:0=3")
     assert "cannot be 7" in refusal("--dim", "pairs:0=7")
