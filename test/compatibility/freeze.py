@@ -1,6 +1,6 @@
 """Makes the folder of a format version. Once that is released, its files never change.
 
-PYTHONPATH=tools:test/e2e python test/compatibility/freeze.py test/compatibility/v2
+PYTHONPATH=tools:test/e2e:build/python python test/compatibility/freeze.py test/compatibility/v2
 """
 
 import sys

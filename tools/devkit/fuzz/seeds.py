@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,8 +17,8 @@ def gather(name: str, folders: Iterable[Path], corpus: Path) -> None:
             continue
         if path.stat().st_size > _MAX_FILE_BYTES:
             continue
-        # Many are damaged on purpose.
-        with contextlib.suppress(ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile):
+        # Many are damaged on purpose, in any way.
+        with contextlib.suppress(Exception):
             for seed in target.convert(path):
                 if len(seed) <= target.max_bytes:
                     (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
