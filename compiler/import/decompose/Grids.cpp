@@ -142,6 +142,8 @@ Value buildGridSample(graph::Builder &builder, Value input, Value grid,
 
 Value buildAffineGrid(graph::Builder &builder, Value matrices,
                       ArrayRef<int64_t> extents, bool alignsCorners) {
+  if (!matrices || failed(expectRank(matrices, 3, "theta", builder.getLoc())))
+    return nullptr;
   Shape shape(extents);
   auto axes = int64_t(extents.size());
   shape.push_back(axes + 1);

@@ -3,10 +3,10 @@
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,9 +17,22 @@ from devkit.fuzz.targets import CASES, FROZEN, TARGETS
 
 BUILD = checkout.ROOT / "build-fuzz"
 # LLVM's own libraries are not instrumented, and would reuse memory that its headers poison.
-_ASAN_OPTIONS = "allow_user_poisoning=0:allocator_may_return_null=1:max_allocation_size_mb=1024"
-# A file may ask for much time or memory, within the limits. Such inputs are kept, but are no fault.
-_FAULTS = ("crash-", "leak-")
+_SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "allow_user_poisoning=0:"
+    "allocator_may_return_null=1:max_allocation_size_mb=1024",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
+_FLAGS = [
+    # In child processes, so that it goes on after a finding.
+    "-fork=1",
+    "-ignore_crashes=1",
+    "-timeout=10",
+    "-rss_limit_mb=6000",
+    "-malloc_limit_mb=2000000",
+    "-report_slow_units=100",
+    # Leaks are still looked for as each child ends. After each input it would halve the speed.
+    "-detect_leaks=0",
+]
 
 
 def main() -> int:
@@ -38,43 +51,39 @@ def main() -> int:
 
 
 def _fuzz(name: str, folders: Sequence[Path], seconds: float) -> list[Path]:
-    """libFuzzer stops at each finding, and is started again for the time that is left."""
     corpus, findings = cache.ROOT / "fuzz" / name, BUILD / "findings" / name
+    shutil.rmtree(findings, ignore_errors=True)
     for folder in (corpus, findings):
         folder.mkdir(parents=True, exist_ok=True)
     seeds.gather(name, [FROZEN, *folders], corpus)
-    command = [str(BUILD / "bin" / f"precast-fuzz-{name}"), f"-artifact_prefix={findings}/"]
-    command += [f"-max_len={TARGETS[name].max_bytes}", "-timeout=20", "-rss_limit_mb=6000"]
-    command += ["-malloc_limit_mb=2000000", "-print_final_stats=1", "-report_slow_units=100"]
-    command += [str(each) for each in (corpus, CASES / name) if each.exists()]
-    start, runs, faults = time.time(), 0, set()
-    while (left := round(start + seconds - time.time())) > 0:
-        with tempfile.TemporaryDirectory() as scratch:
-            environment = {**os.environ, "ASAN_OPTIONS": _ASAN_OPTIONS, "TMPDIR": scratch}
-            log = subprocess.run(
-                [*command, f"-max_total_time={left}"],
-                env=environment,
-                stderr=subprocess.PIPE,
-                errors="replace",
-            ).stderr
-        runs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", log)))
-        if not (written := re.search(r"Test unit written to (.+)", log)):
-            break
-        finding = Path(written[1])
-        finding.with_suffix(".log").write_text(log[-20_000:])
-        if finding.name.startswith(_FAULTS):
-            faults.add(finding)
-        if "INITED" not in log:
-            # It was one of the starting inputs, and would stop every attempt.
-            seed = corpus / finding.name.partition("-")[2]
-            if not seed.exists():
-                break
-            seed.unlink()
-    minutes = (time.time() - start) / 60
-    print(f"{name}: {runs:,} runs in {minutes:.1f} minutes, {len(faults)} fault(s)", flush=True)
-    if runs == 0 and not faults:
-        sys.exit(f"error: {name} did not run")
-    return sorted(faults)
+    fuzzer = BUILD / "bin" / f"precast-fuzz-{name}"
+    flags = [f"-artifact_prefix={findings}/", f"-max_len={TARGETS[name].max_bytes}", *_FLAGS]
+    starts = [each for each in (corpus, CASES / name) if each.exists()]
+    log = _run([fuzzer, *flags, f"-max_total_time={round(seconds)}", *starts], findings / "log")
+
+    faults = sorted(findings.glob("crash-*"))
+    for fault in faults:
+        _run([fuzzer, fault], fault.with_suffix(".log"))
+    progress = re.findall(
+        r"^#(\d+): cov: (\d+).* (\d+)/(\d+)/(\d+) time: (\d+)s", log, re.MULTILINE
+    )
+    if not progress:
+        return [*faults, findings / "log"]
+    runs, edges, large, slow, crashes, taken = map(int, progress[-1])
+    print(
+        f"{name}: {runs:,} runs in {taken / 60:.1f} minutes reached {edges:,} edges; "
+        f"{crashes} crashed, {slow} timed out, and {large} ran out of memory",
+        flush=True,
+    )
+    # A leak leaves no input.
+    return faults or ([findings / "log"] if crashes else [])
+
+
+def _run(command: Sequence[str | Path], log: Path) -> str:
+    with tempfile.TemporaryDirectory() as scratch, log.open("w") as file:
+        environment = {**os.environ, **_SANITIZER_OPTIONS, "TMPDIR": scratch}
+        subprocess.run(command, env=environment, stderr=file)
+    return log.read_text(errors="replace")
 
 
 def _parse_arguments() -> argparse.Namespace:
