@@ -32,11 +32,14 @@ public:
   /// The same, with another element type.
   template <typename Op, typename... Args>
   Value createAs(Type elementType, Value input, Args &&...rest) {
-    constexpr bool hasBias =
-        llvm::is_one_of<Op, ConvOp, LayerNormOp, MatMulOp, RmsNormOp>::value;
-    const bool missing[] = {!input, isNull(rest)..., false, false};
-    if (missing[0] || missing[1] || (missing[2] && !hasBias))
-      return nullptr;
+    constexpr size_t optional =
+        llvm::is_one_of<Op, ConvOp, LayerNormOp, MatMulOp, RmsNormOp>::value ? 2
+        : std::is_same_v<Op, BlockMatMulOp>                                  ? 3
+                                            : SIZE_MAX;
+    const bool missing[] = {!input, isNull(rest)...};
+    for (size_t position = 0; position < std::size(missing); ++position)
+      if (missing[position] && position != optional)
+        return nullptr;
     return finish(Op::create(builder, loc,
                              getTensorType(input).clone(elementType), input,
                              std::forward<Args>(rest)...));
@@ -127,6 +130,8 @@ private:
   static bool isNull(const Argument &argument) {
     if constexpr (std::is_convertible_v<Argument, Value>)
       return !Value(argument);
+    else if constexpr (std::is_convertible_v<Argument, ArrayRef<Value>>)
+      return llvm::is_contained(ArrayRef<Value>(argument), Value());
     else
       return false;
   }

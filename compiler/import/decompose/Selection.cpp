@@ -120,14 +120,9 @@ Expr buildSuppression(Expr boxes, Expr scores, Expr limit, Expr maxOverlap,
                       Expr minScore, const Count &count) {
   graph::Builder &builder = boxes.getBuilder();
   limit = limit.toI64().reshape({});
-  maxOverlap = maxOverlap.reshape({});
-  minScore = minScore.reshape({});
-  // The builder looks for null only among an op's first three operands.
-  if (!maxOverlap || !minScore)
-    return boxes.wrap(nullptr);
   Expr lists = boxes.wrap(builder.createAs<graph::SuppressBoxesOp>(
       builder.getOpBuilder().getI64Type(), boxes, Value(scores), Value(limit),
-      Value(maxOverlap), Value(minScore)));
+      Value(maxOverlap.reshape({})), Value(minScore.reshape({}))));
   if (!lists)
     return lists;
   Extents shape = lists.getExtents();
