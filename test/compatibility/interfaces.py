@@ -1,6 +1,7 @@
 """The names that programs are written against, as today's build has them."""
 
 import inspect
+import json
 import re
 import subprocess
 
@@ -18,6 +19,26 @@ def _print(*command):
 def c_symbols():
     library = checkout.BUILD / "lib" / "libprecast.so"
     return set(_print("llvm-nm-22", "--dynamic", "--defined-only", "-j", library).split())
+
+
+def c_declarations():
+    """The type of each function, the value of each constant, and the fields of each struct."""
+    folder = checkout.ROOT / "runtime" / "bindings" / "c" / "include"
+    flags = ["-x", "c", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-I", folder]
+    lines = set()
+    for node in json.loads(_print("clang-22", *flags, folder / "precast" / "runtime.h"))["inner"]:
+        name, parts = node.get("name", ""), node.get("inner", [])
+        if node["kind"] == "EnumDecl":
+            for each in parts:
+                if each.get("name", "").startswith("PRECAST_"):
+                    value = re.search(r'"value": "(-?\d+)"', json.dumps(each))[1]
+                    lines.add(f"{each['name']} = {value}")
+        elif name.startswith("precast_") and node["kind"] == "RecordDecl":
+            fields = enumerate(each for each in parts if each["kind"] == "FieldDecl")
+            lines |= {f"{name}[{i}] {f['name']}: {f['type']['qualType']}" for i, f in fields}
+        elif name.startswith("precast_"):
+            lines.add(f"{name}: {node['type']['qualType']}")
+    return lines
 
 
 def flags():
@@ -49,4 +70,9 @@ def python_names():
     return names
 
 
-LISTS = {"symbols": c_symbols, "flags": flags, "python": python_names}
+LISTS = {
+    "symbols": c_symbols,
+    "declarations": c_declarations,
+    "flags": flags,
+    "python": python_names,
+}

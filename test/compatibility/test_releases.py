@@ -1,5 +1,6 @@
 """What was made with a release, or written against it, still works."""
 
+import ctypes
 import shutil
 import subprocess
 from pathlib import Path
@@ -81,3 +82,27 @@ def test_interface_is_as_listed(name):
     """Add a new name to the last version's list. None may be removed."""
     listed = {line for each in VERSIONS for line in (each / f"{name}.txt").read_text().splitlines()}
     assert interfaces.LISTS[name]() == listed
+
+
+def test_c_structs_are_taken_at_their_first_sizes():
+    library = ctypes.CDLL(checkout.BUILD / "lib" / "libprecast.so")
+    program, session, inputs = (ctypes.c_void_p() for _ in range(3))
+    first = ctypes.c_size_t(0)
+
+    def call(name, *arguments):
+        assert getattr(library, f"precast_{name}")(*arguments, None) == 0, name
+
+    def struct(size):
+        return (ctypes.c_size_t * (size // 8))(size)
+
+    call("program_load_file", bytes(VERSIONS[0] / "cpu.precast"), 0, ctypes.byref(program))
+    call("program_describe_method", program, first, struct(40))
+    call("program_describe_input", program, first, first, struct(280))
+    call("session_create", program, struct(72), ctypes.byref(session))
+    call("session_prepare_inputs", session, first, struct(32), ctypes.byref(inputs))
+    call("session_describe_delegate", session, first, struct(32))
+    memory = ctypes.create_string_buffer(4096)
+    call("platform_use_pages", struct(48), memory, *map(ctypes.c_size_t, (len(memory), 256)))
+    library.precast_inputs_release(inputs)
+    library.precast_session_release(session)
+    library.precast_program_release(program)

@@ -6,8 +6,8 @@
 #include "precast/status.h"
 #include "runtime/core/Result.h"
 
-#include <algorithm>
 #include <cstring>
+#include <initializer_list>
 
 namespace precast::runtime::c {
 
@@ -50,32 +50,30 @@ Status store(const Result<T> &result, T *target) {
   return result.status();
 }
 
+/// Every struct is still at its first version. One that grows must go on taking
+/// its earlier sizes, as test/compatibility checks.
 template <typename Struct>
-Status checkSize(const Struct &given, size_t least = sizeof(Struct)) {
-  if (given.struct_size < least)
+Status checkSize(const Struct &given) {
+  if (given.struct_size < sizeof(Struct))
     return Status(StatusCode::InvalidArgument,
-                  "struct_size must be at least {}, found {}", least,
+                  "struct_size must be at least {}, found {}", sizeof(Struct),
                   given.struct_size);
   return {};
 }
 
 /// Null gives zeros. Fields of a newer header must be zero, since ignoring one
-/// would not be what the caller asked for. `firstSize` is that of the
-/// struct's first version, and the fields that a caller lacks are zero.
+/// would not be what the caller asked for.
 template <typename Struct>
-Result<Struct> readOptions(const Struct *given,
-                           size_t firstSize = sizeof(Struct)) {
+Result<Struct> readOptions(const Struct *given) {
   if (!given)
     return Struct{};
-  PRECAST_RETURN_IF_ERROR(checkSize(*given, firstSize));
+  PRECAST_RETURN_IF_ERROR(checkSize(*given));
   for (size_t index = sizeof(Struct); index < given->struct_size; ++index)
     if (reinterpret_cast<const uint8_t *>(given)[index] != 0)
       return Status(StatusCode::Unsupported,
                     "an option is newer than ABI version {}",
                     PRECAST_ABI_VERSION);
-  Struct known = {};
-  std::memcpy(&known, given, std::min(given->struct_size, sizeof(Struct)));
-  return known;
+  return *given;
 }
 
 /// Zeroes a struct to be filled in, the fields of a newer header too.
