@@ -25,14 +25,9 @@ void addBackendDialects(DialectRegistry &registry) {
 FailureOr<std::vector<NamedBackend>> createBackends(ModuleOp module) {
   MLIRContext *context = module.getContext();
   std::vector<NamedBackend> backends;
-  ArrayAttr list =
-      graph::GraphDialect::BackendsAttrHelper(context).getAttr(module);
-  if (!list)
-    return backends;
-
   // The choice of backends is not the model's, so it has no location there.
   Location loc = UnknownLoc::get(context);
-  for (auto choice : list.getAsRange<graph::BackendAttr>()) {
+  for (graph::BackendAttr choice : getBackendChoices(module)) {
     auto kind = getKinds().find(choice.getName());
     if (kind == getKinds().end())
       return emitError(loc)
@@ -45,6 +40,14 @@ FailureOr<std::vector<NamedBackend>> createBackends(ModuleOp module) {
         {StringAttr::get(context, choice.getName()), std::move(backend)});
   }
   return backends;
+}
+
+SmallVector<graph::BackendAttr> getBackendChoices(ModuleOp module) {
+  ArrayAttr list = graph::GraphDialect::BackendsAttrHelper(module.getContext())
+                       .getAttr(module);
+  if (!list)
+    return {};
+  return llvm::to_vector(list.getAsRange<graph::BackendAttr>());
 }
 
 void setBackends(ModuleOp module, ArrayRef<graph::BackendAttr> backends) {

@@ -95,6 +95,7 @@ struct NamedBackend {
 /// Creates the backends that a module lists in `graph.backends`, best first.
 FailureOr<std::vector<NamedBackend>> createBackends(ModuleOp module);
 
+SmallVector<graph::BackendAttr> getBackendChoices(ModuleOp module);
 void setBackends(ModuleOp module, ArrayRef<graph::BackendAttr> backends);
 
 /// The backend on which `op` has been placed, or null.

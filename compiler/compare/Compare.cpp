@@ -11,19 +11,13 @@
 #include "compiler/support/Progress.h"
 #include "dialects/graph/States.h"
 #include "runtime/core/SchemaViews.h"
-#include "llvm/Support/Threading.h"
 
 namespace mlir::precast {
 
 static FailureOr<std::unique_ptr<runtime::Module>>
 loadProgram(const std::string &path, Location loc) {
-  runtime::ModuleOptions options;
-  options.qnn.driver = runtime::qnn::Driver::Simulator;
-  options.threads =
-      std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
-                         runtime::ThreadPool::kMaxWorkers);
   runtime::Result<runtime::Module> program =
-      runtime::Module::fromFile(path, options);
+      runtime::Module::fromFile(path, getHostOptions());
   if (program.ok())
     return std::make_unique<runtime::Module>(std::move(*program));
   InFlightDiagnostic error = emitError(loc)

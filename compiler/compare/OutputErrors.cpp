@@ -2,6 +2,7 @@
 
 #include "compiler/compare/Reals.h"
 #include "dialects/graph/GraphOps.h"
+#include "dialects/graph/Methods.h"
 #include "dialects/graph/States.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -36,9 +37,7 @@ OutputErrors::OutputErrors(func::FuncOp method) {
     if (graph::isStateResult(method, index))
       continue;
     Output &output = outputs.emplace_back();
-    auto name = method.getResultAttrOfType<StringAttr>(
-        index, graph::GraphDialect::kNameAttrName);
-    output.name = name ? name.str() : "output" + std::to_string(index);
+    output.name = graph::getOutputName(method, index);
     output.isReal = holdsReals(value);
     if (output.isReal && !graph::getShape(value).empty())
       output.classAxis = findClassAxis(value);

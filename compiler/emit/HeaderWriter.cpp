@@ -7,8 +7,7 @@
 
 namespace mlir::precast {
 
-static constexpr char kOpening[] =
-    R"(/* A model compiled by Precast. Link its object file and the runtime. */
+static constexpr char kOpening[] = R"(
 
 #ifndef {0}_PRECAST_H
 #define {0}_PRECAST_H
@@ -69,7 +68,8 @@ static void writeKernels(const llvm::json::Array &names, StringRef macro,
 void writeHeader(const llvm::json::Object &program,
                  const ObjectOptions &options, raw_ostream &stream) {
   std::string macro = StringRef(options.prefix).upper();
-  stream << llvm::formatv(kOpening, macro, getSize(program, "program_bytes"),
+  stream << kHeaderTitle
+         << llvm::formatv(kOpening, macro, getSize(program, "program_bytes"),
                           getSize(program, "weights_bytes"),
                           getSize(program, "session_bytes"));
   writePortSizes(*program.getArray("methods")->front().getAsObject(), macro,

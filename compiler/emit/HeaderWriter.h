@@ -5,6 +5,9 @@
 
 namespace mlir::precast {
 
+constexpr llvm::StringLiteral kHeaderTitle =
+    "/* A model compiled by Precast. Link its object file and the runtime. */";
+
 /// Writes the C header that goes with an object, from the program's
 /// description.
 void writeHeader(const llvm::json::Object &program,

@@ -50,12 +50,8 @@ std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
   if (failed(passes.run(module)))
     return nullptr;
 
-  runtime::ModuleOptions options;
-  options.threads =
-      std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
-                         runtime::ThreadPool::kMaxWorkers);
+  runtime::ModuleOptions options = getHostOptions();
   options.checkWeightsHash = false;
-  options.qnn.driver = runtime::qnn::Driver::Simulator;
   runtime::Result<runtime::Module> runner =
       runtime::Module::fromFile(path, options);
   if (!runner.ok()) {
@@ -64,6 +60,15 @@ std::unique_ptr<runtime::Module> compileForHost(ModuleOp module) {
     return nullptr;
   }
   return std::make_unique<runtime::Module>(std::move(*runner));
+}
+
+runtime::ModuleOptions getHostOptions() {
+  runtime::ModuleOptions options;
+  options.qnn.driver = runtime::qnn::Driver::Simulator;
+  options.threads =
+      std::min<uint32_t>(llvm::hardware_concurrency().compute_thread_count(),
+                         runtime::ThreadPool::kMaxWorkers);
+  return options;
 }
 
 } // namespace mlir::precast

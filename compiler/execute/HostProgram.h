@@ -11,6 +11,9 @@ namespace mlir::precast {
 /// an error has been reported.
 std::unique_ptr<::precast::runtime::Module> compileForHost(ModuleOp module);
 
+/// For all cores, and the simulator.
+::precast::runtime::ModuleOptions getHostOptions();
+
 /// The dialects that a pass must depend on to call `compileForHost`.
 void addHostCompilationDialects(DialectRegistry &registry);
 

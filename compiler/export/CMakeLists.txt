@@ -5,4 +5,4 @@ precast_library(PrecastExport
   OnnxGraph.cpp
   Operators.cpp
   QdqGraph.cpp
-  LINK PrecastEmit PrecastImport)
+  LINK PrecastImport PrecastSupport)

@@ -1,9 +1,9 @@
 #include "compiler/export/ExportAimet.h"
 
-#include "compiler/emit/PendingFile.h"
 #include "compiler/export/AimetGraph.h"
 #include "compiler/export/Operators.h"
 #include "compiler/support/Json.h"
+#include "compiler/support/PendingFile.h"
 
 namespace mlir::precast {
 

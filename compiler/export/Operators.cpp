@@ -4,6 +4,7 @@
 
 #include "compiler/import/onnx/Types.h"
 #include "dialects/graph/Expansion.h"
+#include "dialects/graph/Methods.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -315,20 +316,12 @@ static LogicalResult addOp(Operation *op, OnnxGraph &onnx) {
   return success();
 }
 
-static std::string getPortName(Attribute name, StringRef role, size_t index) {
-  auto text = dyn_cast_if_present<StringAttr>(name);
-  return text ? text.str() : (role + Twine(index)).str();
-}
-
 LogicalResult addMethod(func::FuncOp method, OnnxGraph &onnx) {
-  StringRef key = GraphDialect::kNameAttrName;
   SmallVector<std::string> outputs;
   for (unsigned index : llvm::seq(method.getNumResults()))
-    onnx.reserve(outputs.emplace_back(
-        getPortName(method.getResultAttr(index, key), "output", index)));
+    onnx.reserve(outputs.emplace_back(getOutputName(method, index)));
   for (auto [index, input] : llvm::enumerate(method.getArguments()))
-    onnx.addInput(input,
-                  getPortName(method.getArgAttr(index, key), "input", index));
+    onnx.addInput(input, getInputName(method, index));
 
   Block &body = method.front();
   for (Operation &op : body.without_terminator()) {

@@ -15,7 +15,6 @@ precast_library(PrecastImport
   decompose/Activations.cpp
   decompose/Attention.cpp
   decompose/Axes.cpp
-  decompose/Decompositions.cpp
   decompose/DeformableConv.cpp
   decompose/Determinant.cpp
   decompose/Einsum.cpp
@@ -29,6 +28,7 @@ precast_library(PrecastImport
   decompose/Loops.cpp
   decompose/Losses.cpp
   decompose/Normalizations.cpp
+  decompose/Products.cpp
   decompose/Quantization.cpp
   decompose/Rearrangement.cpp
   decompose/Recurrence.cpp
@@ -39,6 +39,7 @@ precast_library(PrecastImport
   decompose/SlidingWindows.cpp
   decompose/VaryingResize.cpp
   decompose/WindowTaps.cpp
+  decompose/Windows.cpp
   onnx/Containers.cpp
   onnx/Converter.cpp
   onnx/Cut.cpp
@@ -47,6 +48,7 @@ precast_library(PrecastImport
   onnx/GraphImporter.cpp
   onnx/ImportOnnx.cpp
   onnx/Node.cpp
+  onnx/Ports.cpp
   onnx/SparseTensors.cpp
   onnx/Support.cpp
   onnx/TensorLoader.cpp
@@ -54,6 +56,7 @@ precast_library(PrecastImport
   onnx/ops/Activations.cpp
   onnx/ops/Attention.cpp
   onnx/ops/BatchedScan.cpp
+  onnx/ops/Bodies.cpp
   onnx/ops/Constants.cpp
   onnx/ops/Containers.cpp
   onnx/ops/ControlFlow.cpp
@@ -77,6 +80,7 @@ precast_library(PrecastImport
   onnx/ops/Reductions.cpp
   onnx/ops/Resampling.cpp
   onnx/ops/Reshapes.cpp
+  onnx/ops/Scan.cpp
   onnx/ops/Selection.cpp
   onnx/ops/Spatial.cpp
   onnx/ops/WindowAttributes.cpp

@@ -47,6 +47,14 @@ static constexpr Format kFormats[] = {
     {0, "\x80\x05", kPickle},
     {0, "<!doctype html", kPage},
     {0, "<html", kPage},
+    {0, "<?xml",
+     "XML, such as an OpenVINO model; use the ONNX or PyTorch model that it "
+     "came from"},
+    {0, "{",
+     "JSON, such as a model's configuration, and not a binary ONNX model"},
+    {0, "ir_version",
+     "ONNX as text; load it in Python, and save it as a .onnx file"},
+    {0, "BZh", kPacked},
     {0, "\x1f\x8b", kPacked},
     {0,
      "\xfd"
@@ -59,6 +67,12 @@ static constexpr Format kFormats[] = {
 llvm::StringRef describeForeignFormat(llvm::StringRef bytes) {
   for (const Format &format : kFormats)
     if (bytes.substr(format.offset).starts_with_insensitive(format.magic))
+      return format.description;
+  llvm::StringRef text = bytes;
+  text.consume_front("\xef\xbb\xbf");
+  text = text.ltrim();
+  for (const Format &format : kFormats)
+    if (format.offset == 0 && text.starts_with_insensitive(format.magic))
       return format.description;
   return "";
 }

@@ -46,7 +46,7 @@ struct ImportOptions {
 OwningOpRef<ModuleOp> importModel(StringRef path, const ImportOptions &options,
                                   MLIRContext *context);
 
-/// Prints a line for each op that a model may have, with its opsets.
+/// Prints a line for each ONNX op that a model may have, with its opsets.
 void printOperators(raw_ostream &stream);
 
 } // namespace mlir::precast

@@ -7,9 +7,6 @@
 
 namespace mlir::precast {
 
-/// Constants up to this size are copied, so that patterns see their values.
-static constexpr size_t kMaxCopiedBytes = 16 << 10;
-
 FailureOr<MappedFile> MappedFile::open(StringRef path, ErrorEmitter emitError) {
   auto refuse = [&](const Twine &reason) -> LogicalResult {
     return emitError() << "cannot read \"" << path << "\": " << reason;
@@ -17,6 +14,8 @@ FailureOr<MappedFile> MappedFile::open(StringRef path, ErrorEmitter emitError) {
   llvm::sys::fs::file_status status;
   if (std::error_code error = llvm::sys::fs::status(path, status))
     return refuse(error.message());
+  if (llvm::sys::fs::is_directory(status))
+    return refuse("it is a folder, not a regular file; name a file in it");
   // A pipe or a device cannot be mapped, and may never end.
   if (!llvm::sys::fs::is_regular_file(status))
     return refuse("it is not a regular file");
@@ -32,7 +31,7 @@ FailureOr<MappedFile> MappedFile::open(StringRef path, ErrorEmitter emitError) {
 TypedAttr MappedFile::getConstant(RankedTensorType type, StringRef bytes,
                                   StringRef name) const {
   ArrayRef<char> data(bytes.data(), bytes.size());
-  if (data.size() <= kMaxCopiedBytes)
+  if (data.size() <= graph::kMaxEagerBytes)
     return graph::copyToAttr(type, data);
   auto keepMapped = [owner = buffer](void *, size_t, size_t) {};
   return DenseResourceElementsAttr::get(

@@ -225,28 +225,34 @@ LogicalResult ModelImporter::importBest(const Choices &choices) {
   Choices listed = listExtents(choices);
   if (listed == choices)
     return importEach(choices);
-  std::optional<Location> place;
-  std::string reason;
+  std::optional<Diagnostic> refusal;
   {
     ScopedDiagnosticHandler keepError(
         builder.getContext(), [&](Diagnostic &diagnostic) {
           if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
             return failure();
-          place = diagnostic.getLocation();
-          reason = diagnostic.str();
+          // As text, since its arguments may point into the failed import.
+          refusal.emplace(diagnostic.getLocation(), DiagnosticSeverity::Error)
+              << diagnostic.str();
+          for (Diagnostic &note : diagnostic.getNotes())
+            refusal->attachNote(note.getLocation()) << note.str();
           return success();
         });
     if (succeeded(importEach(choices)))
       return success();
   }
-  if (!place || !fits(listed))
-    return importEach(choices);
+  if (!refusal)
+    return failure();
+  if (!fits(listed)) {
+    builder.getContext()->getDiagEngine().emit(std::move(*refusal));
+    return failure();
+  }
   if (failed(importEach(listed)))
     return failure();
-  emitWarning(*place)
+  emitWarning(refusal->getLocation())
       << "compiling " << variants.size()
       << " static variants, since one function cannot serve the range: "
-      << reason;
+      << refusal->str();
   return success();
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/place/Offers.h"
 #include "compiler/place/Verdicts.h"
 #include "compiler/support/Diagnostics.h"
+#include "dialects/graph/Methods.h"
 #include "dialects/program/ProgramOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -18,10 +19,8 @@ static void listCopiedOutputs(func::ReturnOp exit, raw_ostream &stream) {
     if (source && !isa<graph::ConstantOp>(source) &&
         computed.insert(value).second)
       continue;
-    auto name = exit.getParentOp().getResultAttrOfType<StringAttr>(
-        index, graph::GraphDialect::kNameAttrName);
     stream << "\n  output \""
-           << (name ? makePrintable(name) : "output" + std::to_string(index))
+           << makePrintable(graph::getOutputName(exit.getParentOp(), index))
            << "\": the CPU copies it from "
            << (!source                          ? "an input"
                : isa<graph::ConstantOp>(source) ? "a constant"

@@ -3,9 +3,7 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Target.h"
-#include "compiler/backends/qnn/Soc.h"
 #include "compiler/emit/Emit.h"
-#include "compiler/emit/PendingFile.h"
 #include "compiler/export/ExportAimet.h"
 #include "compiler/export/ExportQdq.h"
 #include "compiler/import/Models.h"
@@ -13,16 +11,16 @@
 #include "compiler/partition/Passes.h"
 #include "compiler/pipeline/FileLedger.h"
 #include "compiler/pipeline/Registration.h"
+#include "compiler/pipeline/Targets.h"
 #include "compiler/place/Passes.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/ports/Passes.h"
 #include "compiler/quantize/Passes.h"
 #include "compiler/simplify/Passes.h"
 #include "compiler/support/Json.h"
+#include "compiler/support/PendingFile.h"
 #include "compiler/support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-#include "llvm/TargetParser/Host.h"
 
 namespace mlir::precast {
 
@@ -38,8 +36,6 @@ struct Stage {
 
 static constexpr StringLiteral kImportStage = "import";
 static constexpr StringLiteral kEmitStage = "emit";
-/// After a triple, this asks for no machine code.
-static constexpr StringLiteral kPortableSuffix = "+portable";
 
 /// Passes replace ops, so the pins are applied `again` before each placement.
 static void addPinning(OpPassManager &passes, const CompileOptions &options,
@@ -113,26 +109,6 @@ static constexpr Stage kLoweringStages[] = {
      }},
 };
 
-static bool isPortable(StringRef target) {
-  return target == kPortable || target.ends_with(kPortableSuffix);
-}
-
-std::string checkTarget(const std::string &target) {
-  if (isPortable(target))
-    return "";
-  return llvm::toString(cpu::parseTargets(target).takeError());
-}
-
-void printTargets(raw_ostream &stream) {
-  stream << "For --target, which also takes TRIPLE+FEATURE:\n  host, which is "
-         << cpu::resolveHost("host") << "\n  " << kPortable << '\n';
-  for (StringRef name : cpu::getTargetNames())
-    stream << "  " << name << '\n';
-  stream << "For --soc, which also takes a .json profile:\n";
-  for (const qnn::Soc &soc : qnn::getKnownSocs())
-    stream << "  " << soc.describe() << '\n';
-}
-
 std::vector<std::string> getStageNames() {
   std::vector<std::string> names = {kImportStage.str()};
   for (const Stage &stage :
@@ -171,62 +147,6 @@ static void chooseBackends(ModuleOp module, const CompileOptions &options) {
     backends.push_back(graph::BackendAttr::get(
         context, cpu::kBackendName, cpu::resolveHost(options.target)));
   setBackends(module, backends);
-}
-
-/// The one system that all the targets are for.
-static FailureOr<llvm::Triple> getObjectTriple(StringRef target, Location loc) {
-  if (target == kPortable)
-    return llvm::Triple(llvm::sys::getProcessTriple());
-  if (target.consume_back(kPortableSuffix))
-    return llvm::Triple(llvm::Triple::normalize(target));
-  auto targets = cpu::parseTargets(target);
-  if (!targets)
-    return emitError(loc) << llvm::toString(targets.takeError());
-  for (const cpu::Target &each : *targets)
-    if (each.triple != targets->front().triple)
-      return emitError(loc) << "an object is for one system, but " << each.name
-                            << " and " << targets->front().name << " differ";
-  return llvm::Triple(targets->front().triple);
-}
-
-static bool isIdentifierPart(char character) {
-  return llvm::isAlnum(character) || character == '_';
-}
-
-static FailureOr<EmitOptions> getEmitOptions(const CompileOptions &options,
-                                             Location loc) {
-  EmitOptions result{options.output, std::nullopt, options.maxRam,
-                     options.maxFlash};
-  if (options.output.empty())
-    return emitError(loc) << "the program needs a name";
-  if (options.emit != "object")
-    return result;
-  FailureOr<llvm::Triple> triple = getObjectTriple(options.target, loc);
-  if (failed(triple))
-    return failure();
-  if (!triple->isLittleEndian() ||
-      !llvm::is_contained(
-          {llvm::Triple::ELF, llvm::Triple::MachO, llvm::Triple::COFF},
-          triple->getObjectFormat()))
-    return emitError(loc)
-           << "no object can be written for " << options.target
-           << ": it must be a little-endian system with ELF, Mach-O or COFF";
-  std::string prefix = options.symbolPrefix;
-  if (prefix.empty()) {
-    prefix = llvm::sys::path::stem(options.output);
-    std::replace_if(prefix.begin(), prefix.end(), std::not_fn(isIdentifierPart),
-                    '_');
-  }
-  if (prefix.empty() || !llvm::isAlpha(prefix.front()) ||
-      !llvm::all_of(prefix, isIdentifierPart))
-    return emitError(loc)
-           << '"' << prefix
-           << "\" cannot start a C name; choose a --symbol-prefix";
-  result.object = ObjectOptions{*triple, prefix, !options.externalWeights};
-  if (llvm::count(getOutputPaths(result), options.output) > 1)
-    return emitError(loc) << "the object would replace its own header or "
-                             "weights; choose another name with -o";
-  return result;
 }
 
 static void printIfAsked(ModuleOp module, StringRef stage,

@@ -1,8 +1,14 @@
 #include "compiler/pipeline/FileLedger.h"
 
+#include "compiler/emit/HeaderWriter.h"
 #include "compiler/export/ExportAimet.h"
+#include "compiler/quantize/RecipeArrays.h"
 #include "compiler/quantize/RecipeFile.h"
+#include "compiler/support/Paths.h"
+#include "runtime/platform/LfsPointer.h"
+#include "runtime/schema/FileLayout.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 namespace mlir::precast {
@@ -11,18 +17,30 @@ namespace sys = llvm::sys;
 
 /// Even if it does not exist yet.
 static bool isSameFile(const std::string &path, const std::string &other) {
-  auto getFolder = [](StringRef file) {
-    return sys::path::has_parent_path(file) ? sys::path::parent_path(file)
-                                            : ".";
-  };
   return path == other || sys::fs::equivalent(path, other) ||
          (sys::path::filename(path) == sys::path::filename(other) &&
-          sys::fs::equivalent(getFolder(path), getFolder(other)));
+          sys::fs::equivalent(getFolderOf(path), getFolderOf(other)));
+}
+
+/// Whether there is a file, with contents that no compile wrote.
+static bool isForeign(const std::string &path) {
+  if (!sys::fs::is_regular_file(path))
+    return false;
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+  StringRef bytes = file ? (*file)->getBuffer() : "";
+  const auto &magic = ::precast::schema::kWeightsMagic;
+  return !bytes.empty() && !runtime::isLfsPointer(bytes) &&
+         !bytes.starts_with({magic, sizeof(magic)}) &&
+         !bytes.starts_with(kHeaderTitle) && !holdsSavedLayers(path);
 }
 
 FileLedger::FileLedger(const CompileOptions &options,
                        std::vector<std::string> emitted)
     : written(std::move(emitted)) {
+  // Beside an earlier program they are its weights, however damaged.
+  if (options.emit == "object" || !sys::fs::exists(options.output))
+    derived.assign(written.begin() + 1, written.end());
   const QuantizeOptions &quantize = options.quantize;
   for (const ModelFile &file : options.models.files)
     addModelFile(file.path);
@@ -47,10 +65,10 @@ FileLedger::FileLedger(const CompileOptions &options,
        {options.emitQdq, options.depfile, options.reproducer})
     if (!path.empty())
       written.push_back(path);
-  if (!quantize.saveEncodings.empty())
-    written.insert(
-        written.end(),
-        {quantize.saveEncodings, getRecipeArraysPath(quantize.saveEncodings)});
+  if (!quantize.saveEncodings.empty()) {
+    derived.push_back(getRecipeArraysPath(quantize.saveEncodings));
+    written.insert(written.end(), {quantize.saveEncodings, derived.back()});
+  }
   if (!quantize.exportAimet.empty())
     written.insert(
         written.end(),
@@ -72,6 +90,8 @@ LogicalResult FileLedger::verify(Location loc) const {
     for (const auto &[other, role] : read)
       if (!role.empty() && isSame(other))
         victim = role;
+    if (victim.empty() && llvm::is_contained(derived, path) && isForeign(path))
+      victim = "a file that is not Precast's";
     if (!victim.empty())
       return emitError(loc) << "writing " << path << " would replace " << victim
                             << "; choose another name";

@@ -1,8 +1,8 @@
 #ifndef PRECAST_COMPILER_PIPELINE_FILELEDGER_H
 #define PRECAST_COMPILER_PIPELINE_FILELEDGER_H
 
-#include "compiler/emit/PendingFile.h"
 #include "compiler/pipeline/Compile.h"
+#include "compiler/support/PendingFile.h"
 
 namespace mlir::precast {
 
@@ -19,6 +19,7 @@ public:
   void addSampleFile(const std::string &path) { add(path, "the samples"); }
 
   /// No file that is written may be one that is read, or be written twice.
+  /// One whose name is derived may replace only an earlier compile's.
   LogicalResult verify(Location loc) const;
 
   /// Writes that the program depends on all that was read, in Make's syntax.
@@ -30,6 +31,8 @@ private:
   /// With what each is to the user.
   std::map<std::string, StringRef> read;
   std::vector<std::string> written;
+  /// Those of them that the user did not name.
+  std::vector<std::string> derived;
 };
 
 } // namespace mlir::precast

@@ -16,7 +16,7 @@
 
 namespace mlir::precast {
 
-/// The other stages are single passes.
+/// The other stages are single passes, or two for `ports`.
 static void registerPipelines() {
   PassPipelineRegistration<>("precast-simplify",
                              "Cancels transposes and folds constants",

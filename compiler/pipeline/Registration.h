@@ -6,7 +6,7 @@
 
 namespace mlir::precast {
 
-/// Registers the bundled backends, every pass, and each stage as a pipeline.
+/// Registers the bundled backends, every pass, and the stages' pipelines.
 /// Only the first call does anything.
 void registerCompiler();
 

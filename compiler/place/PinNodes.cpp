@@ -1,5 +1,6 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/place/Passes.h"
+#include "compiler/support/Glob.h"
 #include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -8,33 +9,10 @@ namespace mlir::precast {
 #define GEN_PASS_DEF_PINNODESPASS
 #include "compiler/place/Passes.h.inc"
 
-/// Not llvm::GlobPattern, since brackets and backslashes are common in names.
-static bool matchesGlob(StringRef pattern, StringRef name) {
-  // What follows the last star, and the text that the star has not taken.
-  std::optional<std::pair<StringRef, StringRef>> retry;
-  while (!name.empty()) {
-    if (pattern.consume_front("*")) {
-      retry = {pattern, name};
-    } else if (pattern.starts_with('?') || pattern.starts_with(name.front())) {
-      pattern = pattern.drop_front();
-      name = name.drop_front();
-    } else if (retry) {
-      retry->second = retry->second.drop_front();
-      std::tie(pattern, name) = *retry;
-    } else {
-      return false;
-    }
-  }
-  return pattern.ltrim('*').empty();
-}
-
 static LogicalResult checkBackend(StringRef pin, ModuleOp module) {
   SmallVector<StringRef> names;
-  if (ArrayAttr list =
-          graph::GraphDialect::BackendsAttrHelper(module.getContext())
-              .getAttr(module))
-    for (auto backend : list.getAsRange<graph::BackendAttr>())
-      names.push_back(backend.getName());
+  for (graph::BackendAttr backend : getBackendChoices(module))
+    names.push_back(backend.getName());
   names.push_back(kPortable);
   if (llvm::is_contained(names, pin.rsplit('=').second))
     return success();

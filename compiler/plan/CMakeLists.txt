@@ -10,4 +10,5 @@ precast_library(PrecastPlan
   ScalarPorts.cpp
   StateMemory.cpp
   VariantChoice.cpp
+  Variants.cpp
   LINK PrecastProgramDialect PrecastSupport)

@@ -2,6 +2,7 @@
 #include "compiler/plan/ScalarPorts.h"
 #include "compiler/plan/StateMemory.h"
 #include "compiler/plan/VariantChoice.h"
+#include "compiler/plan/Variants.h"
 #include "dialects/graph/Reports.h"
 
 namespace mlir::precast {
@@ -11,7 +12,6 @@ namespace mlir::precast {
 
 using namespace program;
 
-static constexpr StringLiteral kNameKey = graph::GraphDialect::kNameAttrName;
 static constexpr StringLiteral kScalarKey =
     graph::GraphDialect::kScalarAttrName;
 
@@ -54,14 +54,8 @@ public:
   }
 
 private:
-  StringAttr getPortName(Attribute given, StringRef prefix, size_t index) {
-    if (auto name = dyn_cast_if_present<StringAttr>(given))
-      return name;
-    return builder.getStringAttr(prefix + Twine(index));
-  }
-
   StringAttr getOutputName(size_t index) {
-    return getPortName(lead.getResultAttr(index, kNameKey), "output", index);
+    return builder.getStringAttr(graph::getOutputName(lead, index));
   }
 
   template <typename Getter>
@@ -75,8 +69,7 @@ private:
       return nullptr;
     SmallVector<Value> arguments = collect(
         [&](func::FuncOp each) -> Value { return each.getArgument(index); });
-    StringAttr name =
-        getPortName(lead.getArgAttr(index, kNameKey), "input", index);
+    StringAttr name = builder.getStringAttr(graph::getInputName(lead, index));
     if (lead.getArgAttr(index, kScalarKey))
       return declareScalarInput(index, arguments, name);
     auto [type, extents] = choice.addInput(arguments, name);

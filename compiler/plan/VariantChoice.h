@@ -6,13 +6,6 @@
 
 namespace mlir::precast {
 
-/// Checks that the variants of a method differ only in their extents, and in
-/// the ints that they fix.
-LogicalResult verifyVariants(const graph::MethodVariants &method);
-
-/// The reports of all the variants, as attributes of their one method.
-NamedAttrList mergeReports(const graph::MethodVariants &method);
-
 /// Builds the scalars by which a method picks one of its variants, and gives
 /// that variant's symbols their values. For a single static one it builds
 /// nothing.

@@ -14,9 +14,11 @@ precast_passes(Quantize)
 precast_library(PrecastQuantize
   ApplyRecipe.cpp
   Calibrate.cpp
+  ChooseRanges.cpp
   Eligibility.cpp
   EncodingPlan.cpp
   Equalization.cpp
+  EqualizeVariants.cpp
   Judge.cpp
   Layer.cpp
   NarrowWeights.cpp
@@ -32,6 +34,7 @@ precast_library(PrecastQuantize
   Scores.cpp
   SharedWeights.cpp
   StateEncodings.cpp
+  Students.cpp
   Taps.cpp
   Widths.cpp
   ${numerics}

@@ -70,7 +70,7 @@ FailureOr<OutputError> Judge::measure(const Recipe &recipe, size_t limit) {
   std::optional<OutputError> worst;
   for (size_t variant : variants)
     if (OutputError error = errors[variant].getWorst();
-        !worst || error.sqnr < worst->sqnr || std::isnan(error.sqnr))
+        !worst || error.sqnr < worst->sqnr)
       worst = error;
   return worst.value_or(errors.front().getWorst());
 }

@@ -1,6 +1,7 @@
 #include "compiler/quantize/NodeNames.h"
 
 #include "compiler/quantize/Layer.h"
+#include "compiler/support/Glob.h"
 #include "llvm/Support/JSON.h"
 
 namespace mlir::precast {
@@ -65,28 +66,12 @@ void NodeNames::add(func::FuncOp function, StringRef prefix) {
                 [&](Value value) { return find(get(value)) == value; });
 }
 
-/// Not llvm::GlobPattern, since brackets and backslashes are common in names.
-static bool matchesStars(StringRef pattern, StringRef name) {
-  SmallVector<StringRef> pieces;
-  pattern.split(pieces, '*');
-  if (pieces.size() == 1)
-    return pattern == name;
-  if (!name.consume_front(pieces.front()) || !name.consume_back(pieces.back()))
-    return false;
-  return llvm::all_of(ArrayRef(pieces).drop_front().drop_back(),
-                      [&](StringRef piece) {
-                        size_t place = name.find(piece);
-                        name = name.substr(place).substr(piece.size());
-                        return place != StringRef::npos;
-                      });
-}
-
 bool NodeNames::matches(StringRef pattern, Operation *op) const {
   if (Value named = find(pattern); named && named.getDefiningOp())
     return get(op) == pattern;
-  return matchesStars(pattern, get(op)) ||
+  return matchesGlob(pattern, get(op)) ||
          llvm::any_of(getSourceNames(op->getLoc()), [&](StringRef name) {
-           return matchesStars(pattern, name);
+           return matchesGlob(pattern, name);
          });
 }
 

@@ -28,7 +28,7 @@ public:
   }
 
   /// Whether `pattern` is the name of `op`. If it is no op's name: whether it
-  /// matches that name or a source node's, with * for any run of characters.
+  /// matches that name or a source node's, as a glob.
   bool matches(StringRef pattern, Operation *op) const;
 
 private:

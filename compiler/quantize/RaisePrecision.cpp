@@ -148,8 +148,7 @@ FailureOr<SmallVector<Candidate>> Search::rank() {
     FailureOr<OutputError> error = judge.measure(probe, kSamplesToRank);
     if (failed(error))
       return failure();
-    candidates.push_back(
-        {op, std::isnan(error->sqnr) ? -INFINITY : error->sqnr});
+    candidates.push_back({op, error->sqnr});
     progress.advance();
   }
   auto getKey = [&](const Candidate &each) {

@@ -3,6 +3,7 @@
 #include "dialects/graph/Constants.h"
 #include "runtime/core/Sizes.h"
 #include "runtime/extensions/numpy/Numpy.h"
+#include "runtime/extensions/numpy/StoredArray.h"
 #include "llvm/Support/xxhash.h"
 
 namespace mlir::precast {
@@ -85,6 +86,12 @@ FailureOr<uint64_t> saveLayers(const Recipe &recipe, const NodeNames &names,
   if (!status.ok())
     return emitError(loc) << Twine(status.message());
   return id;
+}
+
+bool holdsSavedLayers(const std::string &path) {
+  auto arrays = runtime::numpy::StoredArray::open(path);
+  return arrays.ok() && !arrays->empty() && arrays->back().getName() == kId &&
+         arrays->back().getShape().empty();
 }
 
 namespace {

@@ -11,6 +11,9 @@ namespace mlir::precast {
 FailureOr<uint64_t> saveLayers(const Recipe &recipe, const NodeNames &names,
                                const std::string &path, Location loc);
 
+/// Whether `saveLayers` wrote this file.
+bool holdsSavedLayers(const std::string &path);
+
 /// `id` is what `saveLayers` gave.
 LogicalResult loadLayers(Recipe &recipe, const NodeNames &names,
                          const std::string &path, uint64_t id, Location loc);

@@ -1,10 +1,10 @@
 #include "compiler/quantize/RecipeFile.h"
 
-#include "compiler/emit/PendingFile.h"
 #include "compiler/quantize/Equalization.h"
 #include "compiler/quantize/Ranges.h"
 #include "compiler/quantize/RecipeArrays.h"
 #include "compiler/support/Json.h"
+#include "compiler/support/PendingFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 

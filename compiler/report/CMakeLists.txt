@@ -23,4 +23,4 @@ precast_library(PrecastReport
   Measurements.cpp
   Report.cpp
   Steps.cpp
-  LINK PrecastEmit PrecastInspect)
+  LINK PrecastInspect PrecastSupport)

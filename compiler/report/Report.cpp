@@ -1,11 +1,11 @@
 #include "compiler/report/Report.h"
 
-#include "compiler/emit/PendingFile.h"
 #include "compiler/inspect/Inspect.h"
 #include "compiler/report/Measurements.h"
 #include "compiler/report/Steps.h"
 #include "compiler/support/Diagnostics.h"
 #include "compiler/support/Json.h"
+#include "compiler/support/PendingFile.h"
 #include "runtime/extensions/LoadedProgram.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

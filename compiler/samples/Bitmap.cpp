@@ -14,8 +14,12 @@ namespace mlir::precast::samples {
 
 /// A small file can unpack to gigabytes.
 static constexpr int64_t kMaxPixels = int64_t(1) << 28;
+/// JPEG's own limit. Resizing first widens each row, however narrow.
+static constexpr int kMaxSide = 65535;
 
-static Bitmap makeUpright(const Bitmap &stored, Orientation orientation) {
+static Bitmap makeUpright(Bitmap stored, Orientation orientation) {
+  if (!orientation.flipsX && !orientation.flipsY && !orientation.transposes)
+    return stored;
   Bitmap upright = stored;
   if (orientation.transposes)
     std::swap(upright.height, upright.width);
@@ -44,9 +48,11 @@ Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
     return invalid("{}: this is not a JPEG or PNG picture", path.c_str());
   int width = 0, height = 0, size = std::min<size_t>(bytes.size(), INT_MAX);
   if (stbi_info_from_memory(bytes.data(), size, &width, &height, nullptr) &&
-      int64_t(width) * height > kMaxPixels)
-    return invalid("{}: its {} by {} pixels pass the limit of {}", path.c_str(),
-                   width, height, kMaxPixels);
+      (int64_t(width) * height > kMaxPixels ||
+       std::max(width, height) > kMaxSide))
+    return invalid(
+        "{}: its {} by {} pixels pass the limit of {}, or of {} on a side",
+        path.c_str(), width, height, kMaxPixels, kMaxSide);
   std::unique_ptr<uint8_t, void (*)(void *)> rgb(
       stbi_load_from_memory(bytes.data(), size, &width, &height, nullptr, 3),
       stbi_image_free);
@@ -65,7 +71,7 @@ Result<Bitmap> Bitmap::decode(const std::string &path, int64_t channels) {
       luma = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
       pixel += 3;
     }
-  return makeUpright(bitmap, Orientation::read(text));
+  return makeUpright(std::move(bitmap), Orientation::read(text));
 }
 
 static double weigh(ImageFilter filter, double distance) {

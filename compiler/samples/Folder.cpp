@@ -13,8 +13,24 @@ namespace mlir::precast::samples {
 namespace fs = llvm::sys::fs;
 using Paths = std::vector<std::string>;
 
-/// Without the hidden ones, such as those that macOS leaves beside real ones.
-static Status list(const std::string &folder, Paths &samples, Paths &folders) {
+namespace {
+struct Listing {
+  /// Without the hidden ones, such as those that macOS leaves beside real ones.
+  Status add(const std::string &folder);
+
+  Paths samples, folders;
+  /// Pictures that cannot be read.
+  Paths foreign;
+};
+} // namespace
+
+static bool isForeignPicture(StringRef path) {
+  return llvm::is_contained(
+      {".avif", ".bmp", ".gif", ".heic", ".ppm", ".tif", ".tiff", ".webp"},
+      llvm::sys::path::extension(path).lower());
+}
+
+Status Listing::add(const std::string &folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
@@ -24,10 +40,49 @@ static Status list(const std::string &folder, Paths &samples, Paths &folders) {
       folders.push_back(entry->path());
     else if (getFileKind(entry->path()) != FileKind::Other)
       samples.push_back(entry->path());
+    else if (isForeignPicture(entry->path()))
+      foreign.push_back(entry->path());
   }
   return error ? invalid("cannot read the folder {}: {}", folder.c_str(),
                          error.message().c_str())
                : Status();
+}
+
+static void warnIfAny(const Paths &ignored, const Twine &what, Location loc) {
+  if (!ignored.empty())
+    emitWarning(loc) << "ignoring " << ignored.size() << ' ' << what
+                     << ", such as " << *llvm::min_element(ignored);
+}
+
+/// Those of the folder itself, or else those of the folders in it.
+static Result<Paths> findSamples(const std::string &folder, Location loc) {
+  // So many files beside folders of more are labels or previews.
+  constexpr size_t kMaxStrays = 3;
+  Listing own, below;
+  PRECAST_RETURN_IF_ERROR(own.add(folder));
+  Status unread;
+  for (const std::string &each : own.folders)
+    if (Status status = below.add(each); !status.ok())
+      unread = status;
+  bool descends =
+      own.samples.empty() || (own.samples.size() <= kMaxStrays &&
+                              own.samples.size() < below.samples.size());
+  if (descends)
+    PRECAST_RETURN_IF_ERROR(unread);
+  Listing &chosen = descends ? below : own;
+  warnIfAny(descends ? own.samples : below.samples,
+            descends ? "file(s) beside the folders of samples"
+                     : "file(s) in folders among the samples",
+            loc);
+  if (chosen.samples.empty())
+    return invalid("the folder {} has no .npz, .npy, .raw, JPEG or PNG files",
+                   folder.c_str());
+  warnIfAny(chosen.foreign, "picture(s) that are neither JPEG nor PNG", loc);
+  // A sequence is often numbered with no leading zeros.
+  llvm::sort(chosen.samples, [](StringRef lhs, StringRef rhs) {
+    return lhs.compare_numeric(rhs) < 0;
+  });
+  return std::move(chosen.samples);
 }
 
 static bool holdsOneSample(const std::string &path, const Method &method) {
@@ -38,6 +93,13 @@ static bool holdsOneSample(const std::string &path, const Method &method) {
            return input.ok() && isOneSample(toArrayRef(array.getShape()),
                                             method.getInput(*input));
          });
+}
+
+/// Any other file of the samples' kind is one, whose fault is then reported.
+static bool isNamedAsStray(StringRef path) {
+  return llvm::is_contained(
+      {"classes", "label", "labels", "mean", "std", "target", "targets"},
+      llvm::sys::path::stem(path).lower());
 }
 
 /// The commonest kind of file is that of the samples. A file of another, such
@@ -62,10 +124,13 @@ static Result<Paths> removeStrays(Paths &paths, const Method &method) {
                      "kind is the commoner; keep one in a folder",
                      samples.front().c_str(), others.front().c_str());
     for (const std::string &path : others)
-      if (kind != usual &&
-          (kind.first != usual.first || !holdsOneSample(path, method)))
+      if (kind.first != usual.first ||
+          ((kind != usual || isNamedAsStray(path)) &&
+           !holdsOneSample(path, method)))
         strays.push_back(path);
   }
+  if (strays.size() == paths.size())
+    return invalid("{} is not a sample for this model", paths.front().c_str());
   llvm::sort(strays);
   llvm::erase_if(paths, [&](const std::string &path) {
     return llvm::binary_search(strays, path);
@@ -75,22 +140,15 @@ static Result<Paths> removeStrays(Paths &paths, const Method &method) {
 
 OpenedSource openFolder(const SampleOptions &options, const Method &method,
                         Location loc) {
-  Paths paths, classes, deeper;
-  PRECAST_RETURN_IF_ERROR(list(options.path, paths, classes));
-  if (paths.empty())
-    for (const std::string &folder : classes)
-      PRECAST_RETURN_IF_ERROR(list(folder, paths, deeper));
-  if (paths.empty())
-    return invalid("the folder {} has no .npz, .npy, .raw, JPEG or PNG files",
-                   options.path.c_str());
-  llvm::sort(paths);
-  Result<Paths> strays = removeStrays(paths, method);
+  Result<Paths> paths = findSamples(options.path, loc);
+  PRECAST_RETURN_IF_ERROR(paths.status());
+  Result<Paths> strays = removeStrays(*paths, method);
   PRECAST_RETURN_IF_ERROR(strays.status());
-  if (!strays->empty())
-    emitWarning(loc) << "ignoring " << strays->size()
-                     << " file(s) of another kind than the " << paths.size()
-                     << " sample(s), such as " << strays->front();
-  return openFiles(std::move(paths), options, method);
+  warnIfAny(*strays,
+            "file(s) of another kind than the " + Twine(paths->size()) +
+                " sample(s)",
+            loc);
+  return openFiles(std::move(*paths), options, method);
 }
 
 } // namespace mlir::precast::samples

@@ -164,6 +164,8 @@ OpenedSource openInputList(const SampleOptions &options, StringRef text,
     text = text.drop_front(line.size());
     text.consume_front("\r");
     text.consume_front("\n");
+    // Joining lists leaves their byte order marks.
+    line.consume_front("\xef\xbb\xbf");
     line = line.trim();
     // These name the layers and tensors that Qualcomm's tools are to write.
     if (line.empty() || line.starts_with("#") || line.starts_with("%"))

@@ -1,5 +1,6 @@
 #include "compiler/samples/Inputs.h"
 
+#include "runtime/extensions/numpy/Values.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 

@@ -2,9 +2,12 @@
 
 #include "compiler/samples/Inputs.h"
 #include "runtime/core/Sizes.h"
+#include "runtime/extensions/numpy/Values.h"
 #include "runtime/kernels/Cast.h"
 #include "runtime/kernels/Kernels.h"
 #include "runtime/platform/Mapping.h"
+
+#include <cfloat>
 
 namespace mlir::precast::samples {
 
@@ -32,6 +35,18 @@ static Result<Array> moveChannelsFirst(const std::string &name,
   return array;
 }
 
+/// Whether each float that is not zero has a magnitude from `least` to `most`,
+/// and there is one.
+static bool areAllWithin(const Tensor &floats, float least, float most) {
+  ArrayRef values(static_cast<const float *>(floats.data),
+                  runtime::getElementCount(floats));
+  return llvm::any_of(values, [](float value) { return value != 0; }) &&
+         llvm::all_of(values, [&](float value) {
+           return value == 0 ||
+                  (std::abs(value) >= least && std::abs(value) < most);
+         });
+}
+
 Result<Array> readRaw(const std::string &path, const PortInfo &port,
                       bool isChannelsLast) {
   Result<runtime::Mapping> file = runtime::Mapping::mapFile(path.c_str());
@@ -47,9 +62,17 @@ Result<Array> readRaw(const std::string &path, const PortInfo &port,
 
   if (bytes != runtime::getByteSize(tensor)) {
     tensor = own;
-  } else if (!::precast::kernels::isFloat(own.type) &&
-             runtime::getElementBytes(own.type) >= 4 &&
+  } else if (::precast::kernels::isFloat(own.type)) {
+    // The bits of integers below 2^23 are those of denormal floats.
+    if (areAllWithin(tensor, 0, FLT_MIN))
+      return invalid("{}: input \"{}\" takes floats, but this looks like int32",
+                     path.c_str(), port.name);
+  } else if (runtime::getElementBytes(own.type) >= 4 &&
              !runtime::numpy::convertsExactly(tensor, own.type)) {
+    if (areAllWithin(tensor, 1e-6f, 1e6f))
+      return invalid("{}: input \"{}\" takes integers, but this looks like "
+                     "float32 with fractions; if it is not, use an .npy",
+                     path.c_str(), port.name);
     // Read as floats, the bits of small integers are not whole numbers.
     tensor.type = own.type == ElementType::U32 ? own.type : ElementType::I32;
   }

@@ -20,7 +20,7 @@ struct Sample {
 };
 
 /// Samples on disk, in any form that docs/samples.md describes. They are read
-/// one at a time, from any thread.
+/// one at a time.
 class Samples {
 public:
   /// The result holds at least one sample, and does not refer to `method`.

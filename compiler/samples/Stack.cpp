@@ -1,8 +1,6 @@
 #include "compiler/samples/Inputs.h"
 #include "runtime/extensions/numpy/StoredArray.h"
 
-#include <mutex>
-
 namespace mlir::precast::samples {
 
 using runtime::numpy::StoredArray;
@@ -47,7 +45,6 @@ public:
   }
 
   Result<std::vector<Array>> read(size_t index, const Method &) const override {
-    std::scoped_lock lock(mutex);
     std::vector<Array> arrays;
     for (const Column &column : columns) {
       Result<Array> array = column.read(index);
@@ -62,7 +59,6 @@ private:
   std::string path;
   std::vector<Column> columns;
   size_t count;
-  mutable std::mutex mutex;
 };
 } // namespace
 

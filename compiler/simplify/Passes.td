@@ -78,7 +78,7 @@ def RecomposePass : Pass<"recompose", "func::FuncOp"> {
   let description = [{
     It finds SiLU, hard-swish, both forms of GELU, softmax, and layer and RMS
     norms, however their products are ordered and grouped. A norm's scale and bias are
-    left to `fold-into-linear`.
+    left to `fold-into-linear`. A max or a min with a number becomes a clamp.
 
     ```mlir
     %0 = graph.sigmoid %x

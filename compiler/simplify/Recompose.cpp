@@ -111,19 +111,6 @@ static Value recomposeBound(Value result, graph::Builder &builder) {
                         : builder.clamp(x, -INFINITY, *bound);
 }
 
-static Value mergeClamps(Value result, graph::Builder &builder) {
-  auto outer = result.getDefiningOp<ClampOp>();
-  auto inner = outer.getInput().getDefiningOp<ClampOp>();
-  if (!inner)
-    return nullptr;
-  auto limit = [&](const APFloat &bound) {
-    return llvm::minimum(llvm::maximum(bound, outer.getMin()), outer.getMax())
-        .convertToFloat();
-  };
-  return builder.clamp(inner.getInput(), limit(inner.getMin()),
-                       limit(inner.getMax()));
-}
-
 /// The one axis along which `value` combines `input`.
 static std::optional<int64_t> matchReduction(Value value, Combiner kind,
                                              Value input) {
@@ -174,7 +161,7 @@ struct RecomposePass : impl::RecomposePassBase<RecomposePass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(rewrite<AddOp, recomposeShiftedNorm>);
-    patterns.add(rewrite<ClampOp, mergeClamps>);
+    ClampOp::getCanonicalizationPatterns(patterns, &getContext());
     patterns.add(rewrite<DivOp, recomposeActivation>);
     patterns.add(rewrite<DivOp, recomposeNorm, /*TakesF64=*/true>);
     patterns.add(rewrite<DivOp, recomposeSoftmax>);

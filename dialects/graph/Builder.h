@@ -97,7 +97,7 @@ public:
   /// `input`, where `axis` is required to have `extent`.
   Value conform(Value input, size_t axis, const Extent &extent);
   /// A new symbol for the i64 `value`, which is required to be from 0 to `max`.
-  /// Its name starts with `name`.
+  /// It is called `count(NAME)`, or `inner_count(NAME)` within a region.
   FailureOr<Extent> bind(Value value, StringRef name, int64_t max);
 
   Value reshape(Value input, const Extents &shape);

@@ -22,6 +22,7 @@ precast_library(PrecastGraphDialect
   ExtentOps.cpp
   GraphDialect.cpp
   KernelInvocation.cpp
+  KernelOps.cpp
   LinearOps.cpp
   Methods.cpp
   MovementOps.cpp

@@ -8,9 +8,6 @@
 
 namespace mlir::precast::graph {
 
-/// Results up to this size fold at once.
-static constexpr int64_t kMaxEagerBytes = 16 << 10;
-
 /// A deferred computation is a tree that repeats any shared part, so one with
 /// more steps than this is evaluated and kept.
 static constexpr int64_t kMaxDeferredSteps = 48;

@@ -9,6 +9,10 @@
 
 namespace mlir::precast::graph {
 
+/// Constants up to this size are held by value, so that patterns see them, and
+/// results up to it fold at once.
+constexpr int64_t kMaxEagerBytes = 16 << 10;
+
 /// The stored values of a constant, aligned for their type. It borrows from the
 /// attribute where it can.
 class ConstantData {

@@ -1,5 +1,6 @@
 #include "dialects/graph/Methods.h"
 
+#include "dialects/graph/GraphOps.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -17,6 +18,18 @@ SmallVector<MethodVariants> getMethods(ModuleOp module) {
     methods[name].functions.push_back(function);
   }
   return llvm::to_vector(llvm::make_second_range(methods));
+}
+
+std::string getInputName(func::FuncOp function, unsigned index) {
+  auto name =
+      function.getArgAttrOfType<StringAttr>(index, GraphDialect::kNameAttrName);
+  return name ? name.str() : "input" + std::to_string(index);
+}
+
+std::string getOutputName(func::FuncOp function, unsigned index) {
+  auto name = function.getResultAttrOfType<StringAttr>(
+      index, GraphDialect::kNameAttrName);
+  return name ? name.str() : "output" + std::to_string(index);
 }
 
 void setVariant(func::FuncOp function, StringRef method, DictionaryAttr dims) {

@@ -25,6 +25,10 @@ struct MethodVariants {
 /// In the order of the module. A function that is no variant is a method.
 SmallVector<MethodVariants> getMethods(ModuleOp module);
 
+/// Its `graph.name`, or else one such as "input0".
+std::string getInputName(func::FuncOp function, unsigned index);
+std::string getOutputName(func::FuncOp function, unsigned index);
+
 void setVariant(func::FuncOp function, StringRef method, DictionaryAttr dims);
 bool isVariantAttr(Attribute attribute);
 

@@ -1,4 +1,4 @@
-// Attributes of a method that only reach its program's reports.
+// Attributes of a method and its ports that only reach its program's reports.
 
 #ifndef PRECAST_DIALECTS_GRAPH_REPORTS_H
 #define PRECAST_DIALECTS_GRAPH_REPORTS_H

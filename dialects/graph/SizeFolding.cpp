@@ -125,8 +125,10 @@ static std::optional<Extents> foldPointwise(Operation *op,
     // The kernel would wrap where an extent saturates.
     int64_t limit =
         result.getElementType().isInteger(32) ? INT32_MAX : INT64_MAX;
-    if (!element || (element->varies() && (element->getMax() >= limit ||
-                                           element->getMin() <= -limit)))
+    if (!element ||
+        (element->varies()
+             ? element->getMax() >= limit || element->getMin() <= -limit
+             : element->getMax() > limit || element->getMax() < -limit - 1))
       return std::nullopt;
     elements.push_back(*element);
   }

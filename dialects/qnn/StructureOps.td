@@ -6,7 +6,7 @@ include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
 
 def Qnn_GraphOp : Qnn_Op<"graph", [FunctionOpInterface, IsolatedFromAbove]> {
-  let summary = "What the NPU of one SoC runs in one call";
+  let summary = "What the NPU runs in one call";
   let description = [{
     The arguments are the APP_WRITE tensors, and the returned values are the
     APP_READ ones. A dispatch passes the arguments, and then the stored values

@@ -57,16 +57,6 @@ StringAttr getGivenName(Value tensor) {
   return helper.getAttr(tensor.getDefiningOp());
 }
 
-void setName(Value tensor, StringRef name) {
-  QnnDialect::NameAttrHelper helper(tensor.getContext());
-  auto text = StringAttr::get(tensor.getContext(), name);
-  if (auto argument = dyn_cast<BlockArgument>(tensor))
-    getGraph(tensor).setArgAttr(argument.getArgNumber(), helper.getName(),
-                                text);
-  else
-    helper.setAttr(tensor.getDefiningOp(), text);
-}
-
 LogicalResult QnnDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   Attribute value = attribute.getValue();

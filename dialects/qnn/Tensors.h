@@ -22,9 +22,8 @@ bool isFixedPoint(Value tensor);
 /// For each extent, whether it is only a bound. Empty for a static shape.
 ArrayRef<bool> getDynamicFlags(Value tensor);
 
-/// The name that `setName` gave it, or null. An op's results share one.
+/// Its `qnn.name`, or null. An op's results share one.
 StringAttr getGivenName(Value tensor);
-void setName(Value tensor, StringRef name);
 
 } // namespace mlir::precast::qnn
 

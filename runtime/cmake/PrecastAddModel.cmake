@@ -65,7 +65,7 @@ function(precast_add_model target)
   cmake_path(ABSOLUTE_PATH output BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   cmake_path(GET output PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
-  string(REGEX REPLACE "\\.precast$" "" companion ${output})
+  string(REGEX REPLACE "\\.[Pp][Rr][Ee][Cc][Aa][Ss][Tt]$" "" companion ${output})
   string(APPEND companion .weights)
 
   if(NOT arg_TARGET)

@@ -59,7 +59,6 @@ public:
       const std::vector<Span<uint8_t>> &buffers = {});
 
   const Program &getProgram() const { return program->get(); }
-  const LoadedProgram &getLoadedProgram() const { return *program; }
   const MemoryNeeds &getMemoryNeeds() const { return owned.needs; }
   Session &getSession() { return owned.session; }
 

@@ -15,7 +15,10 @@ Result<Value> toInputValue(const PortInfo &port, const Tensor &array) {
     return Value(array);
   if (port.isFixed && !array.data)
     return Value::fromRegister(port.kind, port.values.min);
-  if (array.rank != 0 || getScalarKind(array.type) != port.kind)
+  ValueKind kind = getScalarKind(array.type);
+  if (kind == ValueKind::Int && port.kind == ValueKind::Float)
+    kind = ValueKind::Float;
+  if (array.rank != 0 || kind != port.kind)
     return Status(StatusCode::InvalidArgument,
                   "input \"{}\" must be {} of shape [], found {} of shape {}",
                   port.name, describe(port.kind), getInfo(array.type).name,
@@ -26,7 +29,8 @@ Result<Value> toInputValue(const PortInfo &port, const Tensor &array) {
                         1);
   kernels::castElements(array.type, array.data, ElementType::I64,
                         &value.integer, 1);
-  if (array.type == ElementType::U64 && value.integer < 0)
+  if (array.type == ElementType::U64 && kind == ValueKind::Int &&
+      value.integer < 0)
     return Status(StatusCode::InvalidArgument,
                   "input \"{}\" does not fit in an int64", port.name);
   return value;

@@ -16,7 +16,7 @@ enum class InputFill : uint8_t {
 
 struct InputOptions {
   InputFill fill = InputFill::Ones;
-  uint32_t seed = 1;
+  uint32_t seed = 0;
   /// Scalars count too.
   size_t maxInputs = 1024;
   /// For the data of all tensors together.

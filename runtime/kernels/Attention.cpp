@@ -109,7 +109,7 @@ public:
 private:
   /// Where a row of the matrix that goes with this batch starts.
   int64_t locate(const Tensor &tensor, int64_t position) const {
-    Strides strides = getStrides(tensor);
+    Strides strides = getBroadcastStrides(tensor);
     int64_t offset = position * strides[tensor.rank - 2];
     int64_t rest = batch;
     for (size_t axis = tensor.rank - 2; axis-- > 0;) {

@@ -49,9 +49,9 @@ T apply(T lhs, T rhs, bool &dividedByZero) {
 template <typename Visitor>
 void forEachRow(const KernelCall &call, Visitor visit) {
   const Tensor &output = call.outputs[0];
-  Strides lhs = getStrides(call.inputs[0]);
-  Strides rhs = getStrides(call.inputs[1]);
-  Strides result = getStrides(output);
+  Strides lhs = getBroadcastStrides(call.inputs[0]);
+  Strides rhs = getBroadcastStrides(call.inputs[1]);
+  Strides result = getBroadcastStrides(output);
   LoopNest<3> nest;
   for (size_t axis = 0; axis < output.rank; ++axis)
     nest.addLoop(output.extents[axis], {lhs[axis], rhs[axis], result[axis]});

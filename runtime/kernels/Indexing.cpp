@@ -31,8 +31,8 @@ Status forEachIndex(const KernelCall &call, Visitor visit) {
   const Tensor &input = call.inputs[0];
   const Tensor &indices = call.inputs[1];
   int64_t axis = call.ints[0];
-  Strides own = getStrides(indices);
-  Strides named = getStrides(input);
+  Strides own = getBroadcastStrides(indices);
+  Strides named = getBroadcastStrides(input);
   int64_t axisStride = std::exchange(named[axis], 0);
   LoopNest<2> nest;
   for (size_t each = 0; each < input.rank; ++each)

@@ -36,8 +36,7 @@
 //   scatter_elements     x, indices, updates     axis, Combiner
 //   read_scalar   x; no output, but writes one register
 //   fill_scalar   none, but reads one register
-//   store_row     x, for the position on the output's first axis that a
-//   register gives
+//   store_row     x, for the row of the output that a register gives
 //
 // Spatial ops are channels-last with S = 1 to 3 spatial axes, a filter is
 // [spatial..., inputs / groups, outputs], and WINDOW is strides[S],

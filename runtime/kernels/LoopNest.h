@@ -10,7 +10,7 @@ namespace precast::kernels {
 using Strides = std::array<int64_t, runtime::kMaxRank>;
 
 /// In elements. An axis of extent 1 gets stride 0, and so broadcasts.
-inline Strides getStrides(const Tensor &tensor) {
+inline Strides getBroadcastStrides(const Tensor &tensor) {
   Strides strides = {};
   int64_t stride = 1;
   for (size_t axis = tensor.rank; axis-- > 0;) {

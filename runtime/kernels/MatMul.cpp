@@ -57,9 +57,9 @@ Status checkMatmul(const KernelCall &call) {
 /// The offsets of each matrix in the two inputs and the output.
 LoopNest<3> getBatches(const KernelCall &call) {
   const Tensor &output = call.outputs[0];
-  Strides lhsStrides = getStrides(call.inputs[0]);
-  Strides rhsStrides = getStrides(call.inputs[1]);
-  Strides outputStrides = getStrides(output);
+  Strides lhsStrides = getBroadcastStrides(call.inputs[0]);
+  Strides rhsStrides = getBroadcastStrides(call.inputs[1]);
+  Strides outputStrides = getBroadcastStrides(output);
   LoopNest<3> batches;
   for (size_t axis = 0; axis + 2 < output.rank; ++axis)
     batches.addLoop(output.extents[axis],
@@ -73,8 +73,8 @@ void multiplyPlainNumbers(const KernelCall &call) {
   const Tensor &lhs = call.inputs[0];
   const Tensor &rhs = call.inputs[1];
   Axes axes(call);
-  Strides lhsStrides = getStrides(lhs);
-  Strides rhsStrides = getStrides(rhs);
+  Strides lhsStrides = getBroadcastStrides(lhs);
+  Strides rhsStrides = getBroadcastStrides(rhs);
   int64_t columns = rhs.extents[axes.rhsColumns];
   int64_t columnStride = rhsStrides[axes.rhsColumns];
   getBatches(call).forEach([&](const LoopNest<3>::Offsets &batch) {
@@ -100,8 +100,8 @@ void multiplyMatrices(const KernelCall &call) {
   const Tensor &lhs = call.inputs[0];
   const Tensor &output = call.outputs[0];
   Axes axes(call);
-  Strides lhsStrides = getStrides(lhs);
-  Strides rhsStrides = getStrides(call.inputs[1]);
+  Strides lhsStrides = getBroadcastStrides(lhs);
+  Strides rhsStrides = getBroadcastStrides(call.inputs[1]);
 
   RowBlock block = {};
   block.depth = lhs.extents[axes.lhsDepth];

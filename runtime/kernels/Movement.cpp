@@ -14,7 +14,7 @@ namespace precast::kernels {
 namespace {
 
 StridedView getWhole(const Tensor &tensor) {
-  return {tensor, 0, getStrides(tensor)};
+  return {tensor, 0, getBroadcastStrides(tensor)};
 }
 
 /// One input, an output of its rank and storage, and some ints for each axis.
@@ -71,7 +71,7 @@ Status checkTranspose(const KernelCall &call) {
 
 Status runTranspose(const KernelCall &call) {
   const Tensor &output = call.outputs[0];
-  Strides strides = getStrides(call.inputs[0]);
+  Strides strides = getBroadcastStrides(call.inputs[0]);
   StridedView source = {call.inputs[0], 0, {}};
   for (size_t axis = 0; axis < output.rank; ++axis)
     source.strides[axis] = strides[call.ints[axis]];
@@ -189,8 +189,8 @@ Status checkBroadcastTo(const KernelCall &call) {
 Status runBroadcast(const KernelCall &call) {
   const Tensor &input = call.inputs[0];
   const Tensor &output = call.outputs[0];
-  copyStrided(output.getShape(), {input, 0, getStrides(input)},
-              {output, 0, getStrides(output)});
+  copyStrided(output.getShape(), {input, 0, getBroadcastStrides(input)},
+              {output, 0, getBroadcastStrides(output)});
   return {};
 }
 

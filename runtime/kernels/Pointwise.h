@@ -34,7 +34,7 @@ void forEachElement(const KernelCall &call, Visitor visit) {
   Strides strides[Inputs + 1];
   for (size_t operand = 0; operand <= Inputs; ++operand)
     strides[operand] =
-        getStrides(operand < Inputs ? call.inputs[operand] : output);
+        getBroadcastStrides(operand < Inputs ? call.inputs[operand] : output);
   Nest nest;
   for (size_t axis = 0; axis < output.rank; ++axis) {
     typename Nest::Offsets steps;

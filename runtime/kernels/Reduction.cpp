@@ -1,5 +1,5 @@
-// Ops that sum along axes. Sums are doubles, which are exact for quantized
-// values and keep long f32 sums accurate.
+// Ops that reduce along axes. Floats and quantized values total in doubles,
+// which are exact for the latter and keep long f32 sums accurate.
 
 #include "runtime/kernels/Checks.h"
 #include "runtime/kernels/Combine.h"
@@ -76,8 +76,8 @@ Status checkReducedShape(const KernelCall &call, Span<const int64_t> axes) {
 
 struct ReductionLoops {
   ReductionLoops(const Tensor &input, const Tensor &output) {
-    Strides inputStrides = getStrides(input);
-    Strides outputStrides = getStrides(output);
+    Strides inputStrides = getBroadcastStrides(input);
+    Strides outputStrides = getBroadcastStrides(output);
     for (size_t axis = 0; axis < input.rank; ++axis) {
       int64_t extent = input.extents[axis];
       if (output.extents[axis] == extent)

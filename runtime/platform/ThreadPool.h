@@ -25,9 +25,9 @@ class ThreadPool final : public Executor {
 public:
   static constexpr uint32_t kMaxWorkers = 1024;
 
-  /// `workerCount` includes the caller. Workers beyond the machine's cores get
-  /// no thread and no work. A `coreCount` other than 0 stands in for the
-  /// machine's.
+  /// `workerCount` includes the caller. Workers beyond two and the machine's
+  /// cores get no thread and no work. A `coreCount` other than 0 stands in for
+  /// the machine's.
   static Result<std::unique_ptr<ThreadPool>> create(uint32_t workerCount,
                                                     uint32_t coreCount = 0);
 

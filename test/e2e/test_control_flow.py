@@ -231,3 +231,25 @@ def test_sequence_grows_in_a_loop_with_a_fixed_count():
 
 def test_sequence_of_run_time_length_is_refused():
     assert_compile_refused(list_in_a_loop("n"), ["a sequence", "at run time"])
+
+
+def test_a_loop_collects_for_as_many_steps_as_an_extent():
+    model = save("""g (float[n, 3] x) => (float[3] total, float[n, 3] rows)
+        <int64 first = {0}, bool go = {1}, float[3] zeros = {0, 0, 0}> {
+        shape = Shape (x)  count = Gather (shape, first)
+        total, rows = Loop (count, go, zeros) <body = b (int64 i, bool on, float[3] last)
+            => (bool still, float[3] next, float[3] row) {
+            still = Identity (on)  own = Gather (x, i)  next = Add (last, own)  row = Sin (next) }>
+        }""")
+    for target in TARGETS:
+        program = compile_for(target, model, "--dim", "n=1..100")
+        for count in (1, 7, 100):
+            samples = [{"x": np.random.default_rng(0).standard_normal((count, 3), np.float32)}]
+            assert_close(binaries.run_each(program, samples), expected_outputs(model, samples))
+
+
+def test_identity_passes_a_sequence():
+    text = """g (float[2, 3] x, float y) => (float[4, 3] z) { other = Mul (x, y)
+        both = SequenceConstruct (x, other)  same = Identity (both)
+        z = ConcatFromSequence <axis = 0> (same) }"""
+    assert_matches(text, samples_with("y", [2], np.float32))

@@ -49,7 +49,7 @@ def test_flips_and_cuts(kind, file):
     for size in [*range(65), len(whole) - 1, *random.integers(len(whole), size=100)]:
         replace(file, whole[:size])
         with pytest.raises(precast.Error):
-            precast.load(PROGRAM, qnn_driver="sim", check_weights=False)
+            precast.load(PROGRAM, qnn_driver="sim", check_weights_hash=False)
 
 
 def test_only_the_pass_over_the_weights_can_be_skipped():

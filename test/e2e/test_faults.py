@@ -176,3 +176,45 @@ def test_a_lock_that_the_user_holds_on_the_folder_is_no_hindrance():
     command = ["flock", "out", binaries.PRECAST, "compile", "1.onnx", "-o", PROGRAM]
     assert checks.invoke(*command).returncode == 0
     assert find_installed() == 1
+
+
+@pytest.mark.parametrize(
+    ("theirs", "flags"),
+    [
+        ("yolo.weights", ["-o", "yolo.precast"]),
+        ("net.h", ["-o", "net.o", "--emit", "object"]),
+        ("data.npz", ["-o", "a.precast", "--quantize", "w8", "--save-encodings", "data.json"]),
+    ],
+)
+def test_a_derived_name_replaces_only_our_own_file(theirs, flags):
+    command = [binaries.PRECAST, "compile", "1.onnx", *flags]
+    with Path(theirs).open("wb") as file:
+        np.savez(file, id=np.arange(3))
+    checks.assert_refused(*command, mentions=[theirs, "not Precast's"])
+    Path(theirs).unlink()
+    assert [checks.invoke(*command).returncode for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("flag", ["--outputs", "--trace"])
+@pytest.mark.parametrize("victim", ["out/../out/model.precast", "out/model.weights", "in.npz"])
+def test_a_run_does_not_replace_what_it_reads(flag, victim):
+    np.savez("in.npz", **X)
+    before = Path(victim).read_bytes()
+    result = checks.invoke(binaries.PRECAST_RUN, PROGRAM, "--inputs", "in.npz", flag, victim)
+    assert (result.returncode, "would replace" in result.stderr) == (2, True)
+    assert Path(victim).read_bytes() == before
+
+
+def test_files_that_are_replaced_keep_their_permissions():
+    run = [binaries.PRECAST_RUN, PROGRAM, "--outputs", "out/y.npz"]
+    checks.invoke(*run)
+    for path in PROGRAM.parent.iterdir():
+        path.chmod(0o600)
+    assert (start(1).wait(), checks.invoke(*run).returncode) == (0, 0)
+    assert [path.stat().st_mode & 0o777 for path in PROGRAM.parent.iterdir()] == [0o600] * 3
+
+
+def test_compiling_again_mends_damaged_weights():
+    PROGRAM.with_suffix(".weights").write_bytes(bytes(100))
+    assert start(1).wait() == 0
+    assert find_installed() == 1

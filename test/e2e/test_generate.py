@@ -104,3 +104,14 @@ def test_refusals():
     refuse(compile_decoder(bias=np.nan), "not finite")
     refuse(checks.compile_for("host", graph_of(lambda g: g.op("Neg", g.input(2))).save()), '"x"')
     refuse(Path("missing.precast"), "missing.precast")
+
+
+@pytest.mark.parametrize("tokens", ["1,,2", "1,", "", "1,-2", "1.5", "9" * 20])
+def test_a_list_of_tokens_is_checked(tokens):
+    result = checks.invoke(PRECAST_GENERATE, "model.precast", "--tokens", tokens, "--max-new", 1)
+    assert (result.returncode, "--tokens" in result.stderr) == (2, True)
+
+
+def test_a_mistyped_method_gets_a_suggestion():
+    command = [PRECAST_GENERATE, compile_decoder(), "--tokens", "1, 2", "--max-new", 1]
+    checks.assert_refused(*command, "--method", "forwrad", mentions=["did you mean forward?"])

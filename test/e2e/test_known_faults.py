@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 import checks
@@ -232,3 +233,34 @@ def test_gelu_has_its_limits_at_the_infinities():
     for target in checks.TARGETS:
         (actual,) = binaries.run(checks.compile_for(target, g.save()), {"x": x}).values()
         np.testing.assert_array_equal(actual, np.maximum(x, 0))
+
+
+def test_zero_padding_of_a_grid_hides_the_edge():
+    g = Graph()
+    y = g.op("GridSample", g.input(1, 1, 2, 2), g.constant(np.float32([[[[-5, -5], [0.5, 0.5]]]])))
+    image = np.float32([[[[np.inf, 2], [3, 4]]]])
+    assert_gives(g, y, {"x": image}, [[[[0, 4]]]])
+
+
+def test_sizes_wrap_in_a_cast_to_32_bits():
+    g = Graph()
+    x = g.input(3, declared_shape=["n"])
+    sizes = g.op("Concat", g.op("Shape", x), g.ints(2**32 + 5), axis=0)
+    narrow = g.op("Cast", sizes, to=onnx.TensorProto.INT32)
+    g.output(g.op("Cast", narrow, to=onnx.TensorProto.INT64))
+    assert_float_results(g, flags=["--dim", "n=1..8"])
+
+
+def test_calibration_does_not_walk_each_path_through_a_graph():
+    g = Graph()
+    x = g.linear(g.input(1, 8), 8)
+    for _ in range(60):
+        parts = (g.op("Slice", x, g.ints(a), g.ints(b), g.ints(1)) for a, b in [(3, 8), (0, 3)])
+        x = g.op("Concat", *parts, axis=1)
+    g.output(g.linear(x, 8))
+    model, samples = g.save(), g.samples(16)
+    for flags in ([], ["--min-sqnr", 30], ["--delegate", "qnn"]):
+        command = [binaries.PRECAST, "compile", model, "-o", "model.precast", *flags]
+        assert checks.invoke(*command, *checks.calibration_flags(samples)).returncode == 0
+        actual = binaries.run_each(Path("model.precast"), samples)
+        assert_near(actual, expected_outputs(model, samples), 25)

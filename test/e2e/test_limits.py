@@ -97,8 +97,9 @@ def test_decompressed_size():
     assert_compile_refused(model, *flags, mentions=["decompressed size"])
 
 
-def test_pixels():
-    header = b"IHDR" + struct.pack(">IIBBBBB", 17_000, 17_000, 8, 0, 0, 0, 0)
+@pytest.mark.parametrize("size", [(17_000, 17_000), (1, 65_536)])
+def test_pixels(size):
+    header = b"IHDR" + struct.pack(">IIBBBBB", *size, 8, 0, 0, 0, 0)
     chunks = [header, b"IDAT" + zlib.compress(bytes(100)), b"IEND"]
     Path("vast.png").write_bytes(
         b"\x89PNG\r\n\x1a\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from checks import assert_refused, compile_for
+from checks import assert_refused, compile_for, invoke
 from devkit import binaries, checkout, firmware
 from graphs import graph_of
 
@@ -54,6 +54,7 @@ def test_two_objects_run_in_one_application():
             ["ld.lld", "-shared", "-z", "text"],
         ),
         ("thumbv7m-none-eabi+portable", "elf32-littlearm", ["ld.lld", "-e", "net_program"]),
+        ("cortex-m4f+portable", "elf32-littlearm", ["ld.lld", "-e", "net_program"]),
         ("arm64-apple-ios15+i8mm", "Mach-O arm64", ["ld64.lld", "-arch", "arm64"]),
         ("x86_64-apple-macos12+avx2+fma", "Mach-O 64-bit x86-64", ["ld64.lld", "-arch", "x86_64"]),
         ("x86_64-pc-windows-msvc", "COFF-x86-64", ["lld-link", "/dll", "/noentry"]),
@@ -107,7 +108,6 @@ def test_weights_may_stay_outside():
         (["-o", "2.o"], "--symbol-prefix"),
         (["-o", "net.h"], "its own header"),
         (["-o", "net.o", "--target", "x86-64,aarch64"], "one system"),
-        (["-o", "net.o", "--target", "abacus+portable"], "abacus"),
         (["-o", "net.o", "--target", "wasm32-unknown-unknown+portable"], "ELF, Mach-O or COFF"),
         (["-o", "net.o", "--target", "aarch64_be-linux-gnu+portable"], "little-endian"),
         (["-o", "nowhere/net.o"], "cannot write nowhere/net.o:"),
@@ -117,3 +117,9 @@ def test_weights_may_stay_outside():
 def test_refusal(flags, mention):
     command = [binaries.PRECAST, "compile", graph_of(network).save(), "--emit", "object"]
     assert_refused(*command, *flags, mentions=[mention])
+
+
+def test_an_unknown_system_is_wrong_usage():
+    command = [binaries.PRECAST, "compile", "model.onnx", "-o", "a.precast"]
+    result = invoke(*command, "--target", "abacus+portable")
+    assert (result.returncode, "abacus" in result.stderr) == (2, True)

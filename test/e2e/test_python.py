@@ -105,6 +105,79 @@ def test_bfloat16_goes_in_and_comes_out():
         np.testing.assert_array_equal(program(x), np.float32(rounded), strict=True)
 
 
+@pytest.mark.parametrize("renames", range(3))
+def test_a_save_that_is_cut_short_leaves_a_pair(renames, monkeypatch):
+    x = np.ones((1, 64), np.float32)
+    old, new = (
+        precast.compile(graph_of(lambda g: g.linear(g.input(1, 64), 64), seed=seed).save())
+        for seed in range(2)
+    )
+    old.save("saved.precast")
+    allowed = iter([os.replace] * renames)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", lambda *paths: next(allowed)(*paths))
+        with pytest.raises(StopIteration):
+            new.save("saved.precast")
+    precast.load("saved.precast").save("copy.precast")
+    expected = (new if renames == 2 else old)(x)
+    np.testing.assert_array_equal(precast.load("copy.precast")(x), expected)
+
+
+def test_a_program_is_not_saved_with_the_weights_of_another():
+    ours, theirs = (
+        precast.compile(
+            graph_of(lambda g: g.linear(g.input(1, 64), 64), seed=seed).save(),
+            output=f"{seed}.precast",
+        )
+        for seed in range(2)
+    )
+    theirs.path.with_suffix(".weights").replace("0.weights")
+    with pytest.raises(precast.Error, match=r"0\.weights"):
+        ours.save("copy.precast")
+
+
+def test_bfloat16_is_rounded_once():
+    g = graph_of(lambda g: g.op("Cast", g.input(6, dtype=ml_dtypes.bfloat16), to=TensorProto.FLOAT))
+    program = precast.compile(g.save())
+    given = [1 + 2**-8 + 2**-40, 1 + 2**-8, -3 * 2.0**-134, np.inf, np.nan, 0]
+    wanted = [1 + 2**-7, 1, -(2.0**-132), np.inf, np.nan, 0]
+    np.testing.assert_array_equal(program(np.array(given)), wanted)
+    with pytest.raises(precast.Error, match="do not fit"):
+        program(np.full(6, 3.4e38, np.float32))
+
+
+def test_rows_of_one_length_fill_a_batch():
+    g = graph_of(
+        lambda g: g.op("MatMul", g.input(4, 3, 8, declared_shape=[4, "length", 8]), g.normal(8, 8))
+    )
+    batches = [np.ones((2, length, 8), np.float32) for length in (3, 4, 5, 3, 6, 5)]
+    with pytest.warns(precast.CompileWarning, match="4 rows were left out"):
+        program = precast.compile(
+            g.save(), dim={"length": range(1, 10)}, quantize="w8a8", calibration=batches
+        )
+    assert "2 calibration sample" in program.summary
+
+
+def test_a_driver_that_is_named_must_run():
+    model = graph_of(lambda g: g.linear(g.input(1, 8), 8)).save()
+    options = {"delegate": "qnn", "require_full_delegation": True, "cpu_alternative": True}
+    program = precast.compile(model, **options)
+    assert program(np.ones((1, 8), np.float32)).shape == (1, 8)
+    with pytest.raises(precast.Error, match="htp"):
+        precast.load(program, qnn_driver="htp")
+
+
+def test_floats_are_not_taken_for_a_quantized_input():
+    g = graph_of(lambda g: g.linear(g.input(1, 8), 4))
+    program = precast.compile(
+        g.save(), quantize="w8a8", calibration=g.samples(4), integer_inputs=True
+    )
+    assert program.inputs[0].is_quantized
+    assert program(np.ones((1, 8), np.int64)).shape == (1, 4)
+    with pytest.raises(precast.Error, match="found float32"):
+        program(np.ones((1, 8), np.float32))
+
+
 def test_a_saved_program_is_that_of_the_command_line():
     g = graph_of(networks.resnet)
     model, samples = g.save(), g.samples(4)

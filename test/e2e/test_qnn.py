@@ -241,8 +241,10 @@ def test_a_user_adds_a_soc():
     [
         (NEW_SOC | {"has_float16": False}, "SM7675 (HTP V73) runs only quantized ops"),
         (NEW_SOC | {"name": "SM8650"}, "listed twice"),
+        (NEW_SOC | {"name": " SM8650 "}, "listed twice"),
         (NEW_SOC | {"like": "SM1"}, 'unknown SoC "SM1"'),
         (NEW_SOC | {"vtcm": 2}, "no such key"),
+        (NEW_SOC | {"rank_limits": {"Sofmax": 2}}, "did you mean Softmax?"),
         (NEW_SOC | {"max_rank": 9}, "from 1 to 8"),
         (NEW_SOC | {"has_float16": 1}, "true or false"),
         ({"name": "SM7675"}, "at least"),

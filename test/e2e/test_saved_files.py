@@ -60,6 +60,7 @@ def test_arrays(save, is_named, lookup):
         ([X * np.float64(1e300), IDS], [NAMES[0], "cannot hold"]),
         ([X, IDS + 0.5], [NAMES[1], "cannot hold"]),
         ([X, IDS.astype(np.uint64) + 2**63], [NAMES[1], "cannot hold"]),
+        ([X, IDS + 2.0**63], [NAMES[1], "cannot hold"]),
         ([X], [NAMES[1], "missing"]),
         ([X, IDS, IDS], ["arr_2"]),
     ],
@@ -123,6 +124,61 @@ def test_stray_files_among_samples():
         "warning: ignoring 2 file(s) of another kind than the 6 sample(s), such as "
         "samples/labels.npy\n"
     )
+
+
+def warnings_about(folder):
+    model = graph_of(lambda g: g.conv(g.input(1, 3, 4, 5), 4)).save("conv.onnx")
+    command = [binaries.PRECAST, "compile", model, "-o", "a.precast", *binaries.int8_flags(folder)]
+    result = checks.invoke(*command)
+    assert result.returncode == 0, result.stderr
+    return result.stderr
+
+
+def test_labels_of_the_samples_own_kind():
+    folder = write_each(".npy", np.save)
+    np.save(f"{folder}/labels.npy", np.arange(6))
+    Meter(x=ROWS[:1] + 1).assert_reads(folder, x=ROWS)
+    assert "labels.npy" in warnings_about(folder)
+
+
+@pytest.mark.parametrize("stray", ["preview.png", "mean.npy"])
+def test_a_stray_beside_the_folders_of_classes(stray):
+    write_each(".npy", np.save, ROWS[:3], "set/a")
+    write_each(".npy", np.save, ROWS[3:], "set/b")
+    shutil.copy("set/a/0.npy", f"set/{stray}")
+    Meter(x=ROWS[:1] + 1).assert_reads("set", x=ROWS)
+    assert stray in warnings_about("set")
+
+
+def test_what_is_left_out_of_a_folder_is_named():
+    write_each(".npy", np.save)
+    write_each(".npy", np.save, np.tile(ROWS, (2, 1, 1, 1)) * 9, "samples/old")
+    Path("samples/cat.webp").write_bytes(b"RIFF")
+    Meter(x=ROWS[:1] + 1).assert_reads("samples", x=ROWS)
+    message = warnings_about("samples")
+    assert "samples/old/0.npy" in message
+    assert "cat.webp" in message
+
+
+def test_numbers_in_names_need_no_leading_zeros():
+    write_each(".npy", np.save, np.tile(ROWS, (2, 1, 1, 1)))
+    for number in (2, 10):
+        np.save(f"samples/{number}.npy", ROWS[0] * np.nan)
+    Meter(x=ROWS[:1] + 1).assert_refuses("samples", mentions=["samples/2.npy"])
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"), [(np.float32, np.int32), (np.int32, np.float32), (np.int64, np.float32)]
+)
+def test_raw_numbers_of_the_other_kind(wanted, found):
+    np.array([0, 3.5, 200.25, 1], found).tofile("x.raw")
+    Meter(x=np.ones(4, wanted)).assert_refuses("x.raw", mentions=["x.raw", "looks like"])
+
+
+def test_lists_that_were_joined():
+    write_each(".npy", np.save, ROWS[:2])
+    Path("list.txt").write_text("\ufeffsamples/0.npy\n\ufeffsamples/1.npy\n")
+    Meter(x=ROWS[:1] + 1).assert_reads("list.txt", x=ROWS[:2])
 
 
 def test_comments_in_an_input_list():
@@ -199,6 +255,10 @@ FOREIGN = {
     "model.safetensors": (lambda: struct.pack("<Q", len(HEADER)) + HEADER + bytes(4), "no graph"),
     "model.gguf": (lambda: b"GGUF\3\0\0\0" + bytes(100), "export the original"),
     "page.onnx": (lambda: b"<!DOCTYPE html>\n<html></html>", "web page"),
+    "blank.onnx": (lambda: b"\n\n  <!DOCTYPE html>\n<html></html>", "web page"),
+    "model.xml": (lambda: b'<?xml version="1.0"?>\n<net/>', "OpenVINO"),
+    "config.json": (lambda: b'{\n  "model_type": "bert"\n}', "JSON"),
+    "model.zip": (lambda: zipped("model.onnx"), "unpack"),
     "model.onnx.gz": (lambda: gzip.compress(b"model"), "unpack"),
 }
 
@@ -219,3 +279,11 @@ def test_any_file_may_be_a_git_lfs_pointer(name):
     Path(name).write_bytes(LFS)
     command = [binaries.PRECAST, "compare", model, program, "--inputs", "x.npy"]
     assert_refused(*command, mentions=[name, "git lfs pull"])
+
+
+def test_a_name_does_not_steer_the_terminal():
+    g = Graph()
+    program = checks.compile_for(
+        "portable", g.output(g.op("Neg", g.input(2)), "a\x1b[31m\nb").save()
+    )
+    assert checks.invoke(binaries.PRECAST_RUN, program).stdout.startswith("a?[31m?b: float32")

@@ -3,6 +3,7 @@
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/extensions/numpy/Matching.h"
 #include "runtime/extensions/numpy/StoredArray.h"
+#include "runtime/extensions/numpy/Values.h"
 #include "test/fuzz/Fuzz.h"
 
 namespace precast::fuzz {

@@ -1,24 +1,11 @@
 // TVM's .params or tensor blob. What loads must be saved, and load again.
 
-#include "precast/tensor.h"
+#include "runtime/bindings/c/HeapPlatform.h"
 #include "test/fuzz/Fuzz.h"
 
-#include <cstdlib>
 #include <vector>
 
 namespace precast::fuzz {
-
-static precast_platform getHeap() {
-  precast_platform heap = {};
-  heap.struct_size = sizeof(heap);
-  heap.allocate = [](void *, size_t size) {
-    void *memory = nullptr;
-    return posix_memalign(&memory, PRECAST_ALIGNMENT, size) == 0 ? memory
-                                                                 : nullptr;
-  };
-  heap.release = [](void *, void *memory) { std::free(memory); };
-  return heap;
-}
 
 static std::vector<char> save(const DLTensor *tensor) {
   size_t size = 0;
@@ -43,7 +30,7 @@ static void checkRoundTrip(const precast_platform &heap,
 }
 
 void test(std::string_view input) {
-  precast_platform heap = getHeap();
+  precast_platform heap = runtime::c::getHeapPlatform();
   DLTensor *tensor = nullptr;
   if (precast_tensor_load(&heap, input.data(), input.size(), &tensor, nullptr,
                           nullptr) == PRECAST_OK)

@@ -2,12 +2,15 @@
 
 import random
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.utils._pytree import tree_leaves
 
-from pt2 import Apply, assert_same_as_pytorch, both_forms, refusal, save
+from devkit import binaries
+from pt2 import Apply, assert_same_as_pytorch, both_forms, compile_saved, refusal, save
 
 pytestmark = pytest.mark.usefixtures("seeded_scratch")
 
@@ -347,6 +350,35 @@ def test_random_writes_through_views(seed):
         return [view + 0 for view in (whole, *views)]
 
     assert_same_as_pytorch(Apply(function), torch.randn(3, 4, 5))
+
+
+SPECIAL = torch.tensor([torch.inf, -torch.inf, torch.nan, 1, -1, 0, 0.1, 7])
+EXACT = {
+    "integer powers": (lambda x: [x**4, x**5, x**0], torch.tensor([4001, -3, 0])),
+    "integer pads": (lambda x: functional.pad(x, (1, 2), value=2**24 + 1), torch.arange(3)),
+    "double pads": (lambda x: functional.pad(x, (1, 2), value=0.1), SPECIAL.double()),
+    "halves and numbers": (lambda x: [x == 0.1, x > 0.1], SPECIAL.half()),
+    "floats and a double": (lambda x: x == torch.tensor(0.1, dtype=torch.float64), SPECIAL),
+    "rounded quotients": (
+        lambda x: [x.div(by, rounding_mode=to) for by in (0.0, 2) for to in ("floor", "trunc")],
+        SPECIAL,
+    ),
+    "double activations": (
+        lambda x: [functional.hardtanh(x, -0.1, 0.1), functional.leaky_relu(x, 0.1)],
+        SPECIAL.double(),
+    ),
+    "shrinks": (lambda x: [functional.hardshrink(x), functional.softshrink(x)], SPECIAL),
+    "kept axes": (lambda x: x.argmax(keepdim=True), torch.eye(3)[:2].flip(1)),
+}
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_exact_values(name):
+    function, x = EXACT[name]
+    save(Apply(function), x)
+    outputs = binaries.run(compile_saved(), {"x": x.numpy()})
+    for actual, wanted in zip(outputs.values(), tree_leaves(function(x)), strict=True):
+        np.testing.assert_array_equal(actual, wanted.numpy(), strict=True)
 
 
 def test_unknown_ops_and_arguments_are_refused():

@@ -3,8 +3,10 @@
 #include "tools/precast-run/CommandLine.h"
 #include "tools/precast-run/Inputs.h"
 #include "tools/precast-run/Json.h"
+#include "tools/precast-run/Methods.h"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
@@ -49,14 +51,30 @@ static void declareSampling(CLI::App &app, SamplingOptions &options) {
   });
 }
 
+/// CLI11 would pass over an empty entry, which is a token that a script lost.
+static void appendTokens(const char *flag, const std::string &list,
+                         std::vector<int64_t> &tokens) {
+  for (std::string entry : CLI::detail::split(list + ',', ',')) {
+    CLI::detail::trim(entry);
+    const char *end = entry.data() + entry.size();
+    int64_t token = -1;
+    if (std::from_chars(entry.data(), end, token).ptr != end || token < 0)
+      throw CLI::ValidationError(
+          flag, "expected a token of 0 or more, found \"" + entry + '"');
+    tokens.push_back(token);
+  }
+}
+
 static void declareOptions(CLI::App &app, Options &options) {
   Request &request = options.request;
   auto addTokens = [&](const char *name, std::vector<int64_t> &tokens,
                        const char *help) {
-    return app.add_option(name, tokens, help)
-        ->delimiter(',')
+    auto read = [name, &tokens](const std::vector<std::string> &lists) {
+      for (const std::string &list : lists)
+        appendTokens(name, list, tokens);
+    };
+    return app.add_option_function<std::vector<std::string>>(name, read, help)
         ->allow_extra_args(false)
-        ->check(CLI::Range(int64_t(0), INT64_MAX))
         ->option_text("1,2,3");
   };
   app.add_option("PROGRAM", options.program,
@@ -112,7 +130,7 @@ static void printJson(const Generation &result, size_t promptLength) {
 static Status prime(Module &module, const std::string &primer) {
   size_t split = primer.find('=');
   Result<Method> method =
-      module.getProgram().findMethod(primer.substr(0, split));
+      precast::run::chooseMethod(module.getProgram(), primer.substr(0, split));
   PRECAST_RETURN_IF_ERROR(method.status());
   Result<precast::run::Arrays> arrays =
       precast::run::readInputs(primer.substr(split + 1), *method);
@@ -128,11 +146,8 @@ static Status run(const Options &options) {
   loading.threads = options.threads;
   Result<Module> module = Module::fromFile(options.program, loading);
   PRECAST_RETURN_IF_ERROR(module.status());
-  const Program &program = module->getProgram();
   Result<Method> method =
-      !options.method && program.getMethodCount() == 1
-          ? program.getMethod(0)
-          : program.findMethod(options.method.value_or("forward"));
+      precast::run::chooseMethod(module->getProgram(), options.method);
   PRECAST_RETURN_IF_ERROR(method.status());
   Result<Decoder> decoder = Decoder::open(*module, *method);
   PRECAST_RETURN_IF_ERROR(decoder.status());

@@ -9,7 +9,7 @@ target_compile_definitions(PrecastUsage PRIVATE PRECAST_VERSION="${PRECAST_VERSI
 add_library(PrecastJsonText STATIC Json.cpp)
 target_link_libraries(PrecastJsonText PRIVATE PrecastModule)
 
-add_library(PrecastInputFiles STATIC Inputs.cpp TensorFiles.cpp)
+add_library(PrecastInputFiles STATIC Inputs.cpp Methods.cpp TensorFiles.cpp)
 target_link_libraries(PrecastInputFiles PUBLIC PrecastModule PrecastNumpy PrecastTensors)
 target_compile_options(PrecastInputFiles PRIVATE -Wall -Wextra)
 

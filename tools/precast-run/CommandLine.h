@@ -7,13 +7,9 @@
 #include "tools/precast-run/Usage.h"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdio>
 
 namespace precast::run {
-
-constexpr int kRefused = 1;
-constexpr int kWrongUsage = 2;
 
 /// Parses the arguments, calls `command` for a Status, and gives the exit
 /// status.
@@ -23,9 +19,7 @@ int runCommand(CLI::App &app, int argc, char **argv, Command command) {
     std::fprintf(stderr, "error: %s\n", message);
     return kRefused;
   };
-  // A closed pipe or a file size limit then fails the write, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  ignoreWriteSignals();
   addVersionFlag(app);
   try {
     app.parse(argc, argv);

@@ -1,3 +1,4 @@
+#include "runtime/extensions/LoadedProgram.h"
 #include "runtime/platform/ThreadPool.h"
 #include "tools/precast-run/CommandLine.h"
 #include "tools/precast-run/Run.h"
@@ -6,9 +7,38 @@
 #include <filesystem>
 
 using precast::run::Options;
+namespace qnn = precast::runtime::qnn;
+
+/// Even if it does not exist yet. A device may be named any number of times.
+static bool isSameFile(const std::string &path, const std::string &other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  auto resolve = [&](const std::string &each) {
+    return fs::weakly_canonical(fs::absolute(each, error), error);
+  };
+  return fs::exists(path, error) ? fs::is_regular_file(path, error) &&
+                                       fs::equivalent(path, other, error)
+                                 : resolve(path) == resolve(other);
+}
+
+static void checkOutputs(const Options &options) {
+  using File = std::pair<std::string, std::optional<std::string>>;
+  const File files[] = {
+      {"the program", options.program},
+      {"the weights", precast::runtime::getWeightsPath(options.program)},
+      {"--inputs", options.inputs},
+      {"--outputs", options.outputs},
+      {"--trace", options.trace},
+      {"--qnn-dump", options.qnnDump}};
+  constexpr size_t kRead = 3;
+  for (const File *file = files + kRead; file != std::end(files); ++file)
+    for (const File *other = files; file->second && other != file; ++other)
+      if (other->second && isSameFile(*file->second, *other->second))
+        throw CLI::ValidationError(file->first + " would replace " +
+                                   other->first);
+}
 
 static void declareQnnOptions(CLI::App &app, Options &options) {
-  namespace qnn = precast::runtime::qnn;
   app.add_option_function<std::string>(
          "--qnn-driver",
          [&](const std::string &name) {
@@ -51,16 +81,6 @@ static void declareQnnOptions(CLI::App &app, Options &options) {
       ->allow_extra_args(false)
       ->needs(dump)
       ->option_text("PATTERN");
-  app.callback([&] {
-    if (options.qnnDump && options.qnnDriver == qnn::Driver::Htp)
-      throw CLI::ValidationError("--qnn-dump needs the sim driver");
-    if (options.qnnDump && options.outputs &&
-        std::filesystem::path(*options.qnnDump).lexically_normal() ==
-            std::filesystem::path(*options.outputs).lexically_normal())
-      throw CLI::ValidationError("--qnn-dump would replace --outputs");
-    if (options.qnnDump)
-      options.qnnDriver = qnn::Driver::Simulator;
-  });
 }
 
 static void declareTrust(CLI::App &app, Options &options) {
@@ -117,6 +137,13 @@ static void declareOptions(CLI::App &app, Options &options) {
       ->needs(inputs);
   declareTrust(app, options);
   declareQnnOptions(app, options);
+  app.callback([&] {
+    checkOutputs(options);
+    if (options.qnnDump && options.qnnDriver == qnn::Driver::Htp)
+      throw CLI::ValidationError("--qnn-dump needs the sim driver");
+    if (options.qnnDump)
+      options.qnnDriver = qnn::Driver::Simulator;
+  });
 }
 
 int main(int argc, char **argv) {

@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/Cast.h"
 #include "tools/precast-run/Json.h"
+#include "tools/precast-run/Printing.h"
 
 #include <algorithm>
 #include <cmath>
@@ -99,8 +100,8 @@ static std::string formatShape(const Tensor &tensor) {
 
 std::string summarizeAsText(const Array &array) {
   std::ostringstream text;
-  text << array.name << ": " << getInfo(array.tensor.type).name << ' '
-       << formatShape(array.tensor);
+  text << makePrintable(array.name) << ": " << getInfo(array.tensor.type).name
+       << ' ' << formatShape(array.tensor);
   std::optional<Statistics> statistics = measure(array);
   if (statistics && getElementCount(array.tensor) == 1)
     text << " = " << statistics->mean;

@@ -2,6 +2,7 @@
 
 #include "runtime/extensions/numpy/ReplaceFile.h"
 #include "tools/precast-run/Json.h"
+#include "tools/precast-run/Printing.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -27,6 +28,11 @@ Status Profile::measure(Session &session) {
   return {};
 }
 
+double getMedian(const std::vector<double> &ascending) {
+  size_t count = ascending.size();
+  return (ascending[(count - 1) / 2] + ascending[count / 2]) / 2;
+}
+
 Profile::Summary Profile::summarize() const {
   std::map<uint32_t, size_t> calls;
   for (const Step &step : lastRun)
@@ -35,22 +41,13 @@ Profile::Summary Profile::summarize() const {
   for (auto [position, byRun] : times) {
     byRun.resize(runs);
     std::sort(byRun.begin(), byRun.end());
-    double median = (byRun[(runs - 1) / 2] + byRun[runs / 2]) / 2;
+    double median = getMedian(byRun);
     InstructionInfo info = describeInstruction(program, method, position);
     summary.rows.push_back({position, info, calls[position], median});
     summary.backends[info.backend] += median;
     summary.total += median;
   }
   return summary;
-}
-
-/// A model's names must not steer the terminal or break a row.
-static std::string makePrintable(std::string_view text) {
-  std::string result(text);
-  std::replace_if(
-      result.begin(), result.end(),
-      [](uint8_t byte) { return byte < ' ' || byte == 0x7f; }, '?');
-  return result;
 }
 
 void Profile::printTable() const {

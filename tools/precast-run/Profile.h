@@ -8,6 +8,8 @@
 
 namespace precast::run {
 
+double getMedian(const std::vector<double> &ascending);
+
 /// Where the time of a method goes. An instruction's time is its median over
 /// the runs, so that a pause in one run is blamed on none.
 class Profile {

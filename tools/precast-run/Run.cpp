@@ -1,91 +1,29 @@
 #include "tools/precast-run/Run.h"
 
-#include "runtime/extensions/Spelling.h"
 #include "tools/precast-run/Drivers.h"
 #include "tools/precast-run/Dump.h"
+#include "tools/precast-run/Methods.h"
 #include "tools/precast-run/Outputs.h"
 #include "tools/precast-run/Profile.h"
+#include "tools/precast-run/Progress.h"
 #include "tools/precast-run/Silence.h"
 #include "tools/precast-run/TensorFiles.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cinttypes>
 #include <cstdio>
-#include <unistd.h>
 
 namespace precast::run {
 namespace {
 
 using namespace runtime;
 
-class Stopwatch {
-public:
-  double getMilliseconds() const {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start)
-        .count();
-  }
-
-private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start = Clock::now();
-};
-
-/// A line on a terminal that counts slow steps, and is erased afterwards.
-class Progress {
-public:
-  Progress(const char *noun, int64_t total, int descriptor)
-      : noun(noun), total(total), descriptor(descriptor) {}
-
-  ~Progress() {
-    if (isShown)
-      dprintf(descriptor, "\r\033[K");
-  }
-
-  void update(int64_t done) {
-    constexpr double kIntervalMs = 100;
-    if (!isTerminal || sinceShown.getMilliseconds() < kIntervalMs)
-      return;
-    dprintf(descriptor, "\r%" PRId64 " of %" PRId64 " %s", done, total, noun);
-    sinceShown = {};
-    isShown = true;
-  }
-
-private:
-  const char *noun;
-  int64_t total;
-  int descriptor;
-  bool isTerminal = isatty(descriptor) != 0;
-  bool isShown = false;
-  Stopwatch sinceShown;
-};
-
 /// In milliseconds.
 struct Timings {
-  double getMedian() const {
-    return (runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) / 2;
-  }
-
   double load = 0;
   double weightsHash = 0;
   /// Ascending, and empty without a benchmark.
   std::vector<double> runs;
 };
-
-Result<Method> chooseMethod(const Program &program, const Options &options) {
-  if (!options.method && program.getMethodCount() == 1)
-    return program.getMethod(0);
-  std::string name = options.method.value_or("forward");
-  Result<Method> method = program.findMethod(name);
-  if (method.ok())
-    return method;
-  Suggestion suggestion(name);
-  for (size_t index = 0; index < program.getMethodCount(); ++index)
-    suggestion.consider(program.getMethod(index).getName());
-  Status error = method.status();
-  error.append("{}", suggestion.str().c_str());
-  return error;
-}
 
 Status runEntry(Module &module, const Method &method, const Arrays &inputs,
                 std::optional<int64_t> entry, OutputCollector &collector) {
@@ -161,14 +99,15 @@ void printJson(const Options &options, const Runner &runner,
   json::Members members = {
       {"method", json::formatString(method.getName())},
       {"threads", std::to_string(options.threads)},
-      {"memory_bytes",
+      {"session_bytes",
        std::to_string(runner.module.getMemoryNeeds().getTotal())},
       {"load_ms", json::formatNumber(timings.load)},
       {"weights_hash_ms", json::formatNumber(timings.weightsHash)}};
   DriverReport(runner, method).addTo(members);
   if (!timings.runs.empty()) {
     members.emplace_back("runs", std::to_string(timings.runs.size()));
-    members.emplace_back("median_ms", json::formatNumber(timings.getMedian()));
+    members.emplace_back("median_ms",
+                         json::formatNumber(getMedian(timings.runs)));
     members.emplace_back("min_ms", json::formatNumber(timings.runs.front()));
     members.emplace_back("max_ms", json::formatNumber(timings.runs.back()));
   }
@@ -194,7 +133,7 @@ void printText(const Options &options, const Timings &timings,
               timings.weightsHash);
   std::printf(
       "run: median %.3f ms, min %.3f, max %.3f (runs: %zu, threads: %u)\n",
-      timings.getMedian(), timings.runs.front(), timings.runs.back(),
+      getMedian(timings.runs), timings.runs.front(), timings.runs.back(),
       timings.runs.size(), options.threads);
 }
 
@@ -256,7 +195,7 @@ Status runProgram(const Options &options) {
     PRECAST_RETURN_IF_ERROR(dump.checkPatterns());
   Module &module = runner->module;
 
-  Result<Method> method = chooseMethod(module.getProgram(), options);
+  Result<Method> method = chooseMethod(module.getProgram(), options.method);
   if (!method.ok())
     return method.status();
   std::optional<PreparedInputs> prepared;

@@ -1,14 +1,13 @@
 #include "tools/precast-run/TensorFiles.h"
 
 #include "runtime/bindings/c/DLPack.h"
+#include "runtime/bindings/c/HeapPlatform.h"
 #include "runtime/bindings/c/TvmFormat.h"
 #include "runtime/extensions/Spelling.h"
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/extensions/numpy/ReplaceFile.h"
 #include "runtime/platform/Mapping.h"
 
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <set>
 
@@ -39,15 +38,7 @@ static Result<Array> toArray(const char *name, const DLTensor &tensor) {
 }
 
 static Result<Arrays> readTvm(Span<const uint8_t> bytes, bool isParams) {
-  precast_platform heap = {};
-  heap.struct_size = sizeof(heap);
-  heap.allocate = [](void *, size_t size) {
-    void *memory = nullptr;
-    return posix_memalign(&memory, PRECAST_ALIGNMENT, size) == 0 ? memory
-                                                                 : nullptr;
-  };
-  heap.release = [](void *, void *memory) { std::free(memory); };
-
+  precast_platform heap = c::getHeapPlatform();
   precast_params *params = nullptr;
   DLTensor *lone = nullptr;
   size_t consumed = 0;
@@ -142,12 +133,9 @@ Status writeTensorFile(const std::string &path, const Arrays &arrays) {
   if (!bytes.ok())
     return bytes.status().withContext("{}", path.c_str());
   return numpy::replaceFile(path, [&](const char *temporary) {
-    std::FILE *file = std::fopen(temporary, "wb");
-    bool isWritten = file && std::fwrite(bytes->data(), 1, bytes->size(),
-                                         file) == bytes->size();
-    if (file && std::fclose(file) == 0 && isWritten)
-      return Status();
-    return Status(StatusCode::SystemError, "{}", std::strerror(errno));
+    return numpy::writePieces(
+        temporary,
+        {{reinterpret_cast<const char *>(bytes->data()), bytes->size()}});
   });
 }
 

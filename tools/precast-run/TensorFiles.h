@@ -11,7 +11,8 @@ namespace precast::run {
 /// with no name. TVM's 1-bit integers, its older form of bool, become bools.
 Result<Arrays> readTensorFile(const std::string &path);
 
-/// Writes .params or, for one array, .tensor if the name ends so; else .npz.
+/// Writes .params or, for one array, .npy or .tensor if the name ends so; else
+/// .npz.
 runtime::Status writeTensorFile(const std::string &path, const Arrays &arrays);
 
 } // namespace precast::run

@@ -2,12 +2,18 @@
 
 #include "runtime/extensions/Spelling.h"
 
+#include <csignal>
 #include <cstring>
 
 namespace precast::run {
 
 using runtime::suggest;
 using Words = std::vector<std::string>;
+
+void ignoreWriteSignals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
 void addVersionFlag(CLI::App &app) {
   app.set_version_flag("--version", app.get_name() + " " PRECAST_VERSION);

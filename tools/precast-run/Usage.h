@@ -7,6 +7,12 @@
 
 namespace precast::run {
 
+constexpr int kRefused = 1;
+constexpr int kWrongUsage = 2;
+
+/// A closed pipe or a file size limit then fails the write, not the process.
+void ignoreWriteSignals();
+
 void addVersionFlag(CLI::App &app);
 
 /// Transforms an option such as 1.5MB or 256KiB to its whole bytes.

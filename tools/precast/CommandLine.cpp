@@ -4,8 +4,6 @@
 #include "tools/precast/Commands.h"
 #include "tools/precast/Crashes.h"
 
-#include <csignal>
-
 namespace mlir::precast {
 
 static int run(int argc, char **argv) {
@@ -36,9 +34,7 @@ static int run(int argc, char **argv) {
 
 int runCommandLine(int argc, char **argv) {
   handleCrashes();
-  // A closed pipe or a file size limit then fails the write, not the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  ::precast::run::ignoreWriteSignals();
 
   int status = run(argc, argv);
   llvm::outs().flush();

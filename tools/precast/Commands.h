@@ -2,14 +2,15 @@
 #define PRECAST_TOOLS_PRECAST_COMMANDS_H
 
 #include "compiler/support/Colors.h"
+#include "tools/precast-run/Usage.h"
 #include "llvm/Support/JSON.h"
 
 #include <CLI/CLI.hpp>
 
 namespace mlir::precast {
 
-constexpr int kRefused = 1;
-constexpr int kWrongUsage = 2;
+using ::precast::run::kRefused;
+using ::precast::run::kWrongUsage;
 /// EX_SOFTWARE of sysexits.h.
 constexpr int kCrashed = 70;
 

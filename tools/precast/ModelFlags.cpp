@@ -50,15 +50,15 @@ static void addDim(const std::string &argument, ModelOptions &options) {
     if (name.empty() || first.getAsInteger(10, low) ||
         (item.contains("..") ? last : first).getAsInteger(10, high) ||
         low < 0 || high < std::max<int64_t>(low, 1))
-      throw CLI::ValidationError("--dim", "expected NAME=N, NAME=N,N,N or "
-                                          "NAME=LO..HI with positive numbers, "
-                                          "found " +
-                                              argument);
+      throw CLI::ValidationError("expected NAME=N, NAME=N,N,N or "
+                                 "NAME=LO..HI with positive numbers, "
+                                 "found " +
+                                 argument);
     extents.emplace(low, high);
   }
   std::vector<DimRange> list(extents.begin(), extents.end());
   if (options.dims.try_emplace(name.str(), list).first->second != list)
-    throw CLI::ValidationError("--dim", name.str() + " is given twice");
+    throw CLI::ValidationError(name.str() + " is given twice");
 }
 
 static void addState(const std::string &argument, ModelOptions &options) {

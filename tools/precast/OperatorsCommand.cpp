@@ -7,11 +7,13 @@ namespace mlir::precast {
 Command declareOperators(CLI::App &app) {
   CLI::App *command = app.add_subcommand(
       "operators", "List the supported ONNX ops and their opsets");
+  command->footer("Example:\n  precast operators --delegate qnn --soc SM8650");
   CLI::Option *delegate =
       command
           ->add_option("--delegate",
                        "List this delegate's ops, types and ranks instead")
-          ->check(CLI::IsMember({"qnn"}));
+          ->check(CLI::IsMember({"qnn"}))
+          ->option_text("qnn");
   auto socs = std::make_shared<std::string>();
   command->add_option("--soc", *socs, "Only what all these SoCs take")
       ->option_text("SOC,...")

@@ -65,9 +65,9 @@ void declareQuantizeFlags(CLI::App &command, QuantizeOptions &options) {
                             ->check(isOneOf(kRangeMethods))
                             ->needs(samples);
   command
-      .add_option(
-          "--percentile", options.percentile,
-          "The share of values that such a range holds (default: 99.999)")
+      .add_option("--percentile", options.percentile,
+                  "With --ranges percentile, the percentage of values that a "
+                  "range holds (default: 99.999)")
       ->option_text("P")
       ->check(isBetween(50, 100));
   CLI::Option *without = command

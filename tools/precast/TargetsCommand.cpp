@@ -4,7 +4,8 @@
 namespace mlir::precast {
 
 Command declareTargets(CLI::App &app) {
-  return {app.add_subcommand("targets", "List the CPU targets and the SoCs"),
+  return {app.add_subcommand("targets", "List the CPU targets and the SoCs")
+              ->footer(""),
           [] {
             printTargets(llvm::outs());
             return 0;

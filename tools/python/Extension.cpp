@@ -45,7 +45,7 @@ static nb::tuple describePort(const PortInfo &port) {
   return nb::make_tuple(toText(port.name), type,
                         port.kind == ValueKind::Tensor ? nb::object(shape)
                                                        : nb::none(),
-                        port.isFixed);
+                        port.isFixed, port.tensor.isQuantized());
 }
 
 /// `convert` gives what `object` should have been, or raises.
@@ -82,6 +82,20 @@ static nb::object toScalar(const Value &value) {
              : nb::int_(value.integer);
 }
 
+/// The usual path and the hashed one of the weights of `program`, if that were
+/// at `path`. It raises unless the program finds its weights.
+static nb::tuple listWeightsPaths(const nb::bytes &program,
+                                  const nb::bytes &path) {
+  expect(LoadedProgram::fromFile(program.c_str()));
+  Mapping file = expect(Mapping::mapFile(program.c_str()));
+  uint64_t hash = expect(Program::readWeightsHash(file.getBytes()));
+  auto toBytes = [](const std::string &text) {
+    return nb::bytes(text.c_str());
+  };
+  return nb::make_tuple(toBytes(getWeightsPath(path.c_str())),
+                        toBytes(getHashedWeightsPath(path.c_str(), hash)));
+}
+
 namespace {
 /// A module that Python's threads may share. They take turns.
 class LockedModule {
@@ -102,6 +116,11 @@ public:
       nb::gil_scoped_release others;
       return Module::fromFile(file, options);
     }();
+    // Whoever names a driver does not want the CPU alternative in its place.
+    if (module.ok() && driver)
+      for (const DelegateInfo &delegate : module->getDelegates())
+        if (!delegate.isLoaded)
+          raise(Status(StatusCode::Unsupported, "{}", delegate.reason));
     return std::make_unique<LockedModule>(expect(std::move(module)));
   }
 
@@ -180,9 +199,10 @@ NB_MODULE(_runtime, scope) {
   scope.attr("VERSION") = PRECAST_VERSION;
   scope.attr("MAX_THREADS") = precast::runtime::ThreadPool::kMaxWorkers;
   scope.attr("DEFAULT_MAX_LOOP_TRIPS") = precast::runtime::kDefaultMaxLoopTrips;
+  scope.def("list_weights_paths", &precast::python::listWeightsPaths);
   nanobind::class_<LockedModule>(scope, "Session")
       .def_static("load", &LockedModule::load, arg("path"), arg("threads"),
-                  arg("check_weights"), arg("allow_machine_code"),
+                  arg("check_weights_hash"), arg("allow_machine_code"),
                   arg("qnn_driver").none(), arg("max_loop_trips"),
                   arg("max_ram_bytes"))
       .def("describe_methods", &LockedModule::describeMethods)

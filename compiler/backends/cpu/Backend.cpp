@@ -3,7 +3,7 @@
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Passes.h"
 #include "compiler/backends/cpu/Target.h"
-#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Support.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"

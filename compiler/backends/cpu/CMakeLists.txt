@@ -15,6 +15,7 @@ precast_library(PrecastCpuBackend
   kernels/AttentionMasks.cpp
   kernels/BatchMatMul.cpp
   kernels/BlockedFilter.cpp
+  kernels/Centering.cpp
   kernels/Concat.cpp
   kernels/Copy.cpp
   kernels/Dense.cpp
@@ -24,6 +25,7 @@ precast_library(PrecastCpuBackend
   kernels/Epilogue.cpp
   kernels/FewQueries.cpp
   kernels/Floats.cpp
+  kernels/Fusions.cpp
   kernels/Gather.cpp
   kernels/Generators.cpp
   kernels/Geometry.cpp
@@ -40,6 +42,9 @@ precast_library(PrecastCpuBackend
   kernels/Rows.cpp
   kernels/ShortFloats.cpp
   kernels/Staging.cpp
+  kernels/SumBounds.cpp
+  kernels/SumFinisher.cpp
+  kernels/Support.cpp
   kernels/Transcendentals.cpp
   kernels/WideSums.cpp
   kernels/Winograd.cpp

@@ -1,6 +1,5 @@
 #include "compiler/backends/cpu/Passes.h"
-#include "compiler/backends/cpu/kernels/Epilogue.h"
-#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 
 namespace mlir::precast::cpu {

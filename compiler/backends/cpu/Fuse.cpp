@@ -1,7 +1,7 @@
 #include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Names.h"
 #include "compiler/backends/cpu/Passes.h"
-#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/support/Grouping.h"
 
 #include <deque>

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/Target.h"
 
+#include "compiler/backends/Backend.h"
 #include "compiler/backends/cpu/Names.h"
 #include "dialects/graph/GraphOps.h"
 #include "runtime/platform/CpuFeatures.h"
@@ -180,7 +181,8 @@ static bool canGenerateFor(const Triple &triple) {
          !triple.isArm64e();
 }
 
-static llvm::Expected<Target> parseTarget(StringRef name) {
+/// The triple, and then the features.
+static SmallVector<StringRef> expandName(StringRef name) {
   SmallVector<StringRef> parts;
   name.split(parts, '+');
   // A name may be given in terms of an earlier one.
@@ -189,6 +191,16 @@ static llvm::Expected<Target> parseTarget(StringRef name) {
       SmallVector<StringRef> meaning(llvm::split(row.meaning, '+'));
       parts.insert(parts.erase(parts.begin()), meaning.begin(), meaning.end());
     }
+  return parts;
+}
+
+Triple getTriple(StringRef target) {
+  std::string resolved = resolveHost(target);
+  return Triple(Triple::normalize(expandName(resolved).front()));
+}
+
+static llvm::Expected<Target> parseTarget(StringRef name) {
+  SmallVector<StringRef> parts = expandName(name);
   Triple triple(Triple::normalize(parts.front()));
   if (!isUnderstood(triple) || !canGenerateFor(triple))
     return llvm::createStringError(
@@ -246,16 +258,14 @@ llvm::Expected<SmallVector<Target, 1>> parseTargets(StringRef list) {
 }
 
 FailureOr<SmallVector<Target, 1>> getTargets(ModuleOp module) {
-  graph::GraphDialect::BackendsAttrHelper backends(module.getContext());
-  if (ArrayAttr list = backends.getAttr(module))
-    for (auto backend : list.getAsRange<graph::BackendAttr>()) {
-      if (backend.getName() != kBackendName)
-        continue;
-      auto targets = parseTargets(backend.getTarget());
-      if (!targets)
-        return module.emitError(llvm::toString(targets.takeError()));
-      return std::move(*targets);
-    }
+  for (graph::BackendAttr backend : getBackendChoices(module)) {
+    if (backend.getName() != kBackendName)
+      continue;
+    auto targets = parseTargets(backend.getTarget());
+    if (!targets)
+      return module.emitError(llvm::toString(targets.takeError()));
+    return std::move(*targets);
+  }
   return module.emitError("expected a cpu backend");
 }
 

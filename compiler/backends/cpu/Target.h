@@ -95,6 +95,9 @@ SmallVector<StringRef> getTargetNames();
 /// result has the fastest of each architecture first.
 llvm::Expected<SmallVector<Target, 1>> parseTargets(StringRef list);
 
+/// That of one target, whether or not code can be generated for it.
+llvm::Triple getTriple(StringRef target);
+
 /// The list with "host" replaced by the best name that this machine can run, so
 /// that it means the same anywhere.
 std::string resolveHost(StringRef list);

@@ -7,6 +7,7 @@
 #include "dialects/qnn/QnnOps.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "runtime/backends/qnn/htp/ContextCompiler.h"
+#include "runtime/backends/qnn/htp/Contexts.h"
 #include "runtime/schema/qnn_generated.h"
 
 namespace mlir::precast::qnn {
@@ -15,8 +16,6 @@ namespace mlir::precast::qnn {
 #include "compiler/backends/qnn/Passes.h.inc"
 
 namespace schema = ::precast::schema::qnn;
-
-static constexpr char kContextsIdentifier[] = "PQNC";
 
 /// In the order in which its graph will take them.
 static SmallVector<Value> getInputs(graph::PartitionOp partition) {
@@ -58,7 +57,7 @@ static LogicalResult buildContexts(graph::PartitionOp partition,
     progress.advance();
   }
   builder.Finish(schema::CreateContextsDirect(builder, &contexts),
-                 kContextsIdentifier);
+                 ::precast::runtime::qnn::kContextsIdentifier);
 
   MLIRContext *context = partition.getContext();
   ArrayRef<char> bytes(

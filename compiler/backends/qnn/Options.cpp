@@ -1,5 +1,6 @@
 #include "compiler/backends/qnn/Options.h"
 
+#include "compiler/backends/Backend.h"
 #include "compiler/backends/qnn/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -48,13 +49,11 @@ FailureOr<Options> Options::parse(graph::BackendAttr choice, Location loc) {
 
 FailureOr<Options> Options::get(ModuleOp module) {
   MLIRContext *context = module.getContext();
-  auto choice = graph::BackendAttr::get(context, kBackendName, "");
-  if (ArrayAttr backends =
-          graph::GraphDialect::BackendsAttrHelper(context).getAttr(module))
-    for (auto backend : backends.getAsRange<graph::BackendAttr>())
-      if (backend.getName() == kBackendName)
-        choice = backend;
-  return parse(choice, UnknownLoc::get(context));
+  Location loc = UnknownLoc::get(context);
+  for (graph::BackendAttr choice : getBackendChoices(module))
+    if (choice.getName() == kBackendName)
+      return parse(choice, loc);
+  return parse(graph::BackendAttr::get(context, kBackendName, ""), loc);
 }
 
 } // namespace mlir::precast::qnn

@@ -1,5 +1,6 @@
 #include "compiler/backends/qnn/Soc.h"
 
+#include "compiler/backends/qnn/OpTable.h"
 #include "compiler/support/Json.h"
 #include "dialects/graph/Types.h"
 #include "runtime/extensions/Spelling.h"
@@ -70,7 +71,7 @@ static StringRef readField(StringRef key, const json::Value &value, Soc &soc) {
   constexpr auto kMaxRank = static_cast<int64_t>(runtime::kMaxRank);
   static_assert(kMaxRank == 8, "the messages say so");
   if (key == "name" || key == "like") {
-    StringRef name = value.getAsString().value_or("");
+    StringRef name = value.getAsString().value_or("").trim(' ');
     if (key == "name")
       soc.name = name;
     return name.empty() || name.contains(',') ||
@@ -127,6 +128,12 @@ static FailureOr<Soc> readProfile(StringRef path, Location loc) {
     if (StringRef expected = readField(key, value, *soc); !expected.empty())
       return emitError(loc) << path << ": expected \"" << StringRef(key)
                             << "\" to be " << expected;
+  auto ops = llvm::map_to_vector(getRows(), std::mem_fn(&OpRow::getType));
+  for (const std::string &op : llvm::make_first_range(soc->rankLimits))
+    if (!llvm::is_contained(ops, op))
+      return emitError(loc) << path << ": \"rank_limits\" names \"" << op
+                            << "\", which is not an op that is delegated"
+                            << runtime::suggest(op, ops);
   return soc;
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/import/aimet/GivenEncodings.h"
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Quantization.h"
 
 namespace mlir::precast::aimet {

@@ -13,9 +13,10 @@ Expr buildSigmoid(Expr x) {
   return 1 / ((-x).apply(MathFunction::Exp) + 1);
 }
 
-Expr buildHardSigmoid(Expr x, float alpha, float beta) {
+Expr buildHardSigmoid(Expr x, double alpha, double beta) {
   if (x.isF32())
-    return x.apply<graph::HardSigmoidOp>(APFloat(alpha), APFloat(beta));
+    return x.apply<graph::HardSigmoidOp>(APFloat(float(alpha)),
+                                         APFloat(float(beta)));
   return (x * alpha + beta).clamp(0, 1);
 }
 
@@ -25,7 +26,7 @@ Expr buildHardSwish(Expr x) {
   return x * (x / 6 + 0.5).clamp(0, 1);
 }
 
-Expr buildSwish(Expr x, float alpha) {
+Expr buildSwish(Expr x, double alpha) {
   if (x.isF32() && alpha == 1)
     return x.apply<graph::SiluOp>();
   return x * buildSigmoid(x * alpha);
@@ -45,9 +46,9 @@ Expr buildGeluTanh(Expr x) {
   return (buildTanh(inner) + 1) * 0.5 * x;
 }
 
-// The rectifiers avoid `select`, which has no quantized form.
+// The rectifiers avoid `select`, which only delegates quantize.
 
-Expr buildLeakyRelu(Expr x, float slope) {
+Expr buildLeakyRelu(Expr x, double slope) {
   if (slope > 0 && slope <= 1)
     return x.combine<graph::MaxOp>(x * slope);
   return buildPRelu(x, x.scalar(slope));
@@ -64,20 +65,20 @@ Expr buildPRelu(Expr x, Expr slope) {
   return x.clamp(0, INFINITY) + negative;
 }
 
-Expr buildThresholdedRelu(Expr x, float threshold) {
+Expr buildThresholdedRelu(Expr x, double threshold) {
   return select(x > threshold, x, x.scalar(0));
 }
 
-Expr buildShrink(Expr x, float threshold, float bias) {
+Expr buildShrink(Expr x, double threshold, double bias) {
   Expr unlessLow = select(x > threshold, x - bias, x.scalar(0));
   return select(x < -threshold, x + bias, unlessLow);
 }
 
-Expr buildElu(Expr x, float alpha) {
+Expr buildElu(Expr x, double alpha) {
   return select(x < 0, x.apply(MathFunction::Expm1) * alpha, x);
 }
 
-Expr buildCelu(Expr x, float alpha) {
+Expr buildCelu(Expr x, double alpha) {
   return select(x < 0, (x / alpha).apply(MathFunction::Expm1) * alpha, x);
 }
 

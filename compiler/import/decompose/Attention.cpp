@@ -1,8 +1,8 @@
 #include "compiler/import/decompose/Attention.h"
 
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Reductions.h"
 #include "dialects/graph/Constants.h"
 
@@ -218,13 +218,12 @@ Value buildRotation(graph::Builder &builder, Value input, Value cosines,
   Value rotated =
       isInterleaved ? builder.reshape(
                           stackAlong(builder, {first, second}, axis + 1), shape)
-                    : joinAlong(builder, {first, second}, axis);
+                    : builder.concat({first, second}, axis);
   if (2 * pairs == features)
     return rotated;
-  return joinAlong(builder,
-                   {rotated, sliceAlong(builder, input, axis, 2 * pairs,
-                                        features - 2 * pairs)},
-                   axis);
+  return builder.concat({rotated, sliceAlong(builder, input, axis, 2 * pairs,
+                                             features - 2 * pairs)},
+                        axis);
 }
 
 } // namespace mlir::precast

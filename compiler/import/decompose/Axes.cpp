@@ -11,6 +11,47 @@ using graph::Shape;
 static constexpr int64_t kMaxTableSize = int64_t(1) << 26;
 static constexpr int64_t kMaxUnrolledSteps = 2048;
 
+FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank, Location loc) {
+  if (axis < -rank || axis >= rank)
+    return emitError(loc) << "there is no axis " << axis
+                          << " in a tensor of rank " << rank;
+  return axis < 0 ? axis + rank : axis;
+}
+
+FailureOr<Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank,
+                               Location loc) {
+  Shape result;
+  for (int64_t axis : axes) {
+    FailureOr<int64_t> index = normalizeAxis(axis, rank, loc);
+    if (failed(index))
+      return failure();
+    if (llvm::is_contained(result, *index))
+      return emitError(loc) << "the axes " << formatShape(axes) << " name axis "
+                            << *index << " twice";
+    result.push_back(*index);
+  }
+  return result;
+}
+
+std::optional<Extents> completeShape(Extents shape, Extents whole) {
+  Extent *open = llvm::find(shape, -1), known = 1;
+  if (open == shape.end())
+    return shape;
+  for (const Extent &extent : shape) {
+    if (&extent == open)
+      continue;
+    if (extent.getMax() < 1)
+      return std::nullopt;
+    // Dividing by an extent that may be 0 would lose what it multiplies.
+    if (Extent *same = llvm::find(whole, extent); same != whole.end())
+      *same = 1;
+    else
+      known = known * extent;
+  }
+  *open = floorDiv(whole.getProduct(), known);
+  return shape;
+}
+
 LogicalResult verifyTableShape(ArrayRef<int64_t> shape, Location loc) {
   uint64_t size = 1;
   for (int64_t extent : shape)
@@ -152,20 +193,14 @@ Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
 
 Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
                   Value indices) {
-  return indices ? builder.create<graph::GatherOp>(input, indices, axis)
-                 : nullptr;
-}
-
-Value joinAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis) {
-  return llvm::is_contained(inputs, Value()) ? nullptr
-                                             : builder.concat(inputs, axis);
+  return builder.create<graph::GatherOp>(input, indices, axis);
 }
 
 Value stackAlong(graph::Builder &builder, ArrayRef<Value> inputs,
                  int64_t axis) {
   auto slices = llvm::map_to_vector(
       inputs, [&](Value input) { return addAxis(builder, input, axis); });
-  return joinAlong(builder, slices, axis);
+  return builder.concat(slices, axis);
 }
 
 Value addAxis(graph::Builder &builder, Value input, int64_t axis) {

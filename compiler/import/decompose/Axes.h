@@ -13,6 +13,16 @@ using graph::Extent;
 using graph::Extents;
 using graph::getExtents;
 
+/// `axis` as an index below `rank`. A negative one counts from the end.
+FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank, Location loc);
+/// The same for each of `axes`, which must be distinct.
+FailureOr<graph::Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank,
+                                      Location loc);
+
+/// `shape`, with any -1 replaced by what the others leave of the elements of a
+/// tensor of shape `whole`. Nothing if that cannot be told.
+std::optional<Extents> completeShape(Extents shape, Extents whole);
+
 /// Refuses a table of indices or weights that is too large to compute when
 /// compiling. Its shape may be anything that a model can ask for.
 LogicalResult verifyTableShape(ArrayRef<int64_t> shape, Location loc);
@@ -61,8 +71,6 @@ Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
                   ArrayRef<int64_t> indices);
 Value gatherAlong(graph::Builder &builder, Value input, int64_t axis,
                   Value indices);
-/// Joins one or more tensors.
-Value joinAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis);
 /// Joins one or more tensors along a new axis.
 Value stackAlong(graph::Builder &builder, ArrayRef<Value> inputs, int64_t axis);
 /// Adds an axis of extent 1.

@@ -3,8 +3,8 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_DEFORMABLECONV_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_DEFORMABLECONV_H
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Expr.h"
+#include "compiler/import/decompose/Windows.h"
 
 namespace mlir::precast {
 

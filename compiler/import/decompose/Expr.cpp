@@ -32,6 +32,13 @@ Expr Expr::integer(const Extent &number) const {
   return wrap(buildIndex(*builder, number)).castTo(getType());
 }
 
+Expr Expr::clamp(double min, double max) const {
+  // The op's own bounds are f32.
+  if (!value || !getType().isF64() || (float(min) == min && float(max) == max))
+    return wrap(builder->clamp(value, min, max));
+  return combine<graph::MaxOp>(scalar(min)).combine<graph::MinOp>(scalar(max));
+}
+
 Expr Expr::castTo(Type type) const {
   return wrap(type ? builder->convert<graph::CastOp>(value, type) : nullptr);
 }

@@ -61,9 +61,7 @@ public:
     return wrap(builder->broadcast(value, shape));
   }
   Expr flatten() const { return reshape(getExtents().getProduct()); }
-  Expr clamp(float min, float max) const {
-    return wrap(builder->clamp(value, min, max));
-  }
+  Expr clamp(double min, double max) const;
 
   // Only lookup by argument finds these, so one operand is always an Expr.
   friend Expr operator+(Operand lhs, Operand rhs);

@@ -53,6 +53,11 @@ Expr buildPow(Expr base, double exponent) {
     return base * base;
   if (exponent == 3)
     return base * base * base;
+  // A double cannot hold every power of an integer.
+  if (base && !base.isFloat() && exponent == std::trunc(exponent))
+    return buildPow(
+        base,
+        (base.getType().isInteger(64) ? base : base.toI64()).scalar(exponent));
   return buildOnReals(base, [&](Expr x) {
     return exponent == 0.5 ? buildSqrt(x) : buildPow(x, x.scalar(exponent));
   });
@@ -69,6 +74,14 @@ Expr buildFloorMod(Expr dividend, Expr divisor) {
   if (zero.isFloat())
     zero = select(isNegative, -zero, zero);
   return select(isEqual(remainder, 0), zero, moved);
+}
+
+Expr buildFloorDiv(Expr dividend, Expr divisor) {
+  Expr quotient = (dividend - buildFloorMod(dividend, divisor)) / divisor;
+  if (!quotient.isFloat())
+    return quotient;
+  return select(isEqual(divisor, 0), dividend / divisor,
+                quotient.apply(MathFunction::Round));
 }
 
 Expr buildCosineWindow(graph::Builder &builder, int64_t count, int64_t period,

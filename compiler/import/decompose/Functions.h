@@ -24,6 +24,8 @@ Expr buildPow(Expr base, double exponent);
 
 /// The remainder of a quotient that is rounded down. It has the divisor's sign.
 Expr buildFloorMod(Expr dividend, Expr divisor);
+/// That quotient, as Python computes it.
+Expr buildFloorDiv(Expr dividend, Expr divisor);
 
 /// `count` f64 samples of c0 + c1 cos(t) + c2 cos(2t) + ..., where t goes from
 /// 0 to 2 pi in `period` steps.

@@ -1,6 +1,7 @@
 #include "compiler/import/decompose/GatheredWindows.h"
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/decompose/Reductions.h"
 #include "compiler/import/decompose/WindowTaps.h"

@@ -2,6 +2,7 @@
 
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Expr.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Quantization.h"
 #include "dialects/graph/Constants.h"
 

@@ -1,7 +1,7 @@
 #include "compiler/import/decompose/Normalizations.h"
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Functions.h"
+#include "compiler/import/decompose/Windows.h"
 
 namespace mlir::precast {
 
@@ -143,6 +143,40 @@ Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,
       {{size, 1}, ones, ones, {(size - 1) / 2, 0}, {size / 2, 0}},
       /*countPads=*/true)));
   return x / buildPow(mean.reshape(shape) * alpha + bias, beta);
+}
+
+Value buildBatchNorm(graph::Builder &builder, Value input,
+                     const BatchNormParameters &parameters, float epsilon) {
+  ArrayRef<int64_t> shape = graph::getShape(input);
+  Extent channels = shape.size() > 1 ? getExtents(input)[1] : 1;
+  auto [scale, bias, mean, variance] = parameters;
+
+  // A 16-bit float would lose epsilon.
+  Type type = graph::getElementType(input);
+  Type wideType = type.isF64() ? type : builder.getOpBuilder().getF32Type();
+  for (Value *parameter : {&scale, &bias, &mean, &variance}) {
+    if (getExtents(*parameter) != Extents(channels)) {
+      emitError(builder.getLoc())
+          << "expected parameters of shape [" << channels.str() << "], found "
+          << graph::formatShape(graph::getShape(*parameter));
+      return nullptr;
+    }
+    *parameter = builder.convert<graph::CastOp>(*parameter, wideType);
+  }
+  Value deviation = buildSqrt(Expr(builder, variance) + epsilon);
+  Value factor = builder.binary<graph::DivOp>(scale, deviation);
+  Value offset = builder.binary<graph::SubOp>(
+      bias, builder.binary<graph::MulOp>(mean, factor));
+
+  auto alongChannels = [&](Value values) {
+    Extents perChannel(shape.size(), 1);
+    if (shape.size() > 1)
+      perChannel[1] = channels;
+    return builder.reshape(builder.convert<graph::CastOp>(values, type),
+                           perChannel);
+  };
+  Value scaled = builder.binary<graph::MulOp>(input, alongChannels(factor));
+  return builder.binary<graph::AddOp>(scaled, alongChannels(offset));
 }
 
 } // namespace mlir::precast

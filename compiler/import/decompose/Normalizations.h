@@ -31,6 +31,18 @@ Expr buildLpNormalization(Expr x, int64_t axis, int64_t p);
 Expr buildGroupNorm(Expr x, int64_t groups, Expr scale, Expr bias,
                     int64_t parameterCount, float epsilon);
 
+/// Each has an element for each channel.
+struct BatchNormParameters {
+  Value scale;
+  Value bias;
+  Value mean;
+  Value variance;
+};
+
+/// Normalizes along axis 1.
+Value buildBatchNorm(graph::Builder &builder, Value input,
+                     const BatchNormParameters &parameters, float epsilon);
+
 /// x / (bias + alpha * m) ^ beta, where m is the mean square of the `size`
 /// channels around each element.
 Expr buildLocalResponseNorm(Expr x, int64_t size, float alpha, float beta,

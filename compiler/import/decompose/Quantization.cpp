@@ -1,6 +1,5 @@
 #include "compiler/import/decompose/Quantization.h"
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Expr.h"
 #include "dialects/graph/Constants.h"
 

@@ -152,7 +152,7 @@ Value buildComputedPad(graph::Builder &builder, Value input,
     addPad(before);
     parts.push_back(input);
     addPad(after);
-    input = joinAlong(builder, parts, static_cast<int64_t>(axis));
+    input = builder.concat(parts, static_cast<int64_t>(axis));
     if (!input)
       return nullptr;
   }

@@ -1,9 +1,9 @@
 #include "compiler/import/decompose/Recurrence.h"
 
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/decompose/Loops.h"
+#include "compiler/import/decompose/Products.h"
 
 namespace mlir::precast {
 

@@ -67,11 +67,11 @@ Expr buildMean(Expr x, Axes axes) {
 
 Expr buildSumOfSquares(Expr x, Axes axes) { return buildSum(x * x, axes); }
 
-Expr buildLpNorm(Expr x, Axes axes, int64_t p) {
+Expr buildLpNorm(Expr x, Axes axes, double p) {
   if (p == 1)
     return buildSum(buildAbs(x), axes);
   return buildOnReals(x, [&](Expr real) {
-    Expr powers = buildPow(p % 2 == 0 ? real : buildAbs(real), p);
+    Expr powers = buildPow(std::fmod(p, 2) == 0 ? real : buildAbs(real), p);
     return buildPow(buildSum(powers, axes), 1.0 / p);
   });
 }

@@ -23,7 +23,7 @@ Expr buildMinimum(Expr x, Axes axes);
 /// That of integers is truncated.
 Expr buildMean(Expr x, Axes axes);
 Expr buildSumOfSquares(Expr x, Axes axes);
-Expr buildLpNorm(Expr x, Axes axes, int64_t p);
+Expr buildLpNorm(Expr x, Axes axes, double p);
 Expr buildLogSum(Expr x, Axes axes);
 Expr buildLogSumExp(Expr x, Axes axes);
 

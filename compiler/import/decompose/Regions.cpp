@@ -1,8 +1,8 @@
 #include "compiler/import/decompose/Regions.h"
 
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Reductions.h"
 
 namespace mlir::precast {

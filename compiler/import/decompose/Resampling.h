@@ -1,5 +1,5 @@
-// Resizing, as gathers along one axis at a time with constant indices and
-// weights.
+// Resizing, as gathers along one axis at a time. The indices and weights are
+// constant unless an extent varies.
 
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_RESAMPLING_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_RESAMPLING_H

@@ -28,7 +28,8 @@ static Expr countEarlier(Expr flags) {
          flags.toI64();
 }
 
-Expr findSetPositions(Expr flags, const Count &count) {
+/// Where a vector of bools is true.
+static Expr findSetPositions(Expr flags, const Count &count) {
   if (!flags)
     return flags;
   graph::Builder &builder = flags.getBuilder();
@@ -101,8 +102,8 @@ UniqueSlices buildUnique(Expr x, int64_t axis, bool isSorted,
   if (!starts)
     return {starts, starts, starts, starts};
   Extent found = starts.getExtents().front();
-  Expr bounds = x.wrap(
-      joinAlong(builder, {starts, starts.integer(length).reshape(1)}, 0));
+  Expr bounds =
+      x.wrap(builder.concat({starts, starts.integer(length).reshape(1)}, 0));
   Expr counts = x.wrap(sliceAlong(builder, bounds, 0, 1, found)) - starts;
   Expr firsts = gather(order, starts);
   Expr inverse =
@@ -133,7 +134,7 @@ Expr buildSuppression(Expr boxes, Expr scores, Expr limit, Expr maxOverlap,
   Expr kept = findSetPositions(lists >= 0, count);
   Expr rows = unflatten(kept / kept.integer(shape[2]), shape.drop_back(), 1);
   return boxes.wrap(
-      joinAlong(builder, {rows, addAxis(builder, gather(lists, kept), 1)}, 1));
+      builder.concat({rows, addAxis(builder, gather(lists, kept), 1)}, 1));
 }
 
 } // namespace mlir::precast

@@ -16,9 +16,6 @@ struct Count {
   int64_t limit = INT64_MAX;
 };
 
-/// Where a vector of bools is true.
-Expr findSetPositions(Expr flags, const Count &count);
-
 /// The coordinates of the elements that are not zero, as [rank, count].
 Expr buildNonZero(Expr x, const Count &count);
 

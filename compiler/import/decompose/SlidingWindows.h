@@ -5,7 +5,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_SLIDINGWINDOWS_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_SLIDINGWINDOWS_H
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Windows.h"
 
 namespace mlir::precast {
 

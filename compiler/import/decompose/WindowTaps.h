@@ -3,7 +3,7 @@
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_WINDOWTAPS_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_WINDOWTAPS_H
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Windows.h"
 
 namespace mlir::precast {
 

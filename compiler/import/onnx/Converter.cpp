@@ -27,6 +27,8 @@ static constexpr Family kFamilies[] = {
      /*takesContainers=*/true},
     {getControlFlowConverters, kVarying, ShortFloats::Keep,
      /*takesContainers=*/true},
+    {getScanConverters, kVarying, ShortFloats::Keep,
+     /*takesContainers=*/true},
     {getConversionConverters, kVarying, ShortFloats::Keep},
     {getElementwiseConverters, kVarying},
     {getFourierConverters, kStatic},
@@ -240,13 +242,6 @@ LogicalResult Converter::verify(const NodeProto &node, int64_t opset,
 }
 
 LogicalResult Converter::apply(Node &node) const {
-  // Every branch of a formula may trip over one bad operand. Say so once.
-  bool hasFailed = false;
-  ScopedDiagnosticHandler dropRepeats(
-      node.getLoc().getContext(), [&](Diagnostic &diagnostic) {
-        bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-        return success(isError && std::exchange(hasFailed, true));
-      });
   if (!takesVarying && failed(node.expectStaticInputs()))
     return failure();
   if (shortFloats == ShortFloats::Widen && failed(node.widenShortFloats()))

@@ -100,6 +100,7 @@ ArrayRef<Converter> getRecurrentConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getReshapeConverters();
+ArrayRef<Converter> getScanConverters();
 ArrayRef<Converter> getSelectionConverters();
 ArrayRef<Converter> getSpatialConverters();
 ArrayRef<Converter> getWindowConverters();

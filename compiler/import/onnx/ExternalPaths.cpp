@@ -1,5 +1,6 @@
 #include "compiler/import/onnx/ExternalPaths.h"
 
+#include "compiler/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -16,8 +17,7 @@ static std::string followLinks(const Twine &given) {
 /// Where links may lead: the model's folder, that of the file which the model
 /// itself links to, and the blobs of a Hugging Face cache that holds it.
 static SmallVector<std::string> getOwnFolders(StringRef modelPath) {
-  std::string folder = followLinks(
-      path::has_parent_path(modelPath) ? path::parent_path(modelPath) : ".");
+  std::string folder = followLinks(getFolderOf(modelPath));
   SmallVector<std::string> folders = {
       folder, path::parent_path(followLinks(modelPath)).str()};
   for (StringRef above = folder; !above.empty();

@@ -107,6 +107,16 @@ FailureOr<graph::ConstantData> Node::evaluateInput(size_t index, StringRef role,
   return graph::evaluate(input);
 }
 
+FailureOr<int64_t> Node::getConstantInt(size_t index, StringRef role) const {
+  FailureOr<graph::Shape> values = getConstantInts(index, role);
+  if (failed(values))
+    return failure();
+  if (values->size() != 1)
+    return emitError() << "expected one integer as \"" << role << "\", found "
+                       << values->size();
+  return int64_t(values->front());
+}
+
 std::optional<float> Node::matchConstantFloat(size_t index) const {
   Value input = getInput(index);
   if (!input || !graph::getConstantAttr(input) ||

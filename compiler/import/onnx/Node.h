@@ -46,6 +46,8 @@ public:
   /// The values of an input that must be a constant list of integers. Empty if
   /// it is left out. `role` names it in an error.
   FailureOr<graph::Shape> getConstantInts(size_t index, StringRef role) const;
+  /// The same, for one that must have one element.
+  FailureOr<int64_t> getConstantInt(size_t index, StringRef role) const;
   /// The same, where they may also be computed from extents that vary.
   FailureOr<Extents> getSizes(size_t index, StringRef role) const;
   /// The same for constant numbers of any type.

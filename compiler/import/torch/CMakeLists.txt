@@ -1,5 +1,7 @@
 target_sources(PrecastImport PRIVATE
   Archive.cpp
+  Converter.cpp
+  Cut.cpp
   Formula.cpp
   ImportTorch.cpp
   Node.cpp
@@ -23,5 +25,6 @@ target_sources(PrecastImport PRIVATE
   ops/Reductions.cpp
   ops/Resampling.cpp
   ops/Scalars.cpp
+  ops/Selection.cpp
   ops/Spatial.cpp
   ops/Views.cpp)

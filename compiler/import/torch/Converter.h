@@ -26,6 +26,18 @@ Value onStatic(Node &node) {
   return node.expectStaticInputs() ? Convert(node) : nullptr;
 }
 
+/// "add" for "torch.ops.aten.add.Tensor". Other libraries keep their prefix, as
+/// in "torchao.quantize_affine", and Python's functions their whole name.
+StringRef getOpName(Json node);
+bool isInPlace(StringRef op);
+
+/// Null if the op is not supported.
+const Converter *findConverter(StringRef op);
+
+/// Reports, in one message, all the ops of `nodes` and of their subgraphs that
+/// have no converter.
+LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc);
+
 // The rows of each family in ops/.
 ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getControlConverters();
@@ -41,6 +53,7 @@ ArrayRef<Converter> getRecurrentConverters();
 ArrayRef<Converter> getReductionConverters();
 ArrayRef<Converter> getResamplingConverters();
 ArrayRef<Converter> getScalarConverters();
+ArrayRef<Converter> getSelectionConverters();
 ArrayRef<Converter> getSpatialConverters();
 
 } // namespace mlir::precast::torch

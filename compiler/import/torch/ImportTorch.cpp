@@ -1,5 +1,7 @@
 #include "compiler/import/torch/ImportTorch.h"
 
+#include "compiler/import/torch/Converter.h"
+#include "compiler/import/torch/Cut.h"
 #include "compiler/import/torch/NodeImporter.h"
 #include "compiler/import/torch/Weights.h"
 #include "dialects/graph/Constants.h"
@@ -35,7 +37,7 @@ public:
       : graph(graph), weights(weights), scope(graph, symbols),
         opBuilder(OpBuilder::atBlockEnd(module.getBody())),
         loc(opBuilder.getUnknownLoc()), builder(opBuilder, loc),
-        function(func::FuncOp::create(opBuilder, loc, "forward",
+        function(func::FuncOp::create(opBuilder, loc, kDefaultMethod,
                                       opBuilder.getFunctionType({}, {}))) {
     opBuilder.setInsertionPointToStart(function.addEntryBlock());
   }
@@ -325,7 +327,8 @@ static LogicalResult checkKind(const Archive &archive, ErrorEmitter complain) {
               "PyTorch, and save the model with torch.export.save";
   if (!archive.contains(kModelEntry))
     return complain() << "this zip file is not from torch.export.save, or is "
-                         "from an older PyTorch";
+                         "from an older PyTorch; if it holds a model, unpack "
+                         "that, or export it to ONNX";
   FailureOr<StringRef> order = archive.read("byteorder", complain);
   if (succeeded(order) && *order != "little")
     return complain() << "its weights are big-endian";

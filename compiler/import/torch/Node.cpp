@@ -1,6 +1,6 @@
 #include "compiler/import/torch/Node.h"
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::torch {

@@ -1,8 +1,6 @@
 #include "compiler/import/torch/NodeImporter.h"
 
-#include "compiler/import/UnsupportedOps.h"
 #include "compiler/import/torch/Converter.h"
-#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::precast::torch {
@@ -12,66 +10,6 @@ static constexpr StringLiteral kNeutralArguments =
 
 static bool isListed(StringRef list, StringRef word) {
   return llvm::is_contained(llvm::split(list, ' '), word);
-}
-
-/// "add" for "torch.ops.aten.add.Tensor". Other libraries keep their prefix, as
-/// in "torchao.quantize_affine", and Python's functions their whole name.
-static StringRef getOpName(Json node) {
-  StringRef target = node["target"].getString();
-  if (!target.consume_front("torch.ops."))
-    return target;
-  StringRef op = target.count('.') > 1 ? target.rsplit('.').first : target;
-  op.consume_front("aten.");
-  return op;
-}
-
-static bool isInPlace(StringRef op) {
-  return op.ends_with("__") ? op.starts_with("__i")
-                            : op.ends_with("_") && !op.contains('.');
-}
-
-static const Converter *findConverter(StringRef op) {
-  static const llvm::StringMap<const Converter *> converters = [] {
-    llvm::StringMap<const Converter *> all;
-    for (ArrayRef<Converter> family :
-         {getActivationConverters(), getControlConverters(),
-          getCreationConverters(), getElementwiseConverters(),
-          getIndexingConverters(), getViewConverters(),
-          getNormalizationConverters(), getProductConverters(),
-          getQuantizedConverters(), getRearrangementConverters(),
-          getRecurrentConverters(), getReductionConverters(),
-          getResamplingConverters(), getScalarConverters(),
-          getSpatialConverters()})
-      for (const Converter &converter : family)
-        for (StringRef name : llvm::split(converter.ops, ' '))
-          all[name] = &converter;
-    return all;
-  }();
-  if (const Converter *converter = converters.lookup(op))
-    return converter;
-  // Each view has a twin that copies, as `permute` has `permute_copy`.
-  if (op.consume_back("_copy")) {
-    const Converter *view = converters.lookup(op);
-    return view && view->aliasing != Aliasing::None ? view : nullptr;
-  }
-  return op.consume_back("_") ? converters.lookup(op) : nullptr;
-}
-
-static void findUnsupported(ArrayRef<Json> nodes, UnsupportedOps &unsupported) {
-  for (Json node : nodes) {
-    if (!findConverter(getOpName(node)))
-      unsupported.add(node["target"].getString().str(),
-                      node["name"].getString());
-    for (Json input : node["inputs"].getItems())
-      findUnsupported(input["arg"]["as_graph"]["graph"]["nodes"].getItems(),
-                      unsupported);
-  }
-}
-
-LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc) {
-  UnsupportedOps unsupported;
-  findUnsupported(nodes, unsupported);
-  return unsupported.report(loc);
 }
 
 /// Gives a result the type that the exporter recorded, and checks its shape.
@@ -207,33 +145,6 @@ FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
     if (!results.emplace_back(scope.resolve(output, builder)))
       return failure();
   return results;
-}
-
-FailureOr<std::vector<Json>> cutNodes(ArrayRef<Json> nodes,
-                                      ArrayRef<std::string> tensors,
-                                      llvm::StringSet<> &needed, Location loc) {
-  llvm::StringSet<> computed;
-  needed.insert_range(tensors);
-  std::vector<Json> kept;
-  for (Json node : llvm::reverse(nodes)) {
-    // A write in place may reach what is needed through any view.
-    bool isNeeded = !kept.empty() && isInPlace(getOpName(node));
-    for (Json result : getResults(node)) {
-      computed.insert(getValueName(result));
-      isNeeded |= needed.contains(getValueName(result));
-    }
-    if (isNeeded) {
-      needed.insert_range(getOperandNames(node));
-      kept.push_back(node);
-    }
-  }
-  for (const std::string &name : tensors)
-    if (!computed.contains(name))
-      return emitError(loc)
-             << "--output: no node computes a tensor named \"" << name << '"'
-             << runtime::suggest(name, computed.keys());
-  std::reverse(kept.begin(), kept.end());
-  return kept;
 }
 
 } // namespace mlir::precast::torch

@@ -5,10 +5,6 @@
 
 namespace mlir::precast::torch {
 
-/// Reports, in one message, all the ops of `nodes` and of their subgraphs that
-/// have no converter.
-LogicalResult checkSupport(ArrayRef<Json> nodes, Location loc);
-
 /// Converts a supported node whose operands are in `scope`.
 LogicalResult importNode(Json json, Scope &scope, OpBuilder &opBuilder);
 
@@ -20,12 +16,6 @@ llvm::StringSet<> findWrittenInputs(ArrayRef<Json> nodes, const Scope &scope,
 FailureOr<SmallVector<Value>> importSubgraph(Json graph, ValueRange arguments,
                                              Symbols &symbols,
                                              graph::Builder &builder);
-
-/// The nodes that `tensors` depend on, in order. Adds the names of all that
-/// those nodes read to `needed`.
-FailureOr<std::vector<Json>> cutNodes(ArrayRef<Json> nodes,
-                                      ArrayRef<std::string> tensors,
-                                      llvm::StringSet<> &needed, Location loc);
 
 } // namespace mlir::precast::torch
 

@@ -86,8 +86,9 @@ Value buildStridedView(graph::Builder &builder, Value storage,
   return gatherAlong(builder, storage, 0, buildOffsets(builder, view));
 }
 
-Value replaceBox(graph::Builder &builder, Value input, ArrayRef<int64_t> starts,
-                 Value update) {
+/// `input`, with the box at `starts` replaced by `update`, which fits there.
+static Value replaceBox(graph::Builder &builder, Value input,
+                        ArrayRef<int64_t> starts, Value update) {
   if (!input || !update)
     return nullptr;
   ArrayRef<int64_t> shape = getShape(input);
@@ -106,7 +107,7 @@ Value replaceBox(graph::Builder &builder, Value input, ArrayRef<int64_t> starts,
     parts.push_back(update);
     if (end < shape[axis])
       parts.push_back(takeMargin(end, shape[axis]));
-    update = joinAlong(builder, parts, axis);
+    update = builder.concat(parts, axis);
     origin[axis] = 0;
   }
   return update;

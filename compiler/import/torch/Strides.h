@@ -45,10 +45,6 @@ Value readView(graph::Builder &builder, Value whole, const Layout &layout,
 Value writeView(graph::Builder &builder, Value whole, const Layout &layout,
                 const VaryingView &view, Value update);
 
-/// `input`, with the box at `starts` replaced by `update`, which fits there.
-Value replaceBox(graph::Builder &builder, Value input, ArrayRef<int64_t> starts,
-                 Value update);
-
 } // namespace mlir::precast::torch
 
 #endif // PRECAST_COMPILER_IMPORT_TORCH_STRIDES_H

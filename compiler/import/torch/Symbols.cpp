@@ -1,5 +1,6 @@
 #include "compiler/import/torch/Symbols.h"
 
+#include "runtime/extensions/Spelling.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::precast::torch {
@@ -103,6 +104,7 @@ bool Symbols::isNode(StringRef name) const {
 
 LogicalResult Symbols::assign(StringRef name, DimRange given, Location loc) {
   std::string choices;
+  runtime::Suggestion suggestion(name);
   for (const Place &place : places) {
     StringRef symbol = getFirstSymbol(place.size);
     if (symbol.empty() && name == place.name &&
@@ -111,6 +113,7 @@ LogicalResult Symbols::assign(StringRef name, DimRange given, Location loc) {
     if (symbol.empty())
       continue;
     choices += (choices.empty() ? "\"" : ", \"") + place.name + '"';
+    suggestion.consider(place.name);
     if (name != place.name && name != symbol)
       continue;
     // `checkPlaces` finds a place that no value of its symbol can satisfy.
@@ -131,7 +134,8 @@ LogicalResult Symbols::assign(StringRef name, DimRange given, Location loc) {
   return emitError(loc) << "--dim names \"" << name
                         << "\", but the model's inputs have "
                         << (choices.empty() ? "no symbolic dimensions"
-                                            : "only " + choices);
+                                            : "only " + choices)
+                        << suggestion.str();
 }
 
 LogicalResult Symbols::checkPlaces(Location loc) {

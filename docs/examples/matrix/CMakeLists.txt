@@ -1,6 +1,7 @@
 # Every model in a folder, for each of several CPUs:
 #
-#   cmake -S matrix -B build -G Ninja -DMODELS=/path/to/models && cmake --build build
+#   cmake -S matrix -B build -G Ninja -DCMAKE_PREFIX_PATH=/opt/precast -DMODELS=/path/to/models
+#   cmake --build build
 #
 # The compiles run in parallel, and a rebuild redoes only those whose files changed.
 

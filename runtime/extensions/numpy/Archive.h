@@ -3,39 +3,21 @@
 #ifndef PRECAST_RUNTIME_EXTENSIONS_NUMPY_ARCHIVE_H
 #define PRECAST_RUNTIME_EXTENSIONS_NUMPY_ARCHIVE_H
 
-#include "runtime/extensions/numpy/Array.h"
-#include "runtime/extensions/numpy/NpyHeader.h"
+#include "runtime/extensions/numpy/NpyStream.h"
 
-#include <functional>
 #include <vector>
 
 namespace precast::runtime::numpy {
 
-/// The bytes of one .npy, in order, from a file or an archive's entry.
-struct Stream {
-  Status read(void *target, size_t size) {
-    if (size > remaining)
-      return Status(StatusCode::InvalidFile, "it is cut short");
-    remaining -= size;
-    return size == 0 ? Status() : readExactly(target, size);
-  }
-
-  uint64_t remaining;
-  std::function<Status(void *, size_t)> readExactly;
-};
-
-/// The same bytes, in any order. Reads must lie within `size`.
-struct Entry {
-  std::string name;
-  uint64_t size;
-  std::function<Status(uint64_t offset, void *, size_t)> readAt;
-};
-
-/// Also checks that the rest of the stream has the size that the header gives.
-Result<NpyHeader> readHeader(Stream &stream);
-Result<Array> readData(std::string name, const NpyHeader &header,
-                       Stream &stream);
-Result<Array> readArray(std::string name, Stream stream);
+/// False for an .npy, and an error for what is neither.
+inline Result<bool> isArchive(Span<const uint8_t> bytes) {
+  std::string_view text(reinterpret_cast<const char *>(bytes.data()),
+                        bytes.size());
+  if (text.substr(0, 2) != "PK" &&
+      text.substr(0, kNpyMagic.size()) != kNpyMagic)
+    return Status(StatusCode::InvalidFile, "this is not an .npz or .npy file");
+  return text.front() == 'P';
+}
 
 /// Every entry's checksum is compared first. Reading a compressed one is quick
 /// only in order.

@@ -3,9 +3,11 @@ precast_add_runtime_library(PrecastNumpy
   Array.cpp
   Matching.cpp
   NpyHeader.cpp
+  NpyStream.cpp
   Reader.cpp
   ReplaceFile.cpp
   StoredArray.cpp
+  Values.cpp
   Writer.cpp)
 target_link_libraries(PrecastNumpy
   PUBLIC PrecastRuntimeCore

@@ -2,9 +2,8 @@
 
 #include "runtime/core/Sizes.h"
 #include "runtime/extensions/Spelling.h"
+#include "runtime/extensions/numpy/Values.h"
 #include "runtime/kernels/Cast.h"
-
-#include <cmath>
 
 namespace precast::runtime::numpy {
 
@@ -40,43 +39,6 @@ Result<size_t> findInput(const Method &method, std::string_view name) {
   Status error = named.status();
   error.append("{}", suggestion.str().c_str());
   return error;
-}
-
-/// Whether `holds` for each element, before and after it is cast to `type`.
-template <typename Predicate>
-static bool holdsThrough(const Tensor &tensor, ElementType type,
-                         Predicate holds) {
-  constexpr int64_t kBatch = 256;
-  double before[kBatch], after[kBatch];
-  alignas(double) uint8_t converted[sizeof(after)];
-  int64_t total = getElementCount(tensor);
-  for (int64_t first = 0; first < total; first += kBatch) {
-    int64_t count = std::min(kBatch, total - first);
-    const uint8_t *source = static_cast<const uint8_t *>(tensor.data) +
-                            first * getElementBytes(tensor.type);
-    castElements(tensor.type, source, ElementType::F64, before, count);
-    castElements(tensor.type, source, type, converted, count);
-    castElements(type, converted, ElementType::F64, after, count);
-    if (!std::equal(before, before + count, after, holds))
-      return false;
-  }
-  return true;
-}
-
-bool convertsExactly(const Tensor &tensor, ElementType type) {
-  return holdsThrough(tensor, type, std::equal_to<>());
-}
-
-bool hasNan(const Tensor &tensor) {
-  return isFloat(tensor.type) &&
-         !holdsThrough(tensor, tensor.type,
-                       [](double value, double) { return !std::isnan(value); });
-}
-
-static bool staysFinite(const Tensor &tensor, ElementType type) {
-  return holdsThrough(tensor, type, [](double before, double after) {
-    return std::isinf(before) == std::isinf(after);
-  });
 }
 
 static Status convert(Array &array, const PortInfo &port) {

@@ -22,11 +22,6 @@ Result<size_t> findInput(const Method &method, std::string_view name);
 Result<std::vector<Array>> matchInputs(std::vector<Array> arrays,
                                        const Method &method);
 
-/// Whether each element is the same number in `type`. Neither type is packed.
-bool convertsExactly(const Tensor &tensor, ElementType type);
-
-bool hasNan(const Tensor &tensor);
-
 } // namespace precast::runtime::numpy
 
 #endif // PRECAST_RUNTIME_EXTENSIONS_NUMPY_MATCHING_H

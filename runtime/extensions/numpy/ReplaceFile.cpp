@@ -1,6 +1,7 @@
 #include "runtime/extensions/numpy/ReplaceFile.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
@@ -52,11 +53,28 @@ static Status replace(const std::string &path,
   if (!temporary.ok())
     return temporary.status();
   Status status = write(temporary->c_str());
+  std::error_code error;
+  if (fs::file_status earlier = fs::status(*target, error); !error)
+    fs::permissions(*temporary, earlier.permissions(), error);
   if (status.ok() && std::rename(temporary->c_str(), target->c_str()) != 0)
     status = reportErrno();
   if (!status.ok())
     unlink(temporary->c_str());
   return status;
+}
+
+Status writePieces(const char *path,
+                   std::initializer_list<std::string_view> pieces) {
+  std::FILE *file = std::fopen(path, "wb");
+  bool isWritten = file != nullptr;
+  for (std::string_view piece : pieces)
+    if (isWritten && !piece.empty())
+      isWritten = std::fwrite(piece.data(), piece.size(), 1, file) == 1;
+  if (file && std::fclose(file) != 0)
+    isWritten = false;
+  if (!isWritten)
+    return reportErrno();
+  return {};
 }
 
 Status replaceFile(const std::string &path,

@@ -13,6 +13,10 @@ namespace precast::runtime::numpy {
 Status replaceFile(const std::string &path,
                    const std::function<Status(const char *temporary)> &write);
 
+/// Fills a file, one piece after another.
+Status writePieces(const char *path,
+                   std::initializer_list<std::string_view> pieces);
+
 } // namespace precast::runtime::numpy
 
 #endif // PRECAST_RUNTIME_EXTENSIONS_NUMPY_REPLACEFILE_H

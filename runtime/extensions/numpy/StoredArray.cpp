@@ -29,16 +29,18 @@ Result<std::vector<StoredArray>> StoredArray::open(const std::string &path) {
   if (!file.ok())
     return file.status();
   Span<const uint8_t> bytes = file->getBytes();
-  bool isArchive = bytes.size() >= 2 && bytes[0] == 'P' && bytes[1] == 'K';
+  Result<bool> isZipped = isArchive(bytes);
+  if (!isZipped.ok())
+    return isZipped.status().withContext("{}", path.c_str());
   std::vector<Entry> entries;
-  Status status = isArchive
+  Status status = *isZipped
                       ? openArchive(path.c_str(), entries)
                       : openPlainFile(path.c_str(), bytes.size(), entries);
   std::vector<StoredArray> arrays;
   for (size_t index = 0; status.ok() && index < entries.size(); ++index) {
     arrays.push_back(StoredArray(entries[index]));
     status = arrays.back().readStart();
-    if (!status.ok() && isArchive)
+    if (!status.ok() && *isZipped)
       status = status.withContext("array \"{}\"", entries[index].name.c_str());
   }
   if (!status.ok())

@@ -4,27 +4,7 @@
 #include "runtime/extensions/numpy/Numpy.h"
 #include "runtime/extensions/numpy/ReplaceFile.h"
 
-#include <cerrno>
-#include <cstdio>
-
 namespace precast::runtime::numpy {
-namespace {
-
-Status writePieces(const char *path,
-                   std::initializer_list<std::string_view> pieces) {
-  std::FILE *file = std::fopen(path, "wb");
-  bool isWritten = file != nullptr;
-  for (std::string_view piece : pieces)
-    if (isWritten && !piece.empty())
-      isWritten = std::fwrite(piece.data(), piece.size(), 1, file) == 1;
-  if (file && std::fclose(file) != 0)
-    isWritten = false;
-  if (!isWritten)
-    return Status(StatusCode::SystemError, "{}", std::strerror(errno));
-  return {};
-}
-
-} // namespace
 
 Status writeNpz(const std::string &path, Span<const Array> arrays) {
   // libzip deletes an archive with no entries. One is its end record alone.

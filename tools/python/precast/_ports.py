@@ -20,6 +20,8 @@ class Port:
     shape: tuple[int | range, ...] | None
     # The model was exported for one value of this scalar, so it may be left out.
     is_fixed: bool = False
+    # Its integers stand for real values, by the scale and the zero point that `inspect` gives.
+    is_quantized: bool = False
 
 
 def find_key(name: str, given: Collection[str]) -> str:
@@ -58,20 +60,23 @@ def _to_scalar(port: Port, value: Any) -> int | float | bool:
 
 def _to_tensor(port: Port, array: NDArray[Any]) -> NDArray[Any]:
     wanted = np.dtype(np.float32 if port.type == "bfloat16" else port.type)
-    # Integers for floats are usually pixels that were never normalized.
+    # Integers for floats are usually pixels that were never normalized, and floats for a
+    # quantized input were never quantized.
     is_float = array.dtype.kind == "f" or array.dtype.name == "bfloat16"
-    if not (is_float or (wanted.kind != "f" and array.dtype.kind in "biu")):
+    if port.is_quantized if is_float else (wanted.kind == "f" or array.dtype.kind not in "biu"):
         raise TypeError(f"found {array.dtype}")
     with np.errstate(all="ignore"):
-        result = np.array(array, wanted, order="C")
+        rounded = _round_to_bfloat16(array) if port.type == "bfloat16" else array
+        result = np.array(rounded, wanted, order="C")
     fits = np.isfinite(result) == np.isfinite(array) if wanted.kind == "f" else result == array
     if not np.all(fits):
         raise ValueError(f"some of these {array.dtype} values do not fit")
-    return _to_bfloat16_bits(result) if port.type == "bfloat16" else result
+    # NumPy holds a bfloat16 as its bits, which are the high half of a float32's.
+    return np.array(result.view(np.uint32) >> 16, np.uint16) if port.type == "bfloat16" else result
 
 
-def _to_bfloat16_bits(floats: NDArray[Any]) -> NDArray[Any]:
-    """Rounds half to even."""
-    bits = floats.view(np.uint32).astype(np.uint64)
-    rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
-    return np.array(np.where(np.isnan(floats), 0x7FC0, rounded), np.uint16)
+def _round_to_bfloat16(floats: NDArray[Any]) -> NDArray[Any]:
+    """To 8 significant bits, half to even. By way of float32 it would round twice."""
+    wide = np.asarray(floats, np.float64)
+    step = np.ldexp(1.0, np.maximum(np.frexp(wide)[1], -125) - 8)
+    return np.asarray(np.rint(wide / step) * step)

@@ -18,7 +18,7 @@ from precast._tools import AnyPath
 
 class LoadOptions(TypedDict, total=False):
     threads: int
-    check_weights: bool
+    check_weights_hash: bool
     allow_machine_code: bool
     qnn_driver: Literal["sim", "htp"] | None
     max_loop_trips: int
@@ -134,11 +134,16 @@ class Program:
         source, target = Path(os.fspath(self)), Path(path)
         if target.is_dir():
             raise IsADirectoryError(f"{target} is a folder; name the program's file")
+        own = next(filter(Path.exists, reversed(_list_weights_paths(source, source))), None)
+        usual, hashed = _list_weights_paths(source, target)
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            weights = shutil.copy(_weights_of(source), Path(folder, "weights"))
-            program = shutil.copy(source, Path(folder, "program"))
-            Path(weights).replace(_weights_of(target))
-            Path(program).replace(target)
+            program = Path(shutil.copy(source, Path(folder, "program")))
+            # As in a compile, the program in place finds its own weights after each rename.
+            if own:
+                Path(shutil.copy(own, Path(folder, "weights"))).replace(hashed)
+            program.replace(target)
+            if own:
+                hashed.replace(usual)
 
     @cached_property
     def _session(self) -> _runtime.Session:
@@ -160,7 +165,7 @@ def load(path: AnyPath, **options: Unpack[LoadOptions]) -> Program:
 def _complete(given: LoadOptions) -> dict[str, Any]:
     defaults = {
         "threads": 1,
-        "check_weights": True,
+        "check_weights_hash": True,
         "allow_machine_code": True,
         "qnn_driver": None,
         "max_loop_trips": _runtime.DEFAULT_MAX_LOOP_TRIPS,
@@ -179,7 +184,9 @@ def _complete(given: LoadOptions) -> dict[str, Any]:
             raise UsageError(f"{name} must be from {least} to {most}, found {value!r}")
     if options["qnn_driver"] not in (None, "sim", "htp"):
         raise UsageError(f'qnn_driver must be "sim" or "htp", found {options["qnn_driver"]!r}')
-    return options | {name: bool(options[name]) for name in ("check_weights", "allow_machine_code")}
+    return options | {
+        name: bool(options[name]) for name in ("check_weights_hash", "allow_machine_code")
+    }
 
 
 def _identify(program: Path) -> bytes:
@@ -191,13 +198,13 @@ def _identify(program: Path) -> bytes:
     return b""
 
 
-def _weights_of(program: Path) -> Path:
-    stem = program.stem if program.suffix.lower() == ".precast" else program.name
-    return program.with_name(f"{stem}.weights")
+def _list_weights_paths(program: Path, path: Path) -> list[Path]:
+    paths = _runtime.list_weights_paths(os.fsencode(program), os.fsencode(path))
+    return [Path(os.fsdecode(each)) for each in paths]
 
 
-def _to_port(name: str, type: str, bounds: list[tuple[int, int]] | None, is_fixed: bool) -> Port:
+def _to_port(name: str, type: str, bounds: list[tuple[int, int]] | None, *traits: bool) -> Port:
     if bounds is None:
-        return Port(name, type, None, is_fixed)
+        return Port(name, type, None, *traits)
     shape = tuple(low if low == high else range(low, high + 1) for low, high in bounds)
-    return Port(name, type, shape, is_fixed)
+    return Port(name, type, shape, *traits)

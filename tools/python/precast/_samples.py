@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from precast._errors import Error
+from precast._errors import CompileWarning, Error
 from precast._ports import find_key, to_numpy
 
 # An input as `precast inspect` describes it.
@@ -97,11 +98,11 @@ def _choose_batch(extent: int | Mapping[str, Any], rows: int) -> int:
 
 
 def _rebatch(samples: Iterable[_Sample], inputs: Sequence[_Input]) -> Iterator[_Sample]:
-    """A loader's batches need not be the model's. Rows left over in the end are dropped."""
+    """A loader's batches need not be the model's. Rows of one shape are joined to fill them."""
     ranks = [len(port.get("shape", ())) for port in inputs]
     leading = [port["shape"][0] if rank else None for port, rank in zip(inputs, ranks, strict=True)]
     batch = leading[0] if leading and all(each == leading[0] for each in leading) else None
-    spare: _Sample = {}
+    spare: dict[tuple[tuple[int, ...], ...], _Sample] = {}
     for sample in samples:
         arrays = list(sample.values())
         extra_axes = {array.ndim - rank for array, rank in zip(arrays, ranks, strict=True)}
@@ -114,11 +115,22 @@ def _rebatch(samples: Iterable[_Sample], inputs: Sequence[_Input]) -> Iterator[_
                 {name: x[row] for name, x in sample.items()} for row in range(len(arrays[0]))
             )
         elif len(counts) == 1 and extra_axes == {0} and batch is not None:
-            if spare and all(spare[name].shape[1:] == x.shape[1:] for name, x in sample.items()):
-                sample = {name: np.concatenate([spare[name], x]) for name, x in sample.items()}
-            while rows := _choose_batch(batch, len(next(iter(sample.values())))):
+            shapes = tuple(x.shape[1:] for x in sample.values())
+            if earlier := spare.pop(shapes, None):
+                sample = {name: np.concatenate([earlier[name], x]) for name, x in sample.items()}
+            while rows := _choose_batch(batch, _count_rows(sample)):
                 yield {name: x[:rows] for name, x in sample.items()}
                 sample = {name: x[rows:] for name, x in sample.items()}
-            spare = sample
+            if _count_rows(sample):
+                spare[shapes] = {name: x.copy() for name, x in sample.items()}
         else:
             yield sample
+    # Any loader may end with part of a batch.
+    if len(spare) > 1:
+        rows = sum(map(_count_rows, spare.values()))
+        message = f"{rows} rows were left out, as too few share their shapes to fill a batch"
+        warnings.warn(message, CompileWarning, stacklevel=2)
+
+
+def _count_rows(sample: _Sample) -> int:
+    return len(next(iter(sample.values())))

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/Arithmetic.h"
 
+#include "compiler/backends/cpu/kernels/SumBounds.h"
 #include "compiler/support/Headroom.h"
 #include "dialects/graph/Constants.h"
 

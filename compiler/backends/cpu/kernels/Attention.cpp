@@ -3,7 +3,8 @@
 // sums across lanes, and keys and values are read where they are.
 
 #include "compiler/backends/cpu/kernels/AttentionMasks.h"
-#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Centering.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"

@@ -1,6 +1,6 @@
 #include "compiler/backends/cpu/kernels/AttentionMasks.h"
 
-#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Centering.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::precast::cpu {

@@ -1,6 +1,8 @@
 // A matmul whose right side is computed or has a batch.
 // There is nothing to pack ahead of time, so a tile reads its columns in place.
 
+#include "compiler/backends/cpu/kernels/Centering.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"

@@ -1,7 +1,9 @@
 // A concatenation of channels that does more than copy: it requantizes its
 // inputs, or has an epilogue. Each element goes through registers once.
 
+#include "compiler/backends/cpu/kernels/Centering.h"
 #include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 
 namespace mlir::precast::cpu {

@@ -1,8 +1,9 @@
 // Transposes, slices, broadcasts and concatenations, as copies between strided
 // layouts.
 
-#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

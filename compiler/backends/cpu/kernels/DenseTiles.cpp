@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/kernels/DenseTiles.h"
 
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "dialects/graph/Constants.h"
 
 namespace mlir::precast::cpu {

@@ -4,9 +4,12 @@
 // it has a multiply-add on every target, and else in i32.
 
 #include "compiler/backends/cpu/kernels/BlockedFilter.h"
+#include "compiler/backends/cpu/kernels/Centering.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
 #include "compiler/backends/cpu/kernels/RowRing.h"
+#include "compiler/backends/cpu/kernels/SumBounds.h"
 
 #include <map>
 namespace mlir::precast::cpu {

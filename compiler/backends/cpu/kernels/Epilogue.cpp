@@ -1,8 +1,10 @@
 #include "compiler/backends/cpu/kernels/Epilogue.h"
 
-#include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/Centering.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Narrowing.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"
+#include "compiler/backends/cpu/kernels/Support.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "runtime/kernels/Arithmetic.h"
 #include "runtime/kernels/Elements.h"
@@ -15,38 +17,6 @@ namespace mlir::precast::cpu {
 
 using namespace graph;
 namespace kernels = ::precast::kernels;
-
-Operation *getAnchor(FusionOp fusion) {
-  for (Operation &op : fusion.getBody()->without_terminator())
-    if (!op.hasTrait<Pointwise>() && !isa<FusionOp>(op) && !isPrologue(&op))
-      return &op;
-  return nullptr;
-}
-
-Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
-                   unsigned bits) {
-  Value zeroPoint =
-      kernel
-          .getParameter(tensor, "zero point",
-                        Encoding::get(tensor).getZeroPoint(), width)
-          .toIntegers();
-  return kernel.createOrFold<arith::TruncIOp>(
-      VectorType::get(width, kernel.getIntegerType(bits)), zeroPoint);
-}
-
-Value centerIntegers(KernelBuilder &kernel, Value tensor, Value stored) {
-  int64_t width = cast<VectorType>(stored.getType()).getNumElements();
-  Value wide = kernel.extend(stored, getElementType(tensor), 32);
-  return arith::SubIOp::create(kernel, wide,
-                               getZeroPoint(kernel, tensor, width, 32));
-}
-
-static bool isBool(Value tensor) { return getElementType(tensor).isInteger(1); }
-
-/// 1 where `mask` is set and 0 elsewhere, as wide as `like`.
-static Floats toTruth(Value mask, Floats like) {
-  return Floats::splat(1, like.getWidth(), like.getBuilder()).where(mask, 0.0f);
-}
 
 static Floats emitComparison(Comparison kind, Floats lhs, Floats rhs) {
   using arith::CmpFPredicate;
@@ -92,40 +62,6 @@ static Floats emitCast(Floats x, Type type, KernelBuilder &kernel) {
   auto [lowest, highest] = kernels::getStoredRange(*getRuntimeType(type));
   return kernel.toFloats(
       x.unless(x.isNaN(), 0.0f).saturate(lowest, highest).toIntegers());
-}
-
-Floats center(KernelBuilder &kernel, Value tensor, Value stored) {
-  if (isBool(tensor)) {
-    Floats bytes = kernel.toFloats(
-        kernel.extend(stored, kernel.getIntegerType(8, false), 32));
-    return toTruth(bytes > 0.0f, bytes);
-  }
-  if (getElementType(tensor).isF32())
-    return {stored, kernel};
-  if (isShortFloat(getElementType(tensor)))
-    return widenShort(kernel, stored, getElementType(tensor));
-  Floats values = kernel.toFloats(stored, getElementType(tensor));
-  if (!isQuantized(tensor) || Encoding::get(tensor).getZeroPoint() == 0)
-    return values;
-  return values - kernel.getParameter(tensor, "zero point",
-                                      Encoding::get(tensor).getZeroPoint(),
-                                      values.getWidth());
-}
-
-Floats loadCentered(KernelBuilder &kernel, Value tensor, const Index &offset,
-                    int64_t width) {
-  return center(kernel, tensor,
-                kernel.load(kernel.getInput(tensor), offset, width));
-}
-
-Floats getRescale(KernelBuilder &kernel, Operation *op, unsigned operand,
-                  int64_t width) {
-  Value result = op->getResult(0);
-  return kernel.getParameter(
-      result, operand == 0 ? "rescale" : "second rescale",
-      kernels::getRescale(Encoding::get(op->getOperand(operand)).getScale(),
-                          Encoding::get(result).getScale()),
-      width);
 }
 
 /// A last bit could change an integer or a choice that is made of it.

@@ -18,19 +18,6 @@ struct Lanes {
   std::optional<Floats> capped = std::nullopt;
 };
 
-/// Stored elements of a tensor, less any zero point. A bool is 0 or 1, and a
-/// plain integer is rounded to f32.
-Floats center(KernelBuilder &kernel, Value tensor, Value stored);
-Floats loadCentered(KernelBuilder &kernel, Value tensor, const Index &offset,
-                    int64_t width);
-
-/// The zero point of a quantized tensor, as integers of `bits` bits.
-Value getZeroPoint(KernelBuilder &kernel, Value tensor, int64_t width,
-                   unsigned bits);
-
-/// Stored elements of a quantized tensor, less its zero point, as i32.
-Value centerIntegers(KernelBuilder &kernel, Value tensor, Value stored);
-
 /// The pointwise ops of a fusion, and the store of its result. It sees the
 /// result as rows of columns, and is emitted for some columns of one row, or
 /// of a few, which then lie end to end in a vector.
@@ -98,14 +85,6 @@ private:
   int64_t width = 0;
   DenseMap<Value, Lanes> known;
 };
-
-/// What takes the `operand` of a quantized op to units of its result's scale.
-Floats getRescale(KernelBuilder &kernel, Operation *op, unsigned operand,
-                  int64_t width);
-
-/// The op of a fusion that is not pointwise, or null. A fusion within it does
-/// not count, nor does a prologue.
-Operation *getAnchor(graph::FusionOp fusion);
 
 } // namespace mlir::precast::cpu
 

@@ -2,6 +2,7 @@
 // token. A work item is one query, and the lanes are features or keys.
 
 #include "compiler/backends/cpu/kernels/AttentionMasks.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
 

@@ -1,8 +1,9 @@
 // Gathers whose indices are constant, as in resizing, rolling and border
 // padding. Those are checked when compiling, so the kernel cannot fail.
 
-#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
+#include "compiler/backends/cpu/kernels/KernelBuilder.h"
 #include "dialects/graph/Constants.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

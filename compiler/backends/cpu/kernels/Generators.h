@@ -9,26 +9,6 @@ class KernelBuilder;
 struct Target;
 struct WinogradPlan;
 
-/// Nothing if a kernel can compute `op`, and else the reason.
-std::optional<std::string> whyNoKernel(Operation *op);
-
-/// Whether pointwise ops can be fused after `op`, which is not pointwise.
-bool takesEpilogue(Operation *op);
-
-/// Whether the one user of `op` can do its work as it reads: a change of
-/// encoding for a concatenation, or the filled part of a cache for attention.
-bool isPrologue(Operation *op);
-
-/// The tensor that an attention's keys or values are the first rows of.
-Value getCache(Value matrices);
-
-/// Whether the kernel of `user` can compute `producer` too, a row at a time.
-bool canChainRows(graph::FusionOp producer, graph::FusionOp user);
-
-/// The inputs of a fusion of which its kernel reads each element only before it
-/// writes that element of the result.
-SmallVector<Value> findReusableInputs(graph::FusionOp fusion);
-
 /// Emits the body of the kernel for a fusion of supported ops.
 void generateKernel(KernelBuilder &kernel, graph::FusionOp fusion);
 

@@ -20,15 +20,6 @@ Index Index::combine(const Index &lhs, const Index &rhs, Fold fold) {
   KernelBuilder &kernel = lhs.value ? *lhs.kernel : *rhs.kernel;
   Value left = lhs.materialize(kernel);
   Value right = rhs.materialize(kernel);
-  // A 32-bit CPU would need a library to divide by a variable of 64 bits.
-  if (llvm::is_one_of<Op, arith::DivUIOp, arith::RemUIOp>::value &&
-      !rhs.getConstant() && kernel.getTarget().triple.isArch32Bit()) {
-    left = arith::IndexCastUIOp::create(kernel, kernel.getI32Type(), left);
-    right = arith::IndexCastUIOp::create(kernel, kernel.getI32Type(), right);
-    return {arith::IndexCastUIOp::create(kernel, kernel.getIndexType(),
-                                         Op::create(kernel, left, right)),
-            kernel};
-  }
   return {Op::create(kernel, left, right), kernel};
 }
 

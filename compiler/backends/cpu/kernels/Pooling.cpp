@@ -1,11 +1,13 @@
 // Pools and means, with the channels in vector lanes.
 
+#include "compiler/backends/cpu/kernels/Centering.h"
 #include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Geometry.h"
+#include "compiler/backends/cpu/kernels/SumBounds.h"
 #include "compiler/backends/cpu/kernels/WideSums.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "runtime/kernels/Arithmetic.h"
 
 namespace mlir::precast::cpu {
 
@@ -170,13 +172,7 @@ private:
       return sumFloats(row, x, channel, width) / count;
 
     Floats sum = sumIntegers(row, x, channel, width);
-    Value result = op->getResult(0);
-    Floats rescale = kernel.getParameter(
-        result, "rescale",
-        ::precast::kernels::getRescale(graph::Encoding::get(input).getScale(),
-                                       graph::Encoding::get(result).getScale()),
-        width);
-    Floats factor = rescale / count;
+    Floats factor = getRescale(kernel, op, 0, width) / count;
     return sum * factor;
   }
 

@@ -2,6 +2,8 @@
 // inputs become bytes with a scale of their own, so that the products of a
 // block are summed as integers, and only that sum is a float.
 
+#include "compiler/backends/cpu/kernels/Centering.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"
 #include "compiler/backends/cpu/kernels/ShortFloats.h"

@@ -1,5 +1,7 @@
 #include "compiler/backends/cpu/kernels/RowRing.h"
 
+#include "compiler/backends/cpu/kernels/Fusions.h"
+
 namespace mlir::precast::cpu {
 
 bool RowRing::suits(graph::FusionOp producer) {

@@ -1,7 +1,9 @@
 // Softmax, the norms and extremes, in f32 along the last axes. Each row is read
 // a few times, and is short enough to stay in cache meanwhile.
 
+#include "compiler/backends/cpu/kernels/Centering.h"
 #include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/Transcendentals.h"
 #include "mlir/Dialect/Math/IR/Math.h"

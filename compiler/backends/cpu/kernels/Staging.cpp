@@ -1,6 +1,6 @@
 #include "compiler/backends/cpu/kernels/Staging.h"
 
-#include "compiler/backends/cpu/kernels/Epilogue.h"
+#include "compiler/backends/cpu/kernels/Centering.h"
 
 namespace mlir::precast::cpu {
 

@@ -6,6 +6,7 @@
 // on large images to half on small ones, but they stay up to 8 times smaller,
 // on disk and on their way from memory.
 
+#include "compiler/backends/cpu/kernels/Fusions.h"
 #include "compiler/backends/cpu/kernels/Generators.h"
 #include "compiler/backends/cpu/kernels/OutputTile.h"
 #include "compiler/backends/cpu/kernels/Panels.h"

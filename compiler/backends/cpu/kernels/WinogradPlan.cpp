@@ -1,6 +1,7 @@
 #include "compiler/backends/cpu/kernels/WinogradPlan.h"
 
 #include "compiler/backends/cpu/kernels/RegisterTile.h"
+#include "compiler/backends/cpu/kernels/SumBounds.h"
 #include "compiler/backends/cpu/kernels/WinogradTransforms.h"
 #include "dialects/graph/Constants.h"
 

@@ -48,7 +48,7 @@ static LogicalResult convertClip(Node &node) {
 }
 
 /// For the functions of one input and "alpha", which is 1 by default.
-template <Expr (*Build)(Expr, float)>
+template <Expr (*Build)(Expr, double)>
 static LogicalResult convertWithAlpha(Node &node) {
   return node.addResult(Build(getExpr(node), node.getFloat("alpha", 1)));
 }

@@ -44,7 +44,7 @@ static Value readHeads(Node &node, size_t index, StringRef name) {
 static Value readWithPast(Node &node, size_t index, size_t pastIndex) {
   Value current = readHeads(node, index, "kv_num_heads");
   Value past = node.getInput(pastIndex);
-  return past ? joinAlong(node.getBuilder(), {past, current}, 2) : current;
+  return past ? node.getBuilder().concat({past, current}, 2) : current;
 }
 
 /// A mask hides the keys that it is too short for.

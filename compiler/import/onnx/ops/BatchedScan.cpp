@@ -23,6 +23,8 @@ struct BatchedScan {
 } // namespace
 
 static FailureOr<BatchedScan> readScan(Node &node) {
+  if (node.getInputs().empty())
+    return node.emitError() << "expected inputs to scan";
   ArrayRef<Value> inputs = node.getInputs().drop_front();
   int64_t count = node.getInt("num_scan_inputs");
   if (count < 1 || count > int64_t(inputs.size()) ||

@@ -12,12 +12,6 @@ namespace mlir::precast::onnx {
 
 using Kind = AttributeKind;
 
-static Value buildInts(graph::Builder &builder, ArrayRef<int64_t> values,
-                       ArrayRef<int64_t> shape) {
-  auto type = RankedTensorType::get(shape, builder.getOpBuilder().getI64Type());
-  return builder.constant(DenseElementsAttr::get(type, values));
-}
-
 static LogicalResult convertConstant(Node &node) {
   if (node.getAttributes().size() != 1)
     return node.emitError() << "expected one value attribute, found "
@@ -31,10 +25,10 @@ static LogicalResult convertConstant(Node &node) {
     return node.addResult(builder.constant(
         value.floats, {static_cast<int64_t>(value.floats.size())}));
   case Kind::Int:
-    return node.addResult(buildInts(builder, value.intValue, /*shape=*/{}));
+    return node.addResult(builder.indices(value.intValue, /*shape=*/{}));
   case Kind::Ints:
-    return node.addResult(buildInts(builder, value.ints,
-                                    {static_cast<int64_t>(value.ints.size())}));
+    return node.addResult(
+        builder.indices(value.ints, {static_cast<int64_t>(value.ints.size())}));
   case Kind::SparseTensor:
     return node.addResult(node.loadSparseTensor("sparse_value"));
   default:

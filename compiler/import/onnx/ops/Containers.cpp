@@ -185,8 +185,9 @@ static LogicalResult convertConcatFromSequence(Node &node) {
       node.getInt("axis"), int64_t(rank) + addsAxis, node.getLoc());
   if (failed(axis))
     return failure();
-  auto join = addsAxis ? stackAlong : joinAlong;
-  return node.addResult(join(node.getBuilder(), *tensors, *axis));
+  graph::Builder &builder = node.getBuilder();
+  return node.addResult(addsAxis ? stackAlong(builder, *tensors, *axis)
+                                 : builder.concat(*tensors, *axis));
 }
 
 static bool hasElement(Node &node) {

@@ -2,17 +2,17 @@
 // compiling.
 
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Expr.h"
 #include "compiler/import/decompose/Loops.h"
 #include "compiler/import/onnx/Containers.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
+#include "compiler/import/onnx/ops/Bodies.h"
+#include "dialects/graph/SizeFolding.h"
 
 namespace mlir::precast::onnx {
 
 using graph::getShape;
-using graph::Shape;
 using Kind = AttributeKind;
 using Values = SmallVector<Value>;
 
@@ -34,25 +34,6 @@ static std::optional<T> matchConstant(Value value) {
   FailureOr<graph::ConstantData> data = graph::evaluate(value);
   return failed(data) ? std::nullopt
                       : std::optional(data->getValues<T>().front());
-}
-
-/// Inlines a subgraph that has `extra` outputs before one for each of the
-/// node's.
-static FailureOr<Values> inlineBody(Node &node, StringRef name,
-                                    ArrayRef<Value> arguments,
-                                    size_t extra = 0) {
-  FailureOr<Values> results = node.inlineGraph(name, arguments);
-  size_t expected = node.getOutputNames().size() + extra;
-  if (succeeded(results) && results->size() != expected)
-    return node.emitError()
-           << "expected \"" << name << "\" to have " << expected
-           << " output(s), found " << results->size();
-  return results;
-}
-
-static LogicalResult addResults(Node &node, ArrayRef<Value> values) {
-  return success(llvm::all_of(
-      values, [&](Value value) { return succeeded(node.addResult(value)); }));
 }
 
 static LogicalResult expectRunTimeTensors(Node &node, ArrayRef<Value> values) {
@@ -122,15 +103,6 @@ struct LoopValues {
   SmallVector<Values> collected;
 };
 } // namespace
-
-static LogicalResult verifyCarried(Node &node, ArrayRef<Value> initial) {
-  if (llvm::is_contained(initial, Value()))
-    return node.emitError() << "a carried value cannot be left out";
-  if (initial.size() > node.getOutputNames().size())
-    return node.emitError() << "expected an output for each of "
-                            << initial.size() << " carried value(s)";
-  return success();
-}
 
 namespace {
 /// The inputs of Loop, as they stand before a step.
@@ -209,7 +181,7 @@ static FailureOr<Values> buildWhile(Node &node, LoopState state) {
 
 /// All the steps of a loop whose count is known, if its condition stays true.
 static FailureOr<Values> buildCounted(Node &node, const LoopState &start,
-                                      int64_t count) {
+                                      const Extent &count) {
   auto step = [&](Value index, ValueRange carried) -> FailureOr<Values> {
     Values values(carried);
     LoopState state{start.limit, index, start.condition,
@@ -229,7 +201,7 @@ static FailureOr<Values> buildCounted(Node &node, const LoopState &start,
 
 /// Fails silently, as a body may need its step to be a constant.
 static FailureOr<Values> tryNotToUnroll(Node &node, const LoopState &state,
-                                        std::optional<int64_t> count) {
+                                        std::optional<Extent> count) {
   ScopedDiagnosticHandler silence(node.getLoc().getContext(),
                                   [](Diagnostic &) {});
   return count && !state.values.collected.empty()
@@ -237,10 +209,25 @@ static FailureOr<Values> tryNotToUnroll(Node &node, const LoopState &state,
              : buildWhile(node, state);
 }
 
+/// A trip count that follows from the inputs' shapes, if the loop starts.
+static std::optional<Extent> findVaryingCount(const LoopState &state) {
+  std::optional<Extents> sizes =
+      state.limit ? graph::getSizes(state.limit) : std::nullopt;
+  if (!sizes || !sizes->front().varies() || sizes->front().getMin() < 0 ||
+      matchConstant<uint8_t>(state.condition).value_or(0) == 0)
+    return std::nullopt;
+  return sizes->front();
+}
+
 static FailureOr<Values> buildLoop(Node &node, LoopState state) {
   graph::Builder &builder = node.getBuilder();
   std::optional<int64_t> count =
       state.limit ? matchConstant<int64_t>(state.limit) : std::nullopt;
+  if (std::optional<Extent> varying = findVaryingCount(state);
+      varying && !state.values.collected.empty())
+    if (FailureOr<Values> results = tryNotToUnroll(node, state, varying);
+        succeeded(results))
+      return results;
   bool isLong = count > kMaxStepsWorthUnrolling;
   int64_t steps = 0;
   for (;; ++steps) {
@@ -292,114 +279,7 @@ static LogicalResult convertLoop(Node &node) {
   return failed(results) ? failure() : addResults(node, *results);
 }
 
-/// A list with an entry for each of `count` scanned tensors. Zeros by default.
-static FailureOr<Shape> readScanList(Node &node, StringRef name, size_t count) {
-  Shape list = node.getInts(name, Shape(count, 0));
-  if (list.size() != count)
-    return node.emitError() << "expected " << count << " value(s) as \"" << name
-                            << "\", found " << graph::formatShape(list);
-  return list;
-}
-
-static FailureOr<Shape> readDirections(Node &node, StringRef name,
-                                       size_t count) {
-  FailureOr<Shape> list = readScanList(node, name, count);
-  if (succeeded(list) &&
-      llvm::any_of(*list, [](int64_t each) { return each != 0 && each != 1; }))
-    return node.emitError() << "expected 0s and 1s as \"" << name
-                            << "\", found " << graph::formatShape(*list);
-  return list;
-}
-
-namespace {
-/// How Scan walks each of its inputs, or fills each of its outputs.
-struct ScanOrder {
-  Shape axes;
-  Shape reversed;
-};
-} // namespace
-
-/// `side` is "input" or "output". The axes are those of `tensors`.
-static FailureOr<ScanOrder> readOrder(Node &node, StringRef side,
-                                      ArrayRef<Value> tensors) {
-  std::string name = "scan_" + side.str();
-  FailureOr<Shape> axes = readScanList(node, name + "_axes", tensors.size());
-  if (failed(axes))
-    return failure();
-  FailureOr<Shape> reversed =
-      readDirections(node, name + "_directions", tensors.size());
-  if (failed(reversed))
-    return failure();
-  for (auto [axis, tensor] : llvm::zip(*axes, tensors)) {
-    FailureOr<int64_t> index =
-        normalizeAxis(axis, int64_t(getShape(tensor).size()), node.getLoc());
-    if (failed(index))
-      return failure();
-    axis = *index;
-  }
-  return ScanOrder{*axes, *reversed};
-}
-
-static LogicalResult addStacked(Node &node, ArrayRef<Value> stacks) {
-  graph::Builder &builder = node.getBuilder();
-  FailureOr<ScanOrder> order = readOrder(node, "output", stacks);
-  if (failed(order))
-    return failure();
-  for (auto [stack, axis, isReversed] :
-       llvm::zip(stacks, order->axes, order->reversed)) {
-    int64_t count = getShape(stack).front();
-    Value ordered = isReversed
-                        ? sliceAlong(builder, stack, 0, count - 1, count, -1)
-                        : stack;
-    if (failed(node.addResult(moveAxis(builder, ordered, 0, axis))))
-      return failure();
-  }
-  return success();
-}
-
-static LogicalResult convertScan(Node &node) {
-  ArrayRef<Value> inputs = node.getInputs();
-  int64_t count = node.getInt("num_scan_inputs");
-  if (count < 1 || count > int64_t(inputs.size()))
-    return node.emitError()
-           << "cannot scan " << count << " of " << inputs.size() << " input(s)";
-  if (failed(expectTensors(inputs, "inputs", node.getLoc())) ||
-      failed(verifyCarried(node, inputs.drop_back(count))))
-    return failure();
-  ArrayRef<Value> initial = inputs.drop_back(count);
-  ArrayRef<Value> scanned = inputs.take_back(count);
-  FailureOr<ScanOrder> order = readOrder(node, "input", scanned);
-  if (failed(order))
-    return failure();
-  int64_t steps = getShape(scanned.front())[order->axes.front()];
-  for (auto [input, axis] : llvm::zip(scanned, order->axes))
-    if (steps == 0 || getShape(input)[axis] != steps)
-      return node.emitError()
-             << "the scanned axes must have one extent, above 0";
-
-  graph::Builder &builder = node.getBuilder();
-  auto step = [&](Value index, ValueRange carried) -> FailureOr<Values> {
-    Values arguments(carried);
-    for (auto [input, axis, isReversed] :
-         llvm::zip(scanned, order->axes, order->reversed))
-      arguments.push_back(
-          takeStep(builder, input, axis,
-                   isReversed ? countDown(builder, index, steps) : index));
-    FailureOr<Values> results = inlineBody(node, "body", arguments);
-    if (failed(results) ||
-        failed(expectTensors(*results, "Scan's outputs", node.getLoc())))
-      return failure();
-    return results;
-  };
-  FailureOr<Values> results = buildSteps(builder, steps, initial, step);
-  if (failed(results) ||
-      failed(addResults(node, ArrayRef(*results).take_front(initial.size()))))
-    return failure();
-  return addStacked(node, ArrayRef(*results).drop_front(initial.size()));
-}
-
 ArrayRef<Converter> getControlFlowConverters() {
-  static const AttributeSpec body{"body", Kind::Graph, kRequired};
   static const Converter rows[] = {
       {"If",
        7,
@@ -407,17 +287,11 @@ ArrayRef<Converter> getControlFlowConverters() {
        convertIf,
        {{"else_branch", Kind::Graph, kRequired},
         {"then_branch", Kind::Graph, kRequired}}},
-      {"Loop", 7, {0, kAnyOptional}, convertLoop, {body}},
-      {"Scan",
-       9,
-       {1, kVariadic},
-       onStatic<convertScan>,
-       {body,
-        {"num_scan_inputs", Kind::Int, kRequired},
-        {"scan_input_axes", Kind::Ints},
-        {"scan_input_directions", Kind::Ints},
-        {"scan_output_axes", Kind::Ints},
-        {"scan_output_directions", Kind::Ints}}},
+      {"Loop",
+       7,
+       {0, kAnyOptional},
+       convertLoop,
+       {{"body", Kind::Graph, kRequired}}},
   };
   return rows;
 }

@@ -72,7 +72,13 @@ ArrayRef<Converter> getConversionConverters() {
       {"Dropout", 7, {1, 1}, convertDropout<false>, {{"ratio", Kind::Float}}},
       {"Dropout", 10, {1, 1}, convertDropout<true>, {{"ratio", Kind::Float}}},
       {"Dropout", 12, {1, 3}, convertDropout<true>, {{"seed", Kind::Int}}},
-      {"Identity", 7, {1, 1}, convertIdentity},
+      {"Identity",
+       7,
+       {1, 1},
+       convertIdentity,
+       {},
+       ShortFloats::Keep,
+       /*takesContainers=*/true},
       {"Where", 9, {3, 3}, convertWhere},
   };
   return rows;

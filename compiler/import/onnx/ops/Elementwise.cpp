@@ -56,8 +56,7 @@ static LogicalResult convertMod(Node &node) {
 static LogicalResult convertPow(Node &node) {
   Expr base = getExpr(node), exponent = getExpr(node, 1);
   std::optional<float> known = node.matchConstantFloat(1);
-  // A double cannot hold every power of an integer.
-  if (!known || (!base.isFloat() && *known != 2 && *known != 3))
+  if (!known)
     return node.addResult(buildPow(base, exponent));
   return node.addResult(node.getBuilder().expandToRank(buildPow(base, *known),
                                                        exponent.getRank()));

@@ -3,7 +3,6 @@
 #ifndef PRECAST_COMPILER_IMPORT_ONNX_OPS_FORMULAS_H
 #define PRECAST_COMPILER_IMPORT_ONNX_OPS_FORMULAS_H
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Expr.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
@@ -15,10 +14,18 @@ inline Expr getExpr(Node &node, size_t index = 0) {
   return {node.getBuilder(), node.getInput(index)};
 }
 
-/// The attribute "axis", as an axis of the first input.
-inline FailureOr<int64_t> getAxis(Node &node, int64_t fallback) {
-  return normalizeAxis(node.getInt("axis", fallback), getExpr(node).getRank(),
+/// An attribute, as an axis of the first input.
+inline FailureOr<int64_t> getAxis(Node &node, int64_t fallback = 0,
+                                  StringRef name = "axis") {
+  return normalizeAxis(node.getInt(name, fallback), getExpr(node).getRank(),
                        node.getLoc());
+}
+
+/// Swaps the last two axes if the attribute `flag` is set.
+inline Expr transposeIf(Node &node, StringRef flag, Value input) {
+  graph::Builder &builder = node.getBuilder();
+  return {builder,
+          node.getInt(flag) ? builder.transposeMatrices(input) : input};
 }
 
 /// Checks the rank of the first input.

@@ -13,13 +13,7 @@ static FailureOr<int64_t> readInteger(Node &node, size_t index, StringRef role,
                                       int64_t fallback) {
   if (!node.getInput(index))
     return fallback;
-  FailureOr<graph::Shape> values = node.getConstantInts(index, role);
-  if (failed(values))
-    return failure();
-  if (values->size() != 1)
-    return node.emitError() << "expected one value as \"" << role
-                            << "\", found " << values->size();
-  return int64_t(values->front());
+  return node.getConstantInt(index, role);
 }
 
 template <int64_t DefaultAxis>

@@ -2,8 +2,8 @@
 
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 #include <cmath>
 
@@ -12,18 +12,10 @@ namespace mlir::precast::onnx {
 using graph::getShape;
 using Kind = AttributeKind;
 
-/// An attribute, as an axis of the first input.
-static FailureOr<int64_t> readAxis(Node &node, StringRef name = "axis",
-                                   int64_t fallback = 0) {
-  return normalizeAxis(node.getInt(name, fallback),
-                       int64_t(getShape(node.getInput(0)).size()),
-                       node.getLoc());
-}
-
 template <typename Op>
 static LogicalResult convertGather(Node &node) {
   Value input = node.getInput(0), indices = node.getInput(1);
-  FailureOr<int64_t> axis = readAxis(node);
+  FailureOr<int64_t> axis = getAxis(node);
   if (failed(axis) || failed(verifyConstantIndices(
                           indices, getShape(input)[*axis], node.getLoc())))
     return failure();
@@ -47,7 +39,7 @@ static FailureOr<ScatterReduction> readReduction(Node &node) {
 }
 
 static LogicalResult convertScatterElements(Node &node) {
-  FailureOr<int64_t> axis = readAxis(node);
+  FailureOr<int64_t> axis = getAxis(node);
   if (failed(axis))
     return failure();
   FailureOr<ScatterReduction> reduction = readReduction(node);
@@ -68,7 +60,7 @@ static LogicalResult convertScatterNd(Node &node) {
 }
 
 static LogicalResult convertTensorScatter(Node &node) {
-  FailureOr<int64_t> axis = readAxis(node, "axis", -2);
+  FailureOr<int64_t> axis = getAxis(node, -2, "axis");
   if (failed(axis))
     return failure();
   if (*axis == 0)

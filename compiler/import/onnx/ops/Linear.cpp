@@ -4,6 +4,7 @@
 
 #include "compiler/import/decompose/Determinant.h"
 #include "compiler/import/decompose/Einsum.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
@@ -27,18 +28,7 @@ static Value scaleBy(Node &node, StringRef name, Value input) {
   float factor = node.getFloat(name, 1);
   if (!input || factor == 1)
     return input;
-  graph::Builder &builder = node.getBuilder();
-  return builder.binary<graph::MulOp>(
-      input, buildScalar(builder, factor, graph::getElementType(input)));
-}
-
-static Value transposeIf(Node &node, StringRef flag, Value input) {
-  size_t rank = getShape(input).size();
-  if (!node.getInt(flag) || rank < 2)
-    return input;
-  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
-  std::swap(order[rank - 2], order[rank - 1]);
-  return node.getBuilder().transpose(input, order);
+  return Expr(node.getBuilder(), input) * factor;
 }
 
 static Value buildGemm(Node &node, Value lhs, Value rhs, Value offset) {

@@ -1,6 +1,7 @@
 // ONNX Runtime's matmul over weights of 2, 4 or 8 bits, in blocks.
 
 #include "compiler/import/decompose/Axes.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Quantization.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 

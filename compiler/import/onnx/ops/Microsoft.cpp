@@ -4,6 +4,7 @@
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/decompose/Normalizations.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 #include "compiler/import/onnx/ops/Linear.h"
 #include "compiler/import/onnx/ops/WindowAttributes.h"
@@ -27,21 +28,12 @@ static LogicalResult convertQuickGelu(Node &node) {
       buildSwish(getExpr(node), node.getFloat("alpha", 1.702f)));
 }
 
-static Expr transposeIf(bool condition, Expr x) {
-  int64_t rank = x.getRank();
-  if (!condition || rank < 2)
-    return x;
-  auto order = llvm::to_vector(llvm::seq(rank));
-  std::swap(order[rank - 2], order[rank - 1]);
-  return x.apply<graph::TransposeOp>(order);
-}
-
 static LogicalResult convertFusedMatMul(Node &node) {
   for (StringRef flag : {"transBatchA", "transBatchB"})
     if (node.getInt(flag))
       return node.emitError() << '"' << flag << "\" is not supported";
-  Expr lhs = transposeIf(node.getInt("transA"), getExpr(node));
-  Expr rhs = transposeIf(node.getInt("transB"), getExpr(node, 1));
+  Expr lhs = transposeIf(node, "transA", node.getInput(0));
+  Expr rhs = transposeIf(node, "transB", node.getInput(1));
   Expr product = lhs.wrap(buildMatMul(node.getBuilder(), lhs, rhs));
   float alpha = node.getFloat("alpha", 1);
   return node.addResult(alpha == 1 ? product : product * alpha);

@@ -3,6 +3,7 @@
 #include "compiler/import/decompose/Attention.h"
 #include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Indexing.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
@@ -119,8 +120,8 @@ static LogicalResult convertPackedAttention(Node &node) {
   }
   if (past)
     for (int64_t index : {1, 2})
-      parts[index] = joinAlong(
-          builder, {takeAlong(builder, past, 0, index - 1), parts[index]}, 2);
+      parts[index] = builder.concat(
+          {takeAlong(builder, past, 0, index - 1), parts[index]}, 2);
   if (failed(
           node.addResult(attend(node, {parts[0], parts[1], parts[2],
                                        node.getInput(3), node.getInput(5)}))))
@@ -154,7 +155,7 @@ static LogicalResult convertMultiHeadAttention(Node &node) {
     }
     parts.push_back(part.getRank() == 4 ? Value(part) : toHeads(node, part));
     if (Value past = index > 0 ? node.getInput(5 + index) : nullptr)
-      parts.back() = joinAlong(builder, {past, parts.back()}, 2);
+      parts.back() = builder.concat({past, parts.back()}, 2);
   }
   Value output = attend(
       node, {parts[0], parts[1], parts[2], node.getInput(4), node.getInput(5)});

@@ -1,8 +1,8 @@
 // Ops that reorder, select or join elements.
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/onnx/Converter.h"
+#include "compiler/import/onnx/ops/Formulas.h"
 
 namespace mlir::precast::onnx {
 
@@ -10,12 +10,6 @@ using graph::formatShape;
 using graph::getShape;
 using graph::Shape;
 using Kind = AttributeKind;
-
-/// The attribute `axis`, as an axis of the first input.
-static FailureOr<int64_t> getAxis(Node &node) {
-  return normalizeAxis(node.getInt("axis"), getShape(node.getInput(0)).size(),
-                       node.getLoc());
-}
 
 /// The attribute or input `axes`, or else the first `count` axes.
 static FailureOr<Shape> getAxes(Node &node, size_t index, size_t count) {

@@ -1,6 +1,6 @@
 // Conversions between reals and integers, in models that came quantized.
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Quantization.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"

@@ -28,7 +28,7 @@ enum class Direction : uint8_t { Forward, Reverse, Both };
 
 struct Activation {
   StringRef name;
-  Expr (*build)(Expr x, float alpha, float beta);
+  Expr (*build)(Expr x, double alpha, double beta);
   /// The defaults of the parameters that it takes.
   std::optional<float> alpha = std::nullopt;
   std::optional<float> beta = std::nullopt;
@@ -41,24 +41,26 @@ using Activations = SmallVector<std::function<Value(Value)>, 6>;
 static const Activation *findActivation(StringRef name) {
   static const Activation rows[] = {
       {"Affine",
-       [](Expr x, float alpha, float beta) { return x * alpha + beta; }, 1, 0},
-      {"Elu", [](Expr x, float alpha, float) { return buildElu(x, alpha); }, 1},
+       [](Expr x, double alpha, double beta) { return x * alpha + beta; }, 1,
+       0},
+      {"Elu", [](Expr x, double alpha, double) { return buildElu(x, alpha); },
+       1},
       {"HardSigmoid", buildHardSigmoid, 0.2f, 0.5f},
       {"LeakyRelu",
-       [](Expr x, float alpha, float) { return buildLeakyRelu(x, alpha); },
+       [](Expr x, double alpha, double) { return buildLeakyRelu(x, alpha); },
        0.01f},
-      {"Relu", [](Expr x, float, float) { return x.clamp(0, INFINITY); }},
+      {"Relu", [](Expr x, double, double) { return x.clamp(0, INFINITY); }},
       {"ScaledTanh",
-       [](Expr x, float alpha, float beta) {
+       [](Expr x, double alpha, double beta) {
          return buildTanh(x * beta) * alpha;
        },
        1, 1},
-      {"Sigmoid", [](Expr x, float, float) { return buildSigmoid(x); }},
-      {"Softplus", [](Expr x, float, float) { return buildSoftplus(x); }},
-      {"Softsign", [](Expr x, float, float) { return buildSoftsign(x); }},
-      {"Tanh", [](Expr x, float, float) { return buildTanh(x); }},
+      {"Sigmoid", [](Expr x, double, double) { return buildSigmoid(x); }},
+      {"Softplus", [](Expr x, double, double) { return buildSoftplus(x); }},
+      {"Softsign", [](Expr x, double, double) { return buildSoftsign(x); }},
+      {"Tanh", [](Expr x, double, double) { return buildTanh(x); }},
       {"ThresholdedRelu",
-       [](Expr x, float alpha, float) {
+       [](Expr x, double alpha, double) {
          return buildThresholdedRelu(x, alpha);
        },
        1},

@@ -66,17 +66,6 @@ static LogicalResult convertArgExtreme(Node &node) {
   return addReduced(node, index, *axis);
 }
 
-/// The one integer that the second input must hold.
-static FailureOr<int64_t> getConstantInt(Node &node, StringRef role) {
-  FailureOr<Shape> values = node.getConstantInts(1, role);
-  if (failed(values))
-    return failure();
-  if (values->size() != 1)
-    return node.emitError() << "expected one integer as \"" << role
-                            << "\", found " << values->size();
-  return values->front();
-}
-
 /// Without "sorted" any order will do, so the results are always sorted.
 static LogicalResult convertTopK(Node &node) {
   Expr x = getExpr(node);
@@ -105,7 +94,7 @@ static LogicalResult convertTopK(Node &node) {
 template <Expr (*Build)(Expr, int64_t, ScanOptions)>
 static LogicalResult convertScan(Node &node) {
   Expr x = getExpr(node);
-  FailureOr<int64_t> axis = getConstantInt(node, "axis");
+  FailureOr<int64_t> axis = node.getConstantInt(1, "axis");
   if (succeeded(axis))
     axis = normalizeAxis(*axis, x.getRank(), node.getLoc());
   if (failed(axis))

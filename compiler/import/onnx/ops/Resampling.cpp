@@ -1,7 +1,7 @@
 // Ops that sample a tensor between its elements.
 
 #include "compiler/import/decompose/Resampling.h"
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/onnx/Converter.h"
 #include "compiler/import/onnx/Types.h"
 

@@ -1,6 +1,6 @@
 // Ops that change a tensor's shape and keep the order of its elements.
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {

@@ -59,8 +59,7 @@ static LogicalResult convertNonMaxSuppression(Node &node) {
   if (node.getInt("center_point_box")) {
     Expr centers = boxes.wrap(sliceAlong(builder, boxes, 2, 0, 2));
     Expr halves = boxes.wrap(sliceAlong(builder, boxes, 2, 2, 2)) / 2;
-    boxes =
-        boxes.wrap(joinAlong(builder, {centers - halves, centers + halves}, 2));
+    boxes = boxes.wrap(builder.concat({centers - halves, centers + halves}, 2));
   }
   auto getOr = [&](size_t index, double fallback) {
     Expr given = getExpr(node, index);

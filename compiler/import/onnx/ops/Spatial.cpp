@@ -5,6 +5,7 @@
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/decompose/Reductions.h"
 #include "compiler/import/decompose/SlidingWindows.h"
+#include "compiler/import/decompose/Windows.h"
 #include "compiler/import/onnx/ops/Formulas.h"
 #include "compiler/import/onnx/ops/WindowAttributes.h"
 
@@ -20,10 +21,7 @@ static LogicalResult convertConv(Node &node) {
 }
 
 static LogicalResult convertDeformConv(Node &node) {
-  FailureOr<ArrayRef<int64_t>> size = getFilterSize(node);
-  if (failed(size))
-    return failure();
-  FailureOr<WindowOptions> window = readWindow(node, *size);
+  FailureOr<WindowOptions> window = readConvWindow(node);
   if (failed(window))
     return failure();
   return node.addResult(buildDeformableConv(

@@ -127,11 +127,11 @@ std::vector<AttributeSpec> withWindow(std::vector<AttributeSpec> attributes) {
   return attributes;
 }
 
-FailureOr<WindowOptions> readConvWindow(Node &node) {
+FailureOr<WindowOptions> readConvWindow(Node &node, Padding *varying) {
   FailureOr<ArrayRef<int64_t>> size = getFilterSize(node);
   if (failed(size))
     return failure();
-  return readWindow(node, *size);
+  return readWindow(node, *size, varying);
 }
 
 Value padIfVarying(Node &node, Value input, const Padding &varying,
@@ -142,11 +142,8 @@ Value padIfVarying(Node &node, Value input, const Padding &varying,
 }
 
 Value readConv(Node &node) {
-  FailureOr<ArrayRef<int64_t>> size = getFilterSize(node);
-  if (failed(size))
-    return nullptr;
   Padding varying;
-  FailureOr<WindowOptions> window = readWindow(node, *size, &varying);
+  FailureOr<WindowOptions> window = readConvWindow(node, &varying);
   Value input = succeeded(window)
                     ? padIfVarying(node, node.getInput(0), varying)
                     : nullptr;

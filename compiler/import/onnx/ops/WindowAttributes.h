@@ -4,8 +4,8 @@
 #ifndef PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
 #define PRECAST_COMPILER_IMPORT_ONNX_OPS_WINDOWATTRIBUTES_H
 
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Rearrangement.h"
+#include "compiler/import/decompose/Windows.h"
 #include "compiler/import/onnx/Converter.h"
 
 namespace mlir::precast::onnx {
@@ -32,7 +32,7 @@ FailureOr<WindowOptions> readWindow(Node &node, ArrayRef<int64_t> size,
                                     Padding *varying = nullptr);
 Value padIfVarying(Node &node, Value input, const Padding &varying,
                    float value = 0);
-FailureOr<WindowOptions> readConvWindow(Node &node);
+FailureOr<WindowOptions> readConvWindow(Node &node, Padding *varying = nullptr);
 
 /// The convolution of the first three inputs. Null after an error.
 Value readConv(Node &node);

@@ -25,7 +25,7 @@ static Value convertElu(Node &node) {
 }
 
 static Value convertSelu(Node &node) {
-  constexpr float kAlpha = 1.6732632423543772f;
+  constexpr double kAlpha = 1.6732632423543772;
   constexpr double kScale = 1.0507009873554805;
   return buildElu(node.get(), kAlpha) * kScale;
 }
@@ -70,6 +70,14 @@ static Value convertGelu(Node &node) {
                                  : buildGelu(node.get());
 }
 
+/// Unlike in ONNX, NaN stays.
+template <bool IsSoft>
+static Value convertShrink(Node &node) {
+  Expr x = node.get();
+  double width = node.getNumber("lambd", 0.5);
+  return select(buildIsNaN(x), x, buildShrink(x, width, IsSoft ? width : 0));
+}
+
 static Value convertDropout(Node &node) {
   if (node.getInt("train") && node.getNumber("p") != 0)
     return node.fail(
@@ -95,7 +103,7 @@ ArrayRef<Converter> getActivationConverters() {
        }},
       {"hardsigmoid", "self",
        [](Node &node) -> Value {
-         return buildHardSigmoid(node.get(), 1.0f / 6, 0.5f);
+         return buildHardSigmoid(node.get(), 1.0 / 6, 0.5);
        }},
       {"silu", "self",
        [](Node &node) -> Value { return buildSwish(node.get(), 1); }},
@@ -123,15 +131,8 @@ ArrayRef<Converter> getActivationConverters() {
          return select(node.get() <= node.getPromoted("threshold"),
                        node.getPromoted("value"), node.get());
        }},
-      {"hardshrink", "self lambd",
-       [](Node &node) -> Value {
-         return buildShrink(node.get(), node.getNumber("lambd", 0.5), 0);
-       }},
-      {"softshrink", "self lambd",
-       [](Node &node) -> Value {
-         float width = node.getNumber("lambd", 0.5);
-         return buildShrink(node.get(), width, width);
-       }},
+      {"hardshrink", "self lambd", convertShrink</*IsSoft=*/false>},
+      {"softshrink", "self lambd", convertShrink</*IsSoft=*/true>},
   };
   return rows;
 }

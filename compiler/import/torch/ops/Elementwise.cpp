@@ -48,14 +48,18 @@ static Value convertMul(Node &node) {
   return lhs.isBool() ? lhs & rhs : lhs * rhs;
 }
 
+static Expr buildTruncation(Expr x) {
+  return x.isFloat() ? select(x < 0, x.apply(MathFunction::Ceil),
+                              x.apply(MathFunction::Floor))
+                     : x;
+}
+
 static Value divide(Node &node, StringRef rounding) {
   Expr lhs = node.getPromoted(), rhs = node.getPromoted("other");
   if (rounding.empty())
     return lhs / rhs;
-  Expr rest = rounding == "floor" ? buildFloorMod(lhs, rhs)
-                                  : lhs.combine<graph::RemOp>(rhs);
-  Expr quotient = (lhs - rest) / rhs;
-  return quotient.isFloat() ? quotient.apply(MathFunction::Round) : quotient;
+  return rounding == "floor" ? buildFloorDiv(lhs, rhs)
+                             : buildTruncation(lhs / rhs);
 }
 
 static Value convertPow(Node &node) {
@@ -64,14 +68,29 @@ static Value convertPow(Node &node) {
   return buildPow(node.getPromoted(), node.getNumber("exponent"));
 }
 
-/// A number takes the type of a float tensor, and integers are widened.
+/// The type that the exporter recorded for a tensor of floats, or else null.
+static FloatType getRecordedFloats(Node &node, StringRef name) {
+  if (!node.isTensor(name) || !node.get(name).isFloat())
+    return nullptr;
+  return dyn_cast_if_present<FloatType>(importScalarType(
+      node.getScope().getMetadata(node.getTensorName(name))["dtype"],
+      node.getLoc()));
+}
+
+/// Integers are widened. A tensor of floats gives its type to a number, to
+/// integers, and to a tensor of rank 0 if it has axes itself.
 static std::pair<Expr, Expr> getComparands(Node &node) {
   Expr lhs = node.get(), rhs = node.get("other");
   if (!lhs.isFloat() && !rhs.isFloat())
     return {lhs.toI64(), rhs.toI64()};
-  if (lhs.isFloat() && (!rhs.isFloat() || !node.isTensor("other") ||
-                        lhs.getType() == rhs.getType()))
-    return {lhs, rhs.castTo(lhs.getType())};
+  FloatType left = getRecordedFloats(node, "self");
+  FloatType right = getRecordedFloats(node, "other");
+  if (left == right && left)
+    return {lhs, rhs};
+  if (left && (!right || (lhs.getRank() > 0 && rhs.getRank() == 0)))
+    return {lhs, rhs.castTo(left).castTo(lhs.getType())};
+  if (right && (!left || (rhs.getRank() > 0 && lhs.getRank() == 0)))
+    return {lhs.castTo(right).castTo(rhs.getType()), rhs};
   return {lhs.toF64(), rhs.toF64()};
 }
 
@@ -99,12 +118,6 @@ static Value convertClamp(Node &node) {
   if (node.has("min"))
     x = x.combine<graph::MaxOp>(node.getPromoted("min"));
   return node.has("max") ? x.combine<graph::MinOp>(node.getPromoted("max")) : x;
-}
-
-static Expr buildTruncation(Expr x) {
-  return x.isFloat() ? select(x < 0, x.apply(MathFunction::Ceil),
-                              x.apply(MathFunction::Floor))
-                     : x;
 }
 
 static Value convertRound(Node &node) {
@@ -138,10 +151,7 @@ static Value convertNanToNum(Node &node) {
   Expr x = node.get();
   if (!x.isFloat())
     return x;
-  Type stored = importScalarType(
-      node.getScope().getMetadata(node.getTensorName("self"))["dtype"],
-      node.getLoc());
-  auto real = dyn_cast_if_present<FloatType>(stored);
+  FloatType real = getRecordedFloats(node, "self");
   if (!real)
     return node.fail("its input has no recorded type");
   double largest =

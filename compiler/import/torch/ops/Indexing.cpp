@@ -230,7 +230,7 @@ static Value convertMaskedScatter(Node &node) {
   // The other positions take a zero before the source, which may be empty.
   graph::Builder &builder = node.getBuilder();
   Value padded =
-      joinAlong(builder, {source.scalar(0).reshape(1), source.flatten()}, 0);
+      builder.concat({source.scalar(0).reshape(1), source.flatten()}, 0);
   Expr positions =
       buildCumSum(flags, 0, {/*isExclusive=*/false, /*isReversed=*/false}) *
       flags;
@@ -256,65 +256,6 @@ static Value convertTakeAlong(Node &node) {
   shape[axis] = indices.getExtents()[axis];
   return x.apply<graph::GatherElementsOp>(Value(indices.broadcast(shape)),
                                           axis);
-}
-
-static Value convertNonZero(Node &node) {
-  return node.getBuilder().transposeMatrices(
-      buildNonZero(node.get(), node.getCount()));
-}
-
-/// The coordinates along each axis, as results of their own.
-static Value listNonZero(Node &node, Expr x) {
-  Value rows =
-      buildNonZero(x.getRank() == 0 ? x.reshape(1) : x, node.getCount());
-  SmallVector<Value> coordinates;
-  for (int64_t axis = 0; rows && axis < graph::getShape(rows).front(); ++axis)
-    coordinates.push_back(takeAlong(node.getBuilder(), rows, 0, axis));
-  return node.giveAll(coordinates);
-}
-
-static Value convertWhere(Node &node) {
-  if (!node.has("self"))
-    return listNonZero(node, node.get("condition"));
-  return select(node.get("condition"), node.getPromoted(),
-                node.getPromoted("other"));
-}
-
-static Value convertMaskedSelect(Node &node) {
-  Expr x = node.get(), mask = node.get("mask");
-  // Only its shape is wanted.
-  Extents shape = select(mask, x, x).getExtents();
-  return buildCompress(x.broadcast(shape).flatten(), 0,
-                       mask.broadcast(shape).flatten(), node.getCount());
-}
-
-/// Without "dim", the inverse has the shape of the input.
-static Value convertUnique(Node &node) {
-  Expr x = node.get();
-  int64_t axis = node.has("dim") ? node.getAxis("dim", x.getRank()) : 0;
-  if (node.hasFailed())
-    return nullptr;
-  UniqueSlices unique = buildUnique(node.has("dim") ? x : x.flatten(), axis,
-                                    /*isSorted=*/true, node.getCount());
-  if (node.isResultUsed(1) || node.isResultUsed(2))
-    node.furtherResults = {
-        node.isResultUsed(1)
-            ? Value(node.has("dim") ? unique.inverse
-                                    : unique.inverse.reshape(x.getExtents()))
-            : nullptr,
-        node.isResultUsed(2) ? Value(unique.counts) : nullptr};
-  return unique.values;
-}
-
-static Value convertSuppression(Node &node) {
-  graph::Builder &builder = node.getBuilder();
-  Expr scores = node.wrap(builder.expandToRank(node.get("scores"), 3));
-  Expr kept =
-      buildSuppression(node.wrap(builder.expandToRank(node.get("dets"), 3)),
-                       scores, node.wrap(buildIndex(builder, INT32_MAX)),
-                       scores.scalar(node.getNumber("iou_threshold")),
-                       scores.scalar(-INFINITY), node.getCount());
-  return takeAlong(builder, kept, 1, 2);
 }
 
 static Value convertOneHot(Node &node) {
@@ -367,14 +308,6 @@ ArrayRef<Converter> getIndexingConverters() {
        convertIndexUpdate<ScatterReduction::Replace>},
       {"masked_scatter", "self mask source", convertMaskedScatter},
       {"take_along_dim", "self indices dim", convertTakeAlong},
-      {"nonzero argwhere", "self", convertNonZero},
-      {"nonzero_numpy", "self",
-       [](Node &node) { return listNonZero(node, node.get()); }},
-      {"where", "condition self other", convertWhere},
-      {"masked_select", "self mask", convertMaskedSelect},
-      {"_unique2 unique_dim", "self dim sorted return_inverse return_counts",
-       convertUnique},
-      {"torchvision.nms", "dets scores iou_threshold", convertSuppression},
       {"one_hot", "self num_classes", convertOneHot},
       {"isin", "elements test_elements assume_unique invert", convertIsIn},
   };

@@ -2,7 +2,6 @@
 
 #include "compiler/import/decompose/Normalizations.h"
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Functions.h"
 #include "compiler/import/torch/Converter.h"
 

@@ -1,7 +1,7 @@
 // Matrix products, and attention.
 
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Attention.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Einsum.h"
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/torch/Converter.h"

@@ -2,7 +2,6 @@
 
 #include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/torch/Converter.h"
 
@@ -55,10 +54,9 @@ static Value convertRoll(Node &node) {
     Extent extent = x.getExtents()[*axis];
     if (Extent moved = floorMod(shift, max(extent, 1)); moved != 0)
       x = x.wrap(
-          joinAlong(builder,
-                    {sliceAlong(builder, x, *axis, extent - moved, moved),
-                     sliceAlong(builder, x, *axis, 0, extent - moved)},
-                    *axis));
+          builder.concat({sliceAlong(builder, x, *axis, extent - moved, moved),
+                          sliceAlong(builder, x, *axis, 0, extent - moved)},
+                         *axis));
   }
   return x.reshape(node.get().getExtents());
 }
@@ -154,9 +152,15 @@ static Value pad(Node &node, StringRef mode) {
   for (auto [index, amount] : llvm::enumerate(amounts))
     (index % 2 ? padding.after : padding.before)[x.getRank() - 1 - index / 2] =
         amount;
-  if (mode == "constant")
-    return buildConstantPad(node.getBuilder(), x, padding,
-                            node.getNumber("value", 0));
+  if (mode == "constant") {
+    constexpr double kMaxExactInF32 = 1 << 24;
+    double value = node.getNumber("value", 0);
+    bool fits = x.isFloat() ? x.isF32() || float(value) == value
+                            : std::abs(value) <= kMaxExactInF32;
+    return fits ? buildConstantPad(node.getBuilder(), x, padding, value)
+                : buildComputedPad(node.getBuilder(), x, padding,
+                                   node.getPromoted("value"));
+  }
   if (!llvm::is_contained({"reflect", "circular", "replicate"}, mode))
     return node.fail("the mode \"" + mode + "\" is not supported");
   return buildBorderPad(node.getBuilder(), x, padding,

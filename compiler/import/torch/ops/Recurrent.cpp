@@ -45,14 +45,13 @@ static Value runLayer(Node &node, Cell cell, Expr (*activation)(Expr),
             : buildFilled(builder, 0, expected, graph::getElementType(input));
     if (!all || failed(expectShape(all, expected, "weights", loc)))
       return nullptr;
-    reordered.push_back(
-        joinAlong(builder,
-                  llvm::map_to_vector(getGateOrder(cell),
-                                      [&](int64_t gate) {
-                                        return sliceAlong(builder, all, 0,
-                                                          gate * width, width);
-                                      }),
-                  0));
+    reordered.push_back(builder.concat(
+        llvm::map_to_vector(getGateOrder(cell),
+                            [&](int64_t gate) {
+                              return sliceAlong(builder, all, 0, gate * width,
+                                                width);
+                            }),
+        0));
   }
   Recurrence layer{cell,         reordered[0], reordered[1],
                    reordered[2], reordered[3], /*peepholes=*/nullptr,
@@ -130,7 +129,7 @@ static Value convertStack(Node &node) {
     hiddens.push_back(state.hidden);
     memories.push_back(state.memory);
     if (outputs.size() == directions)
-      sequence = joinAlong(builder, std::exchange(outputs, {}), 2);
+      sequence = builder.concat(std::exchange(outputs, {}), 2);
   }
   node.furtherResults = {stackAlong(builder, hiddens, 0),
                          stackAlong(builder, memories, 0)};

@@ -54,8 +54,7 @@ static Expr buildNorm(Expr x, Axes axes, double order) {
     return (order > 0 ? buildMaximum : buildMinimum)(buildAbs(x), axes);
   if (order == 0)
     return buildSum((~isEqual(x, 0)).castTo(x.getType()), axes);
-  Expr powers = buildPow(order == 2 ? x : buildAbs(x), order);
-  return buildPow(buildSum(powers, axes), 1 / order);
+  return buildLpNorm(x, axes, order);
 }
 
 static Value convertNorm(Node &node) {
@@ -86,8 +85,10 @@ static Value convertArgExtreme(Node &node) {
   int64_t axis = node.getAxis("dim", x.getRank(), 0);
   if (node.hasFailed())
     return nullptr;
-  return dropUnlessKept(
-      node, buildArgExtreme(x, axis, Largest, /*preferLast=*/false), axis);
+  Expr index = buildArgExtreme(x, axis, Largest, /*preferLast=*/false);
+  if (!node.has("dim") && node.getInt("keepdim", 0))
+    return index.reshape(Extents(node.get().getRank(), 1));
+  return dropUnlessKept(node, index, axis);
 }
 
 /// With an axis, these give the positions too.
@@ -150,7 +151,7 @@ static Value convertDiff(Node &node) {
   int64_t order = node.getInt("n", 1);
   if (node.hasFailed() || failed(verifyStepCount(order, node.getLoc())))
     return nullptr;
-  Expr x = node.wrap(joinAlong(builder, parts, axis));
+  Expr x = node.wrap(builder.concat(parts, axis));
   for (; x && order > 0 && x.getShape()[axis] > 0; --order) {
     Extent count = max(x.getExtents()[axis] - 1, 0);
     Expr later = x.wrap(sliceAlong(builder, x, axis, 1, count));

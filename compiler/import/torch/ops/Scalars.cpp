@@ -33,10 +33,6 @@ static Expr subtract(Expr a, Expr b) { return a - b; }
 static Expr multiply(Expr a, Expr b) { return a * b; }
 static Expr divide(Expr a, Expr b) { return a.toF64() / b.toF64(); }
 static Expr raise(Expr a, Expr b) { return buildPow(a, b); }
-static Expr floorDivide(Expr a, Expr b) {
-  Expr quotient = (a - buildFloorMod(a, b)) / b;
-  return a.isFloat() ? quotient.apply(MathFunction::Round) : quotient;
-}
 
 template <typename Op, auto... Attributes>
 static Expr combine(Expr a, Expr b) {
@@ -93,7 +89,7 @@ ArrayRef<Converter> getScalarConverters() {
       {"_operator.sub", "a b", convertOperator<subtract>},
       {"_operator.mul", "a b", convertOperator<multiply>},
       {"_operator.truediv", "a b", convertOperator<divide>},
-      {"_operator.floordiv", "a b", convertOperator<floorDivide>},
+      {"_operator.floordiv", "a b", convertOperator<buildFloorDiv>},
       {"_operator.mod", "a b", convertOperator<buildFloorMod>},
       {"_operator.pow", "a b", convertOperator<raise>},
       {"_operator.eq", "a b", convertOperator<equals>},

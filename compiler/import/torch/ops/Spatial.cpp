@@ -1,10 +1,11 @@
 // Convolutions and pools.
 
 #include "compiler/import/decompose/Axes.h"
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Products.h"
 #include "compiler/import/decompose/Rearrangement.h"
 #include "compiler/import/decompose/Reductions.h"
 #include "compiler/import/decompose/SlidingWindows.h"
+#include "compiler/import/decompose/Windows.h"
 #include "compiler/import/torch/Converter.h"
 
 namespace mlir::precast::torch {

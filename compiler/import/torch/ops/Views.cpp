@@ -1,6 +1,6 @@
 // Views, and writes through them.
 
-#include "compiler/import/decompose/Decompositions.h"
+#include "compiler/import/decompose/Axes.h"
 #include "compiler/import/decompose/Indexing.h"
 #include "compiler/import/decompose/Quantization.h"
 #include "compiler/import/decompose/Rearrangement.h"

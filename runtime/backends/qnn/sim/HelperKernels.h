@@ -6,8 +6,8 @@
 //   keepLowBits      x                      bits
 //   expandBlocks     x, multipliers         axis
 //   checkIndices     indices; no output     extent
-//   flattenIndices   indices [..., D]       the whole shape that they point
-//   into padIndices                              PadScheme, before, extent
+//   flattenIndices   indices [..., D]       the shape that they index
+//   padIndices                              PadScheme, before, extent
 //   samplePositions                         Sampling, Sample, extent
 //
 // `expandBlocks` takes int8 to int16, by the multipliers [channels, blocks] of

@@ -1,6 +1,6 @@
-#include "compiler/emit/PendingFile.h"
+#include "compiler/support/PendingFile.h"
 
-#include "compiler/emit/FolderLock.h"
+#include "compiler/support/FolderLock.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -76,6 +76,9 @@ LogicalResult PendingFile::open() {
   if (failed(
           check(fs::openFileForWrite(partial, descriptor, fs::CD_CreateNew))))
     return failure();
+  // Weights that were private stay so.
+  if (llvm::ErrorOr<fs::perms> earlier = fs::getPermissions(destination))
+    std::ignore = fs::setPermissions(descriptor, *earlier | fs::owner_read);
   flock(descriptor, LOCK_EX | LOCK_NB);
   int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   if (copy < 0)

@@ -1,8 +1,8 @@
-#include "compiler/emit/FolderLock.h"
+#include "compiler/support/FolderLock.h"
 
+#include "compiler/support/Paths.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
 #include <fcntl.h>
@@ -14,9 +14,7 @@ namespace mlir::precast {
 namespace sys = llvm::sys;
 
 FolderLock::FolderLock(llvm::StringRef file)
-    : folder(sys::path::has_parent_path(file) ? sys::path::parent_path(file)
-                                              : "."),
-      path(folder + "/.precast.lock") {
+    : folder(getFolderOf(file)), path(folder + "/.precast.lock") {
   while (true) {
     descriptor =
         open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);

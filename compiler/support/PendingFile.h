@@ -1,5 +1,5 @@
-#ifndef PRECAST_COMPILER_EMIT_PENDINGFILE_H
-#define PRECAST_COMPILER_EMIT_PENDINGFILE_H
+#ifndef PRECAST_COMPILER_SUPPORT_PENDINGFILE_H
+#define PRECAST_COMPILER_SUPPORT_PENDINGFILE_H
 
 #include "mlir/IR/Location.h"
 #include "llvm/Support/raw_ostream.h"
@@ -37,4 +37,4 @@ private:
 
 } // namespace mlir::precast
 
-#endif // PRECAST_COMPILER_EMIT_PENDINGFILE_H
+#endif // PRECAST_COMPILER_SUPPORT_PENDINGFILE_H
