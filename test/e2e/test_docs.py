@@ -117,6 +117,13 @@ def test_commands(page):
 
 
 @each_page
+def test_pins_are_those_that_are_tested(page):
+    folder = checkout.ROOT / "tools" / "scripts" / "requirements"
+    tested = {line for path in folder.iterdir() for line in path.read_text().splitlines()}
+    assert set(re.findall(r"[\w-]+==[\d.]+", page.read_text())) <= tested
+
+
+@each_page
 def test_links(page):
     for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text()):
         path, _, anchor = link.partition("#")

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import run
-from devkit import checkout
+from commands import copy_checkout, run
 from devkit.models import store
 
 PYTHON = "/usr/bin/python3"
@@ -45,12 +44,7 @@ def building():
 def url(tmp_path_factory):
     """A repository of the checkout as it is, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in run(
-        "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=checkout.ROOT
-    ).splitlines():
-        if (checkout.ROOT / name).exists():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(checkout.ROOT / name, folder / name)
+    copy_checkout(folder)
     for step in (
         ["init"],
         ["add", "."],
