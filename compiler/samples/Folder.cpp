@@ -61,11 +61,15 @@ static Result<Paths> findSamples(const std::string &folder, Location loc) {
   Listing own, below;
   PRECAST_RETURN_IF_ERROR(own.add(folder));
   Status unread;
-  for (const std::string &each : own.folders)
+  size_t classes = 0;
+  for (const std::string &each : own.folders) {
+    size_t before = below.samples.size();
     if (Status status = below.add(each); !status.ok())
       unread = status;
+    classes += below.samples.size() > before;
+  }
   bool descends =
-      own.samples.empty() || (own.samples.size() <= kMaxStrays &&
+      own.samples.empty() || (classes > 1 && own.samples.size() <= kMaxStrays &&
                               own.samples.size() < below.samples.size());
   if (descends)
     PRECAST_RETURN_IF_ERROR(unread);
@@ -125,7 +129,8 @@ static Result<Paths> removeStrays(Paths &paths, const Method &method) {
                      samples.front().c_str(), others.front().c_str());
     for (const std::string &path : others)
       if (kind.first != usual.first ||
-          ((kind != usual || isNamedAsStray(path)) &&
+          ((kind != usual ||
+            (kind.first == FileKind::Arrays && isNamedAsStray(path))) &&
            !holdsOneSample(path, method)))
         strays.push_back(path);
   }

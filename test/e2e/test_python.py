@@ -167,6 +167,18 @@ def test_a_driver_that_is_named_must_run():
         precast.load(program, qnn_driver="htp")
 
 
+def test_saving_spares_other_weights_and_keeps_permissions(subtract):
+    Path("yolo.weights").write_text("darknet's")
+    with pytest.raises(FileExistsError):
+        subtract.save("yolo.precast")
+    subtract.save("own.precast")
+    files = [Path("own.precast"), Path("own.weights")]
+    for path in files:
+        path.chmod(0o600)
+    subtract.save("own.precast")
+    assert [path.stat().st_mode & 0o777 for path in files] == [0o600] * 2
+
+
 def test_floats_are_not_taken_for_a_quantized_input():
     g = graph_of(lambda g: g.linear(g.input(1, 8), 4))
     program = precast.compile(

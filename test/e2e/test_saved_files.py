@@ -150,6 +150,14 @@ def test_a_stray_beside_the_folders_of_classes(stray):
     assert stray in warnings_about("set")
 
 
+def test_a_few_samples_beside_a_folder_of_results():
+    Path("samples").mkdir()
+    for name, row in zip(("source", "target"), ROWS, strict=False):
+        row.tofile(f"samples/{name}.raw")
+    write_each(".npy", np.save, ROWS[:, 0], "samples/out")
+    Meter(x=ROWS[:1] + 1).assert_reads("samples", x=ROWS[:2])
+
+
 def test_what_is_left_out_of_a_folder_is_named():
     write_each(".npy", np.save)
     write_each(".npy", np.save, np.tile(ROWS, (2, 1, 1, 1)) * 9, "samples/old")

@@ -368,6 +368,7 @@ EXACT = {
         SPECIAL.double(),
     ),
     "shrinks": (lambda x: [functional.hardshrink(x), functional.softshrink(x)], SPECIAL),
+    "a half at the width": (lambda x: functional.hardshrink(x, 0.3), torch.tensor([0.3, 1]).half()),
     "kept axes": (lambda x: x.argmax(keepdim=True), torch.eye(3)[:2].flip(1)),
 }
 

@@ -1,5 +1,5 @@
 // Convolutions and pools of f64, for which `graph` has no such ops. They gather
-// every window, and take what their namesakes in Decompositions.h take.
+// every window, and take what their namesakes in Windows.h take.
 
 #ifndef PRECAST_COMPILER_IMPORT_DECOMPOSE_GATHEREDWINDOWS_H
 #define PRECAST_COMPILER_IMPORT_DECOMPOSE_GATHEREDWINDOWS_H

@@ -98,7 +98,7 @@ Expr buildSamples(Expr input, ArrayRef<Expr> coordinates,
     Expr term = options.interpolation == Interpolation::Nearest
                     ? select(factor > 0, taken, taken.scalar(0))
                     : taken * factor.castTo(input.getType());
-    // A tap outside reads the edge, which may not be finite.
+    // A tap outside has no weight, but reads an edge that may not be finite.
     if (options.interpolation != Interpolation::Nearest &&
         options.padding == GridPadding::Zeros)
       term = select(isEqual(factor, 0), term.scalar(0), term);

@@ -179,6 +179,13 @@ graph::Shape Node::getAxes(StringRef name, int64_t rank) {
   return failed(axes) ? graph::Shape() : *axes;
 }
 
+FloatType Node::getRecordedFloats(StringRef name) {
+  if (!isTensor(name) || !get(name).isFloat())
+    return nullptr;
+  return dyn_cast_if_present<FloatType>(importScalarType(
+      scope.getMetadata(getTensorName(name))["dtype"], getLoc()));
+}
+
 int64_t Node::getAxis(StringRef name, int64_t rank,
                       std::optional<int64_t> fallback) {
   int64_t axis = getInt(name, fallback);

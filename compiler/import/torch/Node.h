@@ -27,6 +27,8 @@ public:
   }
   /// The name of a tensor argument in the graph.
   StringRef getTensorName(StringRef name) const;
+  /// The type that the exporter recorded for a tensor of floats, or else null.
+  FloatType getRecordedFloats(StringRef name);
   /// Fails the node if the extents of an argument vary.
   bool expectStaticInputs();
   /// Whether an argument is a tensor, or a number that depends on the data.

@@ -136,11 +136,13 @@ class Program:
             raise IsADirectoryError(f"{target} is a folder; name the program's file")
         own = next(filter(Path.exists, reversed(_list_weights_paths(source, source))), None)
         usual, hashed = _list_weights_paths(source, target)
+        if not target.exists() and _is_foreign(usual):
+            raise FileExistsError(f"{usual} is not Precast's; choose another name")
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            program = Path(shutil.copy(source, Path(folder, "program")))
+            program = _stage(source, target, Path(folder, "program"))
             # As in a compile, the program in place finds its own weights after each rename.
             if own:
-                Path(shutil.copy(own, Path(folder, "weights"))).replace(hashed)
+                _stage(own, usual, Path(folder, "weights")).replace(hashed)
             program.replace(target)
             if own:
                 hashed.replace(usual)
@@ -196,6 +198,20 @@ def _identify(program: Path) -> bytes:
             file.seek(-16, os.SEEK_END)
             return file.read()
     return b""
+
+
+def _is_foreign(weights: Path) -> bool:
+    if not weights.is_file():
+        return False
+    with weights.open("rb") as file:
+        return file.read(8) not in (b"", b"PCSTWGTS")
+
+
+def _stage(source: Path, target: Path, copy: Path) -> Path:
+    """A copy with the permissions of the file that it is to replace."""
+    shutil.copyfile(source, copy)
+    shutil.copymode(target if target.exists() else source, copy)
+    return copy
 
 
 def _list_weights_paths(program: Path, path: Path) -> list[Path]:

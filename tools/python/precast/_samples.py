@@ -103,6 +103,7 @@ def _rebatch(samples: Iterable[_Sample], inputs: Sequence[_Input]) -> Iterator[_
     leading = [port["shape"][0] if rank else None for port, rank in zip(inputs, ranks, strict=True)]
     batch = leading[0] if leading and all(each == leading[0] for each in leading) else None
     spare: dict[tuple[tuple[int, ...], ...], _Sample] = {}
+    seen = set()
     for sample in samples:
         arrays = list(sample.values())
         extra_axes = {array.ndim - rank for array, rank in zip(arrays, ranks, strict=True)}
@@ -116,6 +117,7 @@ def _rebatch(samples: Iterable[_Sample], inputs: Sequence[_Input]) -> Iterator[_
             )
         elif len(counts) == 1 and extra_axes == {0} and batch is not None:
             shapes = tuple(x.shape[1:] for x in sample.values())
+            seen.add(shapes)
             if earlier := spare.pop(shapes, None):
                 sample = {name: np.concatenate([earlier[name], x]) for name, x in sample.items()}
             while rows := _choose_batch(batch, _count_rows(sample)):
@@ -125,8 +127,8 @@ def _rebatch(samples: Iterable[_Sample], inputs: Sequence[_Input]) -> Iterator[_
                 spare[shapes] = {name: x.copy() for name, x in sample.items()}
         else:
             yield sample
-    # Any loader may end with part of a batch.
-    if len(spare) > 1:
+    # A loader of one shape may well end with part of a batch.
+    if spare and len(seen) > 1:
         rows = sum(map(_count_rows, spare.values()))
         message = f"{rows} rows were left out, as too few share their shapes to fill a batch"
         warnings.warn(message, CompileWarning, stacklevel=2)

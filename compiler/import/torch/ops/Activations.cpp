@@ -75,7 +75,13 @@ template <bool IsSoft>
 static Value convertShrink(Node &node) {
   Expr x = node.get();
   double width = node.getNumber("lambd", 0.5);
-  return select(buildIsNaN(x), x, buildShrink(x, width, IsSoft ? width : 0));
+  FloatType stored = node.getRecordedFloats("self");
+  if (!stored)
+    return node.fail("expected floats");
+  if (IsSoft)
+    return x - x.clamp(-width, width);
+  Expr rounded = x.scalar(width).castTo(stored).castTo(x.getType());
+  return select(buildAbs(x) <= rounded, x.scalar(0), x);
 }
 
 static Value convertDropout(Node &node) {

@@ -68,23 +68,14 @@ static Value convertPow(Node &node) {
   return buildPow(node.getPromoted(), node.getNumber("exponent"));
 }
 
-/// The type that the exporter recorded for a tensor of floats, or else null.
-static FloatType getRecordedFloats(Node &node, StringRef name) {
-  if (!node.isTensor(name) || !node.get(name).isFloat())
-    return nullptr;
-  return dyn_cast_if_present<FloatType>(importScalarType(
-      node.getScope().getMetadata(node.getTensorName(name))["dtype"],
-      node.getLoc()));
-}
-
 /// Integers are widened. A tensor of floats gives its type to a number, to
 /// integers, and to a tensor of rank 0 if it has axes itself.
 static std::pair<Expr, Expr> getComparands(Node &node) {
   Expr lhs = node.get(), rhs = node.get("other");
   if (!lhs.isFloat() && !rhs.isFloat())
     return {lhs.toI64(), rhs.toI64()};
-  FloatType left = getRecordedFloats(node, "self");
-  FloatType right = getRecordedFloats(node, "other");
+  FloatType left = node.getRecordedFloats("self");
+  FloatType right = node.getRecordedFloats("other");
   if (left == right && left)
     return {lhs, rhs};
   if (left && (!right || (lhs.getRank() > 0 && rhs.getRank() == 0)))
@@ -151,7 +142,7 @@ static Value convertNanToNum(Node &node) {
   Expr x = node.get();
   if (!x.isFloat())
     return x;
-  FloatType real = getRecordedFloats(node, "self");
+  FloatType real = node.getRecordedFloats("self");
   if (!real)
     return node.fail("its input has no recorded type");
   double largest =
