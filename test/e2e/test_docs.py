@@ -100,8 +100,8 @@ STAND_INS = {
 )
 def test_commands(page):
     commands, libraries = find_commands(page), str(qualcomm.find_libraries() or "")
-    if not libraries and any("--qnn-context" in command for command in commands):
-        pytest.skip(qualcomm.ABSENT)
+    if any("--qnn-context" in each for each in commands) and (why := qualcomm.why_no_htp_driver()):
+        pytest.skip(why)
     save_classifier()
     environment = {
         "PATH": f"{checkout.BINARIES}:{os.environ['PATH']}",
