@@ -230,6 +230,16 @@ def test_bad_sparse_indices_are_refused(indices):
            => (float y, float a, float c) {
            y, a, c = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1>
                (q, k, v, , , , p, r) }""",
+        """(float[2,3,8] q, float[2,5,8] k, float[2,5,8] v) => (float y) {
+           y = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1> (q, k, v) }""",
+        """(float[2,1,8] q, float[2,2,5,4] k, float[2,2,5,4] v) => (float y) {
+           y = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1> (q, k, v) }""",
+        """(float[2,5,8] q, float[2,3,8] k, float[2,3,8] v) => (float y) {
+           y = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1> (q, k, v) }""",
+        """(float[2,2,8] q, float[2,4,8] k, float[2,4,8] v, float[2,2,3,4] p, float[2,2,3,4] r)
+           => (float y, float a, float c) {
+           y, a, c = com.microsoft.MultiHeadAttention <num_heads = 2, unidirectional = 1>
+               (q, k, v, , , , p, r) }""",
         """(int32[2,5] ids, int32[2,5] flags, float[9,8] w, float[6,8] p, float[2,8] s, float[8] g,
             float[8] b) => (float y, int32 n, float sum) {
            y, n, sum = com.microsoft.EmbedLayerNormalization

@@ -108,6 +108,23 @@ def test_onnx_runtimes_own_attention(unidirectional):
         checks.assert_close(binaries.run(program, sample), expected("model.onnx", sample))
 
 
+def test_onnx_runtimes_causal_attention_with_any_number_of_keys():
+    g = Graph()
+    x = g.input(1, 3, WIDTH, declared_shape=[1, "queries", WIDTH])
+    k = g.input(1, 5, WIDTH, name="k", declared_shape=[1, "keys", WIDTH])
+    attributes = {"domain": "com.microsoft", "num_heads": HEADS, "unidirectional": 1}
+    result = g.op("MultiHeadAttention", x, k, k, **attributes)
+    model = onnx.load(g.save())
+    model.graph.output.add(name=result)
+    model.opset_import.add(domain="com.microsoft", version=1)
+    onnx.save(model, "model.onnx")
+    flags = ["--dim", "queries=1..9", "--dim", "keys=1..20"]
+    program = checks.compile_for("host", "model.onnx", *flags)
+    for queries, keys in [(1, 1), (1, 20), (4, 4), (3, 7), (9, 2)]:
+        sample = {"x": noise(1, queries, WIDTH), "k": noise(1, keys, WIDTH, seed=1)}
+        checks.assert_close(binaries.run(program, sample), expected("model.onnx", sample))
+
+
 def image_network(g):
     x = g.input(1, 3, 12, 12, declared_shape=["batch", 3, "height", "width"])
     x = g.op("Relu", g.same_conv(x, 16, strides=[2, 2]))

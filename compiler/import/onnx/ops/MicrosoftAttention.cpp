@@ -23,6 +23,8 @@ struct Operands {
   /// These two may be null.
   Value padding;
   Value bias;
+  /// How many of the keys are from earlier runs.
+  Extent past = 0;
 };
 } // namespace
 
@@ -48,12 +50,26 @@ static Value readPadding(Expr padding, const Extent &batch,
                       " is not supported");
 }
 
+/// As in ONNX Runtime's CPU kernel, a query's own key is counted from the end
+/// of the past, and the last query sees every key, even if there are more.
+static Value buildCausalMask(Expr query, const Extent &keys,
+                             const Extent &past) {
+  graph::Builder &builder = query.getBuilder();
+  Extent queries = query.getExtents()[2];
+  Expr isSeen = query.wrap(buildDiagonalNumbers(builder, queries, keys)) <=
+                query.wrap(buildIndex(builder, past));
+  if (keys - queries == past)
+    return isSeen;
+  return isSeen | (query.wrap(buildPositions(builder, queries, 1)) >=
+                   query.wrap(buildIndex(builder, queries - 1)));
+}
+
 static Value attend(Node &node, const Operands &operands) {
   graph::Builder &builder = node.getBuilder();
   if (!operands.query || !operands.key || !operands.value)
     return nullptr;
   Expr query(builder, operands.query);
-  Extent queries = query.getExtents()[2], keys = getExtents(operands.key)[2];
+  Extent keys = getExtents(operands.key)[2];
   AttentionOptions options;
   if (float scale = node.getFloat("scale"); scale != 0)
     options.scale = scale;
@@ -68,9 +84,7 @@ static Value attend(Node &node, const Operands &operands) {
   if (operands.bias)
     options.masks.push_back(operands.bias);
   if (node.getInt("unidirectional"))
-    options.masks.push_back(
-        query.wrap(buildDiagonalNumbers(builder, queries, keys)) <=
-        query.wrap(buildIndex(builder, keys - queries)));
+    options.masks.push_back(buildCausalMask(query, keys, operands.past));
   if (llvm::is_contained(options.masks, Value()))
     return nullptr;
   FailureOr<Attention> result =
@@ -122,9 +136,9 @@ static LogicalResult convertPackedAttention(Node &node) {
     for (int64_t index : {1, 2})
       parts[index] = builder.concat(
           {takeAlong(builder, past, 0, index - 1), parts[index]}, 2);
-  if (failed(
-          node.addResult(attend(node, {parts[0], parts[1], parts[2],
-                                       node.getInput(3), node.getInput(5)}))))
+  if (failed(node.addResult(attend(
+          node, {parts[0], parts[1], parts[2], node.getInput(3),
+                 node.getInput(5), past ? getExtents(past)[3] : Extent(0)}))))
     return failure();
   if (node.getOutputNames().size() < 2 || node.getOutputNames()[1].empty())
     return success();
@@ -136,11 +150,13 @@ static LogicalResult convertMultiHeadAttention(Node &node) {
   if (!node.getInput(1) || !node.getInput(2))
     return node.emitError()
            << "queries, keys and values in one tensor are not supported";
-  Value bias = node.getInput(3);
+  Value bias = node.getInput(3), pastKey = node.getInput(6);
   if (failed(expectRank(node.getInput(0), 3, "queries", node.getLoc())) ||
+      (pastKey &&
+       failed(expectRank(pastKey, 4, "\"past_key\"", node.getLoc()))) ||
       (bias && failed(expectRank(bias, 1, "a bias", node.getLoc()))))
     return failure();
-  if (!node.getInput(6) != !node.getInput(7))
+  if (!pastKey != !node.getInput(7))
     return node.emitError() << "\"past_key\" and \"past_value\" go together";
 
   SmallVector<Value, 3> parts;
@@ -157,8 +173,9 @@ static LogicalResult convertMultiHeadAttention(Node &node) {
     if (Value past = index > 0 ? node.getInput(5 + index) : nullptr)
       parts.back() = builder.concat({past, parts.back()}, 2);
   }
-  Value output = attend(
-      node, {parts[0], parts[1], parts[2], node.getInput(4), node.getInput(5)});
+  Value output = attend(node, {parts[0], parts[1], parts[2], node.getInput(4),
+                               node.getInput(5),
+                               pastKey ? getExtents(pastKey)[2] : Extent(0)});
   for (Value each : {output, parts[1], parts[2]})
     if (failed(node.addResult(each)))
       return failure();
