@@ -48,7 +48,7 @@ static void printPage(const json::Value &data, raw_ostream &stream) {
 
 static LogicalResult checkOutput(const ReportOptions &options, Location loc) {
   SmallVector<std::string> read = {options.program,
-                                   runtime::getWeightsPath(options.program)};
+                                   runtime::findWeightsPath(options.program)};
   llvm::append_range(read, options.profiles);
   llvm::append_range(read, options.comparisons);
   for (const std::string &path : read)

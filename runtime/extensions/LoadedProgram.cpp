@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <cinttypes>
+#include <climits>
 #include <cstdio>
+#include <cstdlib>
 
 namespace precast::runtime {
 
@@ -85,6 +87,20 @@ Result<LoadedProgram> LoadedProgram::withWeightsAt(std::string_view programPath,
   return loaded;
 }
 
+Result<LoadedProgram>
+LoadedProgram::withWeightsBeside(std::string_view programPath,
+                                 Span<const uint8_t> bytes) {
+  Result<LoadedProgram> usual = withWeightsAt(programPath, ".weights", bytes);
+  if (usual.status().code() != StatusCode::WrongWeights)
+    return usual;
+  if (Result<uint64_t> hash = Program::readWeightsHash(bytes); hash.ok())
+    if (Result<LoadedProgram> hashed =
+            withWeightsAt(programPath, getHashedExtension(*hash).data(), bytes);
+        hashed.ok())
+      return hashed;
+  return usual;
+}
+
 Result<LoadedProgram> LoadedProgram::fromFile(std::string_view path) {
   // A compile may replace both files between the opening of one and the other.
   constexpr int kAttempts = 3;
@@ -104,11 +120,12 @@ Result<LoadedProgram> LoadedProgram::openPair(std::string_view path) {
     return file.status();
   Span<const uint8_t> bytes = file->getBytes();
 
-  Result<LoadedProgram> loaded = withWeightsAt(path, ".weights", bytes);
+  Result<LoadedProgram> loaded = withWeightsBeside(path, bytes);
   if (loaded.status().code() == StatusCode::WrongWeights) {
     Status usualError = loaded.status();
-    if (Result<uint64_t> hash = Program::readWeightsHash(bytes); hash.ok())
-      loaded = withWeightsAt(path, getHashedExtension(*hash).data(), bytes);
+    if (std::array<char, PATH_MAX> target;
+        realpath(getText(*terminated), target.data()))
+      loaded = withWeightsBeside(target.data(), bytes);
     if (!loaded.ok())
       return usualError;
   }
@@ -116,6 +133,12 @@ Result<LoadedProgram> LoadedProgram::openPair(std::string_view path) {
     return loaded.status().withContext("{}", path);
   loaded->programFile = std::move(*file);
   return loaded;
+}
+
+std::string findWeightsPath(const std::string &programPath) {
+  Result<LoadedProgram> loaded = LoadedProgram::fromFile(programPath);
+  return loaded.ok() ? getText(loaded->weightsPath)
+                     : getWeightsPath(programPath);
 }
 
 /// Points `bytes` at a copy in `owner`, unless they are aligned already.

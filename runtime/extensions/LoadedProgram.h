@@ -16,12 +16,16 @@ std::string getWeightsPath(const std::string &programPath);
 /// between them a compile keeps the weights of the one in place here.
 std::string getHashedWeightsPath(const std::string &programPath, uint64_t hash);
 
+/// The file from which the loader takes the weights, or else the usual path.
+std::string findWeightsPath(const std::string &programPath);
+
 /// A Program together with its bytes. It needs no backend, so it also serves to
 /// examine a program that was compiled for another machine.
 class LoadedProgram {
 public:
   /// Maps the program, and its weights from whichever of the two paths above
-  /// has the right ones. Errors name the file at fault.
+  /// has the right ones: beside `path` or, if that is a symbolic link, beside
+  /// the file that it leads to. Errors name the file at fault.
   static Result<LoadedProgram> fromFile(std::string_view path);
 
   /// Both ranges must outlive the result. One that is misaligned is copied.
@@ -40,9 +44,13 @@ public:
   Status checkWeightsHash() const;
 
 private:
+  friend std::string findWeightsPath(const std::string &programPath);
+
   explicit LoadedProgram(const Program &program) : program(program) {}
 
   static Result<LoadedProgram> openPair(std::string_view path);
+  static Result<LoadedProgram> withWeightsBeside(std::string_view programPath,
+                                                 Span<const uint8_t> bytes);
   static Result<LoadedProgram> withWeightsAt(std::string_view programPath,
                                              const char *extension,
                                              Span<const uint8_t> bytes);

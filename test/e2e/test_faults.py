@@ -205,6 +205,19 @@ def test_a_run_does_not_replace_what_it_reads(flag, victim):
     assert Path(victim).read_bytes() == before
 
 
+def test_a_link_to_a_program_finds_and_guards_its_weights():
+    link, weights = Path("current.precast"), PROGRAM.with_suffix(".weights")
+    link.symlink_to(PROGRAM)
+    checks.assert_same_bits(binaries.run(link, X), binaries.run(PROGRAM, X))
+    for command in [
+        [binaries.PRECAST_RUN, link, "--outputs"],
+        [binaries.PRECAST, "report", link, "-o"],
+    ]:
+        assert "would replace" in checks.invoke(*command, weights).stderr
+    assert checks.invoke(binaries.PRECAST, "compile", "1.onnx", "-o", link).returncode == 0
+    assert (link.is_symlink(), find_installed()) == (False, 0)
+
+
 def test_files_that_are_replaced_keep_their_permissions():
     run = [binaries.PRECAST_RUN, PROGRAM, "--outputs", "out/y.npz"]
     checks.invoke(*run)

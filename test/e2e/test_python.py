@@ -123,6 +123,14 @@ def test_a_save_that_is_cut_short_leaves_a_pair(renames, monkeypatch):
     np.testing.assert_array_equal(precast.load("copy.precast")(x), expected)
 
 
+def test_a_program_that_was_loaded_through_a_link_is_saved_whole():
+    x = np.ones((1, 64), np.float32)
+    program = precast.compile(graph_of(lambda g: g.linear(g.input(1, 64), 64)).save())
+    Path("link.precast").symlink_to(program.path)
+    precast.load("link.precast").save("copy.precast")
+    np.testing.assert_array_equal(precast.load("copy.precast")(x), program(x))
+
+
 def test_a_program_is_not_saved_with_the_weights_of_another():
     ours, theirs = (
         precast.compile(

@@ -25,7 +25,7 @@ static void checkOutputs(const Options &options) {
   using File = std::pair<std::string, std::optional<std::string>>;
   const File files[] = {
       {"the program", options.program},
-      {"the weights", precast::runtime::getWeightsPath(options.program)},
+      {"the weights", precast::runtime::findWeightsPath(options.program)},
       {"--inputs", options.inputs},
       {"--outputs", options.outputs},
       {"--trace", options.trace},

@@ -82,8 +82,8 @@ static nb::object toScalar(const Value &value) {
              : nb::int_(value.integer);
 }
 
-/// The usual path and the hashed one of the weights of `program`, if that were
-/// at `path`. It raises unless the program finds its weights.
+/// Where the weights of `program` are, and then their usual and hashed paths if
+/// it were at `path`. It raises unless the program finds its weights.
 static nb::tuple listWeightsPaths(const nb::bytes &program,
                                   const nb::bytes &path) {
   expect(LoadedProgram::fromFile(program.c_str()));
@@ -92,7 +92,8 @@ static nb::tuple listWeightsPaths(const nb::bytes &program,
   auto toBytes = [](const std::string &text) {
     return nb::bytes(text.c_str());
   };
-  return nb::make_tuple(toBytes(getWeightsPath(path.c_str())),
+  return nb::make_tuple(toBytes(findWeightsPath(program.c_str())),
+                        toBytes(getWeightsPath(path.c_str())),
                         toBytes(getHashedWeightsPath(path.c_str(), hash)));
 }
 

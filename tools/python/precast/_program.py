@@ -134,17 +134,17 @@ class Program:
         source, target = Path(os.fspath(self)), Path(path)
         if target.is_dir():
             raise IsADirectoryError(f"{target} is a folder; name the program's file")
-        own = next(filter(Path.exists, reversed(_list_weights_paths(source, source))), None)
-        usual, hashed = _list_weights_paths(source, target)
+        own, usual, hashed = _list_weights_paths(source, target)
+        has_weights = own.exists()
         if not target.exists() and _is_foreign(usual):
             raise FileExistsError(f"{usual} is not Precast's; choose another name")
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
             program = _stage(source, target, Path(folder, "program"))
             # As in a compile, the program in place finds its own weights after each rename.
-            if own:
+            if has_weights:
                 _stage(own, usual, Path(folder, "weights")).replace(hashed)
             program.replace(target)
-            if own:
+            if has_weights:
                 hashed.replace(usual)
 
     @cached_property

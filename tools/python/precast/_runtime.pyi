@@ -8,7 +8,7 @@ VERSION: str
 MAX_THREADS: int
 DEFAULT_MAX_LOOP_TRIPS: int
 
-def list_weights_paths(program: bytes, path: bytes, /) -> tuple[bytes, bytes]: ...
+def list_weights_paths(program: bytes, path: bytes, /) -> tuple[bytes, bytes, bytes]: ...
 
 class Session:
     @staticmethod
