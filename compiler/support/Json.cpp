@@ -3,10 +3,33 @@
 #include "compiler/support/Text.h"
 #include "mlir/IR/Diagnostics.h"
 #include "runtime/platform/LfsPointer.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::precast {
+
+/// LLVM's parser keeps the last of two, and so would lose an edit unseen.
+/// `text` is valid JSON.
+static llvm::Error refuseRepeatedKeys(StringRef text) {
+  std::vector<llvm::StringSet<>> objects;
+  for (size_t index = 0, next = 0; index < text.size(); index = next) {
+    next = text[index] == '"' ? skipString(text, index) : index + 1;
+    if (text[index] == '{')
+      objects.emplace_back();
+    if (text[index] == '}')
+      objects.pop_back();
+    if (text[index] != '"' || !text.substr(next).ltrim().starts_with(":"))
+      continue;
+    StringRef quoted = text.slice(index, next);
+    llvm::json::Value key = llvm::cantFail(llvm::json::parse(quoted));
+    if (!objects.back().insert(*key.getAsString()).second)
+      return llvm::createStringError(
+          "line " + Twine(text.take_front(index).count('\n') + 1) +
+          " repeats the key " + quoted);
+  }
+  return llvm::Error::success();
+}
 
 llvm::Expected<llvm::json::Value> parseJson(StringRef bytes) {
   if (::precast::runtime::isLfsPointer(bytes))
@@ -17,7 +40,11 @@ llvm::Expected<llvm::json::Value> parseJson(StringRef bytes) {
   if (nestsTooDeeply(text))
     return llvm::createStringError("it nests deeper than the limit of " +
                                    Twine(kMaxTextDepth));
-  return llvm::json::parse(text);
+  llvm::Expected<llvm::json::Value> value = llvm::json::parse(text);
+  if (value)
+    if (llvm::Error error = refuseRepeatedKeys(text))
+      return error;
+  return value;
 }
 
 FailureOr<llvm::json::Value> readJsonFile(StringRef path, Location loc) {

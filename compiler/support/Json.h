@@ -25,8 +25,9 @@ inline llvm::json::Value toJsonNumber(double number) {
   return number;
 }
 
-/// For text that may be anything. It refuses nesting that would overflow the
-/// parser's stack, and takes comments and the encodings of Windows.
+/// For text that may be anything. It refuses a repeated key, and nesting that
+/// would overflow the parser's stack. It takes comments and the encodings of
+/// Windows.
 llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef bytes);
 
 /// Reports at `loc` a file that cannot be read or parsed.

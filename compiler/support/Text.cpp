@@ -17,8 +17,7 @@ std::string decodeText(StringRef bytes) {
   return text;
 }
 
-/// The position after the string whose opening quote is at `start`.
-static size_t skipString(StringRef text, size_t start) {
+size_t skipString(StringRef text, size_t start) {
   size_t index = start + 1;
   while (index < text.size() && text[index] != '"')
     index += text[index] == '\\' ? 2 : 1;

@@ -12,6 +12,9 @@ namespace mlir::precast {
 /// Windows PowerShell writes.
 std::string decodeText(StringRef bytes);
 
+/// The position after the string whose opening quote is at `start`.
+size_t skipString(StringRef text, size_t start);
+
 /// Overwrites with blanks the comments outside double quotes: from `//` or `#`
 /// to the end of the line, and between `/*` and `*/`.
 void blankComments(std::string &text);

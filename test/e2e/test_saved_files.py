@@ -216,6 +216,18 @@ def test_edited_text(encoding):
     assert checks.compile_for("portable", Path("MODEL.MLIR")).read_bytes() == expected
 
 
+@pytest.mark.parametrize("key", ['"scheme"', r'"\u0073cheme" '])
+def test_a_key_that_an_edit_repeated(key):
+    model = graph_of(lambda g: g.op("Relu", g.linear(g.input(1, 8), 8), name='"}:{')).save()
+    checks.compile_for("portable", model, "--quantize", "w8", "--save-encodings", "e.json")
+    checks.compile_for("portable", model, "--encodings", "e.json")
+    text = Path("e.json").read_text().rstrip().removesuffix("}")
+    Path("e.json").write_text(f'{text}, {key}: "w4"}}')
+    line = text.count("\n") + 1
+    command = [binaries.PRECAST, "compile", model, "-o", "a.precast", "--encodings", "e.json"]
+    assert_refused(*command, mentions=["e.json", f"line {line} repeats the key {key.strip()}"])
+
+
 def assert_reads_as_pillow(path):
     with Image.open(path) as picture:
         expected = np.asarray(ImageOps.exif_transpose(picture).convert("RGB"), np.float32)
