@@ -7,6 +7,7 @@ precast_library(PrecastSamples
   Folder.cpp
   InputList.cpp
   Inputs.cpp
+  Labels.cpp
   Orientation.cpp
   Pictures.cpp
   Raw.cpp

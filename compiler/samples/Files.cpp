@@ -1,6 +1,7 @@
 #include "compiler/samples/Files.h"
 
 #include "compiler/samples/Inputs.h"
+#include "compiler/samples/Labels.h"
 #include "compiler/samples/Pictures.h"
 #include "compiler/samples/Raw.h"
 #include "runtime/extensions/numpy/Numpy.h"
@@ -42,6 +43,21 @@ Status checkImageOptionsApply(const SampleOptions &options, bool hasPictures) {
       options.path.c_str());
 }
 
+static Result<std::vector<Array>> readSample(const std::string &path,
+                                             const Method &method) {
+  Result<std::vector<StoredArray>> stored =
+      openWithoutLabels(path, method, std::nullopt);
+  PRECAST_RETURN_IF_ERROR(stored.status());
+  std::vector<Array> arrays;
+  for (const StoredArray &each : *stored) {
+    Result<Array> array = each.readAll();
+    if (!array.ok())
+      return array.status().withContext("{}", path.c_str());
+    arrays.push_back(std::move(*array));
+  }
+  return arrays;
+}
+
 namespace {
 class Files : public Source {
 public:
@@ -72,7 +88,7 @@ public:
                                   const Method &method) const override {
     const std::string &path = paths[index * batch];
     if (getFileKind(path) == FileKind::Arrays)
-      return runtime::numpy::readArrays(path);
+      return readSample(path, method);
     Result<size_t> input = findInput(method, "");
     if (!input.ok())
       return input.status().withContext("{}", path.c_str());
@@ -103,10 +119,15 @@ private:
 } // namespace
 
 OpenedSource openFiles(std::vector<std::string> paths,
-                       const SampleOptions &options, const Method &method) {
+                       const SampleOptions &options, const Method &method,
+                       Location loc) {
   FileKind kind = getFileKind(paths.front());
   PRECAST_RETURN_IF_ERROR(
       checkImageOptionsApply(options, kind == FileKind::Picture));
+  // One warning does for all the files.
+  if (kind == FileKind::Arrays)
+    PRECAST_RETURN_IF_ERROR(
+        openWithoutLabels(paths.front(), method, loc).status());
   size_t batch = 1;
   if (Result<size_t> input = findInput(method, "");
       input.ok() && kind == FileKind::Picture)

@@ -153,7 +153,7 @@ OpenedSource openFolder(const SampleOptions &options, const Method &method,
             "file(s) of another kind than the " + Twine(paths->size()) +
                 " sample(s)",
             loc);
-  return openFiles(std::move(*paths), options, method);
+  return openFiles(std::move(*paths), options, method, loc);
 }
 
 } // namespace mlir::precast::samples

@@ -22,7 +22,7 @@ static OpenedSource openSource(const SampleOptions &options,
     return file.status();
   FileKind kind = getFileKind(path);
   if (kind == FileKind::Picture || kind == FileKind::Raw)
-    return openFiles({path}, options, method);
+    return openFiles({path}, options, method, loc);
   StringRef text(reinterpret_cast<const char *>(file->getBytes().data()),
                  file->getBytes().size());
   if (kind != FileKind::Arrays && !text.starts_with("PK\x03\x04") &&
@@ -30,7 +30,7 @@ static OpenedSource openSource(const SampleOptions &options,
     return openInputList(options, text, method);
   PRECAST_RETURN_IF_ERROR(
       checkImageOptionsApply(options, /*hasPictures=*/false));
-  return openStack(path, method);
+  return openStack(path, method, loc);
 }
 
 FailureOr<Samples> Samples::open(const SampleOptions &options,

@@ -47,12 +47,14 @@ using OpenedSource = Result<std::unique_ptr<Source>>;
 /// The files are of one kind. Each is one sample or, for a model that takes a
 /// batch, one picture.
 OpenedSource openFiles(std::vector<std::string> paths,
-                       const SampleOptions &options, const Method &method);
+                       const SampleOptions &options, const Method &method,
+                       Location loc);
 /// It warns at `loc` of files that it takes for strays.
 OpenedSource openFolder(const SampleOptions &options, const Method &method,
                         Location loc);
 /// An .npy or .npz that holds one sample, or many along its first axis.
-OpenedSource openStack(const std::string &path, const Method &method);
+OpenedSource openStack(const std::string &path, const Method &method,
+                       Location loc);
 /// Text with a line of files for each sample, as Qualcomm's tools take it.
 OpenedSource openInputList(const SampleOptions &options, StringRef text,
                            const Method &method);

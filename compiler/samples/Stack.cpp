@@ -1,9 +1,7 @@
 #include "compiler/samples/Inputs.h"
-#include "runtime/extensions/numpy/StoredArray.h"
+#include "compiler/samples/Labels.h"
 
 namespace mlir::precast::samples {
-
-using runtime::numpy::StoredArray;
 
 namespace {
 /// How the first axis of an array divides into samples.
@@ -85,8 +83,10 @@ static Result<Division> divide(const StoredArray &array, const Method &method) {
   return Division{shape[0] / wanted[0], wanted[0], false};
 }
 
-OpenedSource openStack(const std::string &path, const Method &method) {
-  Result<std::vector<StoredArray>> arrays = StoredArray::open(path);
+OpenedSource openStack(const std::string &path, const Method &method,
+                       Location loc) {
+  Result<std::vector<StoredArray>> arrays =
+      openWithoutLabels(path, method, loc);
   if (!arrays.ok())
     return arrays.status();
   std::vector<Column> columns;

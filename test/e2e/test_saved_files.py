@@ -141,6 +141,22 @@ def test_labels_of_the_samples_own_kind():
     assert "labels.npy" in warnings_about(folder)
 
 
+def test_labels_saved_with_the_samples():
+    folder = write_each(".npz", lambda path, row: np.savez(path, label=3, x=row))
+    np.savez("stack.npz", labels=np.arange(4), x=ROWS)
+    for path in (folder, "stack.npz"):
+        Meter(x=ROWS[:1] + 1).assert_reads(path, x=ROWS)
+        assert warnings_about(path).count('name no input, such as "label') == 1
+
+
+def test_what_may_be_no_label_is_not_left_out():
+    meter = Meter(pixels=ROWS[:1] + 1)
+    np.savez("mistyped.npz", pixles=ROWS, labels=np.arange(6))
+    meter.assert_refuses("mistyped.npz", mentions=["did you mean pixels"])
+    np.savez("unnamed.npz", ROWS, ROWS)
+    meter.assert_refuses("unnamed.npz", mentions=["arr_1"])
+
+
 @pytest.mark.parametrize("stray", ["preview.png", "mean.npy"])
 def test_a_stray_beside_the_folders_of_classes(stray):
     write_each(".npy", np.save, ROWS[:3], "set/a")
